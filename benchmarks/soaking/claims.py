@@ -7,9 +7,8 @@ from flint import fmpq
 
 from certify.kernel import terms
 from certify.kernel.errors import Rejected
-from certify.kernel.logic.functions import subterms
 from certify.kernel.printing import show
-from certify.kernel.terms import INTEGER, Claim, bind, make, number, rewrite, substitute, variable
+from certify.kernel.terms import INTEGER, Claim, bind, make, number, rewrite, substitute, subterms, variable
 from certify.language import parse_claim
 
 from . import oracle

@@ -4,7 +4,7 @@ from fractions import Fraction
 from itertools import islice
 
 from certify.kernel.errors import Rejected
-from certify.kernel.scalar.context import EMPTY, RELATIONS, Fact
+from certify.kernel.scalar.context import EMPTY, RELATIONS, Comparison
 from certify.kernel.scalar.polynomials import ONE, constant, variable
 from certify.kernel.scalar.rules import RULES
 from certify.kernel.scalar.rules.algebra import Product
@@ -32,13 +32,13 @@ def _atoms(p):
 
 def _is_swollen(s):
     """Repeated substitution soon makes a sequent that would take the oracle minutes."""
-    facts = [known for known in (*s.ctx.statements, s.goal) if isinstance(known, Fact)]
+    facts = [known for known in (*s.ctx.statements, s.goal) if isinstance(known, Comparison)]
     return any(next(islice(_atoms(fact.poly), 150, None), None) for fact in facts)
 
 
 def _arguments(rng, rule, s):
     """Arguments of the right types, made from the parts of the sequent."""
-    facts = [known for known in s.ctx.statements if isinstance(known, Fact)]
+    facts = [known for known in s.ctx.statements if isinstance(known, Comparison)]
     g, atoms = s.goal.poly, [a for fact in (*facts, s.goal) for a in _atoms(fact.poly)] or [variable("x")]
     variables = sorted(s.variables, key=repr) or [variable("x")]
     v = rng.choice(variables)
@@ -51,7 +51,7 @@ def _arguments(rng, rule, s):
         return rng.choice(parts) + rng.choice([0, 0, 0, 1, -1])
 
     def fact():
-        return rng.choice([*facts, Fact(poly(), rng.choice(RELATIONS))])
+        return rng.choice([*facts, Comparison(poly(), rng.choice(RELATIONS))])
 
     def bound(upper):
         n, d, _ = s.ctx.range(v.poly)[upper]
@@ -65,7 +65,7 @@ def _arguments(rng, rule, s):
         case "keep":
             return (tuple(i for i in range(len(s.ctx.statements)) if rng.random() < 0.8),)
         case "split":
-            return (Fact(part, rng.choice(RELATIONS)),)
+            return (Comparison(part, rng.choice(RELATIONS)),)
         case "cases":
             return (rng.randint(-1, len(s.ctx.statements)),)
         case "define":
@@ -76,7 +76,7 @@ def _arguments(rng, rule, s):
         case "combine":
             first = Product(part, (fact(),))
             rest = g - part * first.facts[0].poly * (ONE if flag else part)
-            return ONE, (first, Product(ONE, (Fact(rest, rng.choice(RELATIONS)),)))
+            return ONE, (first, Product(ONE, (Comparison(rest, rng.choice(RELATIONS)),)))
         case "increasing":
             return rng.choice(["exp", "log", "power"]), g + part, part, constant(rng.choice(NUMBERS))
         case "enclose":

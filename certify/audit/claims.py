@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ..kernel.logic.theorem import owed
-from ..kernel.terms import Claim, Term, body_at, make
-from ..language.outline import Item, Outline, conjuncts, walk
+from ..kernel.terms import Claim, Term, body_at, conjuncts, make
+from ..language.outline import Item, Outline, walk
 
 
 def claims(outline: Outline) -> list[tuple[Item, Claim]]:

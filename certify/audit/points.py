@@ -8,8 +8,8 @@ from ..kernel.logic.functions import instance
 from ..kernel.logic.rules import Fact
 from ..kernel.logic.theorem import Point, obligations
 from ..kernel.scalar import defined
-from ..kernel.terms import FALSE, INTEGER, SCALARS, TRUE, Claim, Term, bind, make, number, variable
-from ..language.outline import Hint, conjuncts
+from ..kernel.terms import FALSE, INTEGER, SCALARS, TRUE, Claim, Term, bind, conjuncts, make, number, variable
+from ..language.outline import Hint
 from ..search import Budget, refute, satisfy
 from ..search.logic import Context, Prover, Stuck
 from ..search.logic.shapes import is_scalar

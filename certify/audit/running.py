@@ -13,10 +13,10 @@ from ..kernel.errors import TooLarge
 from ..kernel.logic import rules
 from ..kernel.logic.statement import Library, constant_values
 from ..kernel.logic.theorem import Finding, Judgement, Point, worst
-from ..kernel.terms import FALSE, Claim, Term, number
+from ..kernel.terms import FALSE, Claim, Term, conjuncts, number
 from ..language import InputError
 from ..language.modules import ProofFile, bundled_library
-from ..language.outline import Hint, Item, Outline, conjuncts, walk
+from ..language.outline import Hint, Item, Outline, walk
 from ..search import Budget, prove
 from ..search.logic import Context, Stuck
 from . import results

@@ -12,8 +12,8 @@ from unicodedata import is_normalized
 
 from flint import fmpq
 
-from .logic.functions import spine, subterms
-from .terms import INTEGER, RELATIONS, Sort, Term, body_at, variable
+from .logic.functions import spine
+from .terms import INTEGER, RELATIONS, Sort, Term, body_at, subterms, variable
 
 MAX_LENGTH = 200_000  # shared subterms can make a small term print exponentially long
 BINDER, IMPLIES, OR, AND, NOT, RELATION, SUM, PRODUCT, SIGN, POWER, ATOM = range(11)

@@ -183,6 +183,28 @@ def conjunction(*parts: Term) -> Term:
     return make("and", conjunction(*parts[:half]), conjunction(*parts[half:]))
 
 
+def conjuncts(formula: Term) -> list[Term]:
+    """The parts that `and` joins, in order."""
+    if formula.op != "and":
+        return [formula]
+    return [part for side in formula.args for part in conjuncts(side)]
+
+
+def subterms(*terms: Term) -> list[Term]:
+    """Every distinct subterm, each after its own subterms."""
+    seen: dict[Term, None] = {}
+
+    def visit(t: Term) -> None:
+        if t not in seen:
+            for arg in t.args:
+                visit(arg)
+            seen[t] = None
+
+    for term in terms:
+        visit(term)
+    return list(seen)
+
+
 def rewrite(term: Term, change: Callable[[Term, int], Term | None]) -> Term:
     """Replace, from the top, each subterm for which `change(subterm, binders above it)` gives a term."""
     done: dict[tuple[Term, int], Term] = {}

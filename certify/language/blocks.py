@@ -11,11 +11,23 @@ from ..kernel.logic.functions import reduced
 from ..kernel.logic.statement import Constant, Line, derived_in
 from ..kernel.printing import show
 from ..kernel.scalar import defined
-from ..kernel.terms import BOOL, INTEGER, TRUE, Term, body_at, conjunction, make, number, substitute, variable
+from ..kernel.terms import (
+    BOOL,
+    INTEGER,
+    TRUE,
+    Term,
+    body_at,
+    conjunction,
+    conjuncts,
+    make,
+    number,
+    substitute,
+    variable,
+)
 from .errors import InputError
 from .layout import Sentence
 from .meanings import binder, joined
-from .outline import Item, conjuncts
+from .outline import Item
 from .scope import By, Phrase, Scope
 from .syntax import RELATION, RELATIONS, Node
 

@@ -13,11 +13,11 @@ from ..kernel.certificate import Expected
 from ..kernel.errors import Rejected
 from ..kernel.logic.statement import Library, Line, Reference, derived_in
 from ..kernel.printing import is_name
-from ..kernel.terms import Term, arrow, make, substitute
+from ..kernel.terms import Term, arrow, conjuncts, make, substitute
 from .errors import InputError, did_you_mean
 from .layout import MAX_FILE, Sentence, sentences
 from .meanings import Abbreviation, Meaning
-from .outline import Outline, conjuncts
+from .outline import Outline
 from .scope import Phrase, Scope
 from .statements import GapBlocks, LemmaBlocks, TheoremBlocks
 from .syntax import SORTS

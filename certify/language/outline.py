@@ -69,10 +69,6 @@ def walk(items: Iterable[Item]) -> Iterator[Item]:
         yield from walk(item.block)
 
 
-def conjuncts(formula: Term) -> list[Term]:
-    return [part for side in formula.args for part in conjuncts(side)] if formula.op == "and" else [formula]
-
-
 def leading_variables(formula: Term) -> list[tuple[str, Sort]]:
     """The names and sorts of the `forall` variables of a formula, looking past hypotheses."""
     found = []

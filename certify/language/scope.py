@@ -8,12 +8,12 @@ from copy import copy
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..kernel.logic.functions import instance
-from ..kernel.terms import BOOL, Sort, Term, variable
+from ..kernel.terms import BOOL, Sort, Term, conjuncts, variable
 from .errors import InputError, did_you_mean
 from .formulas import Reader
 from .layout import Sentence
 from .meanings import Abbreviation, Meaning, unknowns_in
-from .outline import Hint, conjuncts, leading_variables
+from .outline import Hint, leading_variables
 from .syntax import RELATION, Group, Node, Parser
 from .tokens import Token
 

@@ -11,8 +11,7 @@ from flint import arb
 
 from certify.audit.numerics import Evaluator
 from certify.audit.results import Check, Point, Theorem, walk
-from certify.kernel.logic.functions import subterms
-from certify.kernel.terms import INTEGER, SCALARS, Term
+from certify.kernel.terms import INTEGER, SCALARS, Term, subterms
 from certify.language.latex.names import GREEK
 from certify.sparse.results import Experiment
 

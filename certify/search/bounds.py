@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernel.scalar.context import Context, Fact
+from ..kernel.scalar.context import Comparison, Context
 from ..kernel.scalar.polynomials import Atom, Poly
 from ..kernel.scalar.sequents import Sequent
 from .plans import Plan, bounds_of, may_vanish, sign
@@ -22,12 +22,12 @@ class Solved(NamedTuple):
     v: Atom
     value: Poly
     upper: bool
-    source: Fact
+    source: Comparison
     root: Root
 
     @property
-    def fact(self) -> Fact:
-        return Fact(self.value - self.v.poly if self.upper else self.v.poly - self.value, self.source.relation)
+    def fact(self) -> Comparison:
+        return Comparison(self.value - self.v.poly if self.upper else self.v.poly - self.value, self.source.relation)
 
     def prove(self, node: Plan) -> None:
         """Prove `fact`, or its weak form, at a node whose context has the source."""
@@ -41,7 +41,7 @@ class Solved(NamedTuple):
             elif step.factor.number != 1:
                 turn = sign(node.sequent, step.factor) or 1
                 side *= turn
-                node = node.sum_of([Fact(step.outer * side, relation)], multiplier=step.factor * turn)
+                node = node.sum_of([Comparison(step.outer * side, relation)], multiplier=step.factor * turn)
 
     def stated(self, node: Plan) -> Plan:
         """The node that may use `fact`."""
@@ -52,7 +52,7 @@ class Solved(NamedTuple):
         return rest
 
 
-def solve(s: Sequent, fact: Fact, v: Atom) -> Solved | None:
+def solve(s: Sequent, fact: Comparison, v: Atom) -> Solved | None:
     """The fact as a bound on v, if it can be isolated on the same side throughout the context."""
     found = root(s.ctx, fact.poly, v)
     if found is None or fact.relation == "!=" or not (side := sign(s, found.slope)) or may_vanish(s, found.slope):
@@ -66,8 +66,8 @@ def solve(s: Sequent, fact: Fact, v: Atom) -> Solved | None:
 
 
 @lru_cache(maxsize=1 << 10)
-def _bounds(ctx: Context, v: Atom) -> tuple[tuple[Solved, ...], tuple[Fact, ...]]:
-    s = Sequent(ctx, Fact(v.poly, ">="))
+def _bounds(ctx: Context, v: Atom) -> tuple[tuple[Solved, ...], tuple[Comparison, ...]]:
+    s = Sequent(ctx, Comparison(v.poly, ">="))
     solved: dict[tuple[Poly, bool], Solved] = {}
     unsolved = []
     for fact in [f for f in facts_of(ctx) if v in atoms(f.poly)]:
@@ -101,6 +101,6 @@ def bounds(s: Sequent, v: Atom, upper: bool) -> list[Solved]:
     return [found[i] for i in ranked if binding[i] and (i == ranked[0] or binding[ranked[0]] < points.size)]
 
 
-def every_bound(s: Sequent, v: Atom) -> tuple[tuple[Solved, ...], tuple[Fact, ...]]:
+def every_bound(s: Sequent, v: Atom) -> tuple[tuple[Solved, ...], tuple[Comparison, ...]]:
     """All the bounds on v, and the facts about v that could not be solved."""
     return _bounds(s.ctx, v)

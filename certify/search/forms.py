@@ -7,7 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from ..kernel.scalar.calculus import derivative
-from ..kernel.scalar.context import Fact
+from ..kernel.scalar.context import Comparison
 from ..kernel.scalar.factoring import together
 from ..kernel.scalar.normal import power
 from ..kernel.scalar.polynomials import ONE, Atom, Poly, from_powers, total
@@ -34,8 +34,8 @@ class Form(NamedTuple):
         if self.divisor == ONE:
             return node
         if may_vanish(s, self.divisor):
-            node = node.split(Fact(self.divisor, ">"))[0]
-        return node.sum_of([Fact(self.divisor, ">"), Fact(self.goal, s.goal.relation)])
+            node = node.split(Comparison(self.divisor, ">"))[0]
+        return node.sum_of([Comparison(self.divisor, ">"), Comparison(self.goal, s.goal.relation)])
 
     def simplifies(self, g: Poly) -> bool:
         return complexity(together(self.slope)[1]) < complexity(g)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kernel.scalar.context import Either, Fact, Statement
+from ..kernel.scalar.context import Comparison, Either, Known
 from ..kernel.scalar.polynomials import UNIT, Atom, Monomial, Poly
 from .shapes import is_unknown, unknowns
 
@@ -85,14 +85,14 @@ class Points:
         positive, negative = (value > margin).any(), (value < -margin).any()
         return None if positive and negative else 1 if positive else -1 if negative else 0
 
-    def fails(self, fact: Fact) -> Mask:
+    def fails(self, fact: Comparison) -> Mask:
         """Where the fact fails beyond doubt."""
         value, error = self.of(fact.poly)
         if fact.relation == "!=":
             return np.zeros(self.size, bool)
         return (np.abs(value) if fact.relation == "=" else -value) > _margin(error)
 
-    def meets(self, statement: Statement) -> Mask:
+    def meets(self, statement: Known) -> Mask:
         """Where the statement holds; an equation or a weak inequality gets the benefit of the doubt."""
         if isinstance(statement, Either):
             options = [np.all([self.meets(s) for s in option], axis=0) for option in statement.options]

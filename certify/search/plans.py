@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..kernel.errors import Rejected
-from ..kernel.scalar.context import EMPTY, Context, Fact, Statement
+from ..kernel.scalar.context import EMPTY, Comparison, Context, Known
 from ..kernel.scalar.intervals import End
 from ..kernel.scalar.polynomials import ONE, UNIT, Atom, Poly, constant, fresh
 from ..kernel.scalar.rules import RULES
@@ -75,21 +75,21 @@ class Plan:
         for child in self.children:
             yield from child.leaves()
 
-    def child(self, fact: Fact) -> Plan:
+    def child(self, fact: Comparison) -> Plan:
         """The node at which this rule asks for a fact."""
         return next((c for c in reversed(self.children) if c.sequent.goal == fact), None) or self.fail()
 
-    def have(self, fact: Fact) -> tuple[Plan, Plan]:
+    def have(self, fact: Comparison) -> tuple[Plan, Plan]:
         """The node that must show the fact, and the node that may use it."""
         rest = self.by("have", (fact,))
         return (rest, rest) if self.root.failed else (self.children[-2], rest)
 
-    def split(self, fact: Fact) -> tuple[Plan, Plan]:
+    def split(self, fact: Comparison) -> tuple[Plan, Plan]:
         """The nodes at which the fact holds and at which it fails."""
         fails = self.by("split", fact)
         return (fails, fails) if self.root.failed else (self.children[-2], fails)
 
-    def cases(self, fact: Fact, cost: int) -> Plan:
+    def cases(self, fact: Comparison, cost: int) -> Plan:
         """The whole plan, after a split on the fact whose goals are left open at this cost."""
         self.split(fact)
         return self.root.priced(cost)
@@ -105,11 +105,11 @@ class Plan:
         node, new = self.name(a.poly * side, stem)
         return node.by("substitute", a, new.poly * side)
 
-    def sum_of(self, *products: Sequence[Fact], multiplier: Poly = ONE) -> Plan:
+    def sum_of(self, *products: Sequence[Comparison], multiplier: Poly = ONE) -> Plan:
         """Write the goal, times the multiplier, as a sum of products of facts. Gives the node of the last fact."""
         return self.by("combine", multiplier, tuple(Product(ONE, tuple(facts)) for facts in products))
 
-    def secure(self, kept: Iterable[Statement], extra: Iterable[Atom] = ()) -> Plan:
+    def secure(self, kept: Iterable[Known], extra: Iterable[Atom] = ()) -> Plan:
         """State the bounds on unknowns that would be lost if only these statements were kept."""
         ctx, kept = self.sequent.ctx, list(kept)
         poorer, bounds = EMPTY.add(kept), []
@@ -124,11 +124,11 @@ class Plan:
         """Keep only what was known at an earlier sequent, whose statements come first here."""
         return self.by("keep", tuple(range(len(earlier.ctx.statements))))
 
-    def dropping(self, dropped: Collection[Statement]) -> Plan:
+    def dropping(self, dropped: Collection[Known]) -> Plan:
         kept = tuple(i for i, known in enumerate(self.sequent.ctx.statements) if known not in dropped)
         return self.by("keep", kept) if len(kept) < len(self.sequent.ctx.statements) else self
 
-    def without(self, dropped: Collection[Statement]) -> Plan:
+    def without(self, dropped: Collection[Known]) -> Plan:
         """Forget these statements, but not the bounds that they gave."""
         return self.secure(known for known in self.sequent.ctx.statements if known not in dropped).dropping(dropped)
 
@@ -142,14 +142,14 @@ def _round(end: End) -> tuple[Fraction, bool]:
     return Fraction(floor(q * scale), scale), end[2]
 
 
-def bounds_of(ctx: Context, p: Poly) -> list[Fact]:
+def bounds_of(ctx: Context, p: Poly) -> list[Comparison]:
     """The evident numerical bounds on p."""
     (n, d, low_open), (m, e, high_open) = ctx.range(p)
     found = []
     for q, end in ((p, (n, d, low_open)), (-p, (-m, e, high_open))):
         if end[1] and abs(end[0].bit_length() - end[1].bit_length()) < 1200:
             low, is_open = _round(end)
-            found.append(Fact((q - constant(low)).primitive, ">" if is_open else ">="))
+            found.append(Comparison((q - constant(low)).primitive, ">" if is_open else ">="))
     return found
 
 
@@ -160,7 +160,7 @@ def sign(s: Sequent, p: Poly) -> int | None:
 
 def may_vanish(s: Sequent, p: Poly) -> bool:
     """Whether p is seen to be 0 at a point of the context. At an extreme point that could be rounding."""
-    if s.ctx.evident(Fact(p, "!=")):
+    if s.ctx.evident(Comparison(p, "!=")):
         return False
     points = samples(s.ctx)
     zero = np.abs(points.of(p)[0]) < 1e-150
@@ -176,7 +176,7 @@ def may_vanish(s: Sequent, p: Poly) -> bool:
 
 def seems_negative(ctx: Context, p: Poly) -> bool:
     """Whether p is below 0 at a sample."""
-    return bool(samples(ctx).fails(Fact(p, ">=")).any())
+    return bool(samples(ctx).fails(Comparison(p, ">=")).any())
 
 
 def _has_abstract_sum(s: Sequent) -> bool:

@@ -7,7 +7,7 @@ from zlib import crc32
 
 import numpy as np
 
-from ..kernel.scalar.context import Context, Fact
+from ..kernel.scalar.context import Comparison, Context
 from ..kernel.scalar.polynomials import Atom
 from .numeric import Array, Points, as_float
 from .shapes import facts_of, unknowns
@@ -61,16 +61,16 @@ def spread(v: Atom, low: Array, high: Array, size: int, seed: int, integer: bool
     return np.rint(x) if integer else x
 
 
-def _elimination_order(ctx: Context) -> list[tuple[Atom, list[tuple[Fact, Root]]]]:
+def _elimination_order(ctx: Context) -> list[tuple[Atom, list[tuple[Comparison, Root]]]]:
     """Each unknown with the facts that are solved for it, in terms of the unknowns before it."""
     facts = [f for f in facts_of(ctx) if f.relation != "!=" and (len(unknowns(f.poly)) > 1 or f.relation == "=")]
     order = []
     while facts:
-        held: dict[Atom, list[Fact]] = {}
+        held: dict[Atom, list[Comparison]] = {}
         for fact in facts:
             for v in unknowns(fact.poly):
                 held.setdefault(v, []).append(fact)
-        best: tuple[tuple[int, ...], Atom, list[tuple[Fact, Root]]] | None = None
+        best: tuple[tuple[int, ...], Atom, list[tuple[Comparison, Root]]] | None = None
         for v in sorted(held, key=lambda v: (len(held[v]), v.op == "var" and v.data[1]))[:12]:
             solved = [(f, r) for f in held[v] if (r := root(ctx, f.poly, v))]
             equations = [sum(f.relation == "=" for f in fs) for fs in (held[v], [f for f, _ in solved])]

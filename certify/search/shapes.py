@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..kernel.scalar.context import Context, Either, Fact, Statement
+from ..kernel.scalar.context import Comparison, Context, Either, Known
 from ..kernel.scalar.factoring import factor
-from ..kernel.scalar.normal import Rewriter, power
+from ..kernel.scalar.normal import Substitution, power
 from ..kernel.scalar.polynomials import ZERO, Atom, Poly, Rational, from_powers, product, total
 
 Part = tuple[tuple[Atom, Rational], ...]
@@ -55,7 +55,7 @@ def unknowns(p: Poly) -> dict[Atom, None]:
     return found
 
 
-def facts_in(statement: Statement) -> Iterator[Fact]:
+def facts_in(statement: Known) -> Iterator[Comparison]:
     if isinstance(statement, Either):
         for option in statement.options:
             for inner in option:
@@ -64,19 +64,19 @@ def facts_in(statement: Statement) -> Iterator[Fact]:
         yield statement
 
 
-def unknowns_of(statement: Statement) -> dict[Atom, None]:
-    if isinstance(statement, Fact):
+def unknowns_of(statement: Known) -> dict[Atom, None]:
+    if isinstance(statement, Comparison):
         return unknowns(statement.poly)
     return {v: None for fact in facts_in(statement) for v in unknowns(fact.poly)}
 
 
-def facts_of(ctx: Context) -> list[Fact]:
-    return [s for s in ctx.statements if isinstance(s, Fact)]
+def facts_of(ctx: Context) -> list[Comparison]:
+    return [s for s in ctx.statements if isinstance(s, Comparison)]
 
 
-def inequalities(fact: Fact) -> list[Fact]:
+def inequalities(fact: Comparison) -> list[Comparison]:
     """The fact, or the two halves of an equation."""
-    return [Fact(fact.poly, ">="), Fact(-fact.poly, ">=")] if fact.relation == "=" else [fact]
+    return [Comparison(fact.poly, ">="), Comparison(-fact.poly, ">=")] if fact.relation == "=" else [fact]
 
 
 def mentions(a: Atom, v: Atom) -> bool:
@@ -123,7 +123,7 @@ def is_smooth(p: Poly, v: Atom) -> bool:
 
 def at(ctx: Context, p: Poly, a: Atom, value: Poly) -> Poly:
     """p with a value for one atom."""
-    return Rewriter(ctx, {a: value})(p)
+    return Substitution(ctx, {a: value})(p)
 
 
 def cancelled(ctx: Context, p: Poly) -> Poly:

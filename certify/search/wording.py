@@ -6,14 +6,13 @@ from functools import reduce
 
 from flint import fmpq
 
-from ..kernel.logic.functions import subterms
 from ..kernel.printing import show
 from ..kernel.scalar import Step
-from ..kernel.scalar.context import Fact
+from ..kernel.scalar.context import Comparison
 from ..kernel.scalar.polynomials import ONE, Atom, Poly, Rational, total
 from ..kernel.scalar.sequents import Sequent
 from ..kernel.scalar.translation import skeleton
-from ..kernel.terms import INTEGER, REAL, SCALARS, Claim, Term, arrow, bind, make, number, rewrite, variable
+from ..kernel.terms import INTEGER, REAL, SCALARS, Claim, Term, arrow, bind, make, number, rewrite, subterms, variable
 from .plans import Note
 from .shapes import facts_of, is_abstract, weight
 
@@ -76,14 +75,14 @@ class Wording:
                 return found if found.sort in SCALARS else variable(show(found))
         return variable("(a hypothesis)")
 
-    def text(self, x: Poly | Fact) -> str:
+    def text(self, x: Poly | Comparison) -> str:
         if isinstance(x, Poly):
             return show(self.term(x))
         p = x.poly.primitive
         left = total(m.poly * c for m, c in p.items() if c > 0)
         return f"{self.text(left)} {x.relation} {self.text(left - p)}"
 
-    def _brief(self, x: Poly | Fact) -> str:
+    def _brief(self, x: Poly | Comparison) -> str:
         """The text of x, or a word for it if that would be long."""
         p = x if isinstance(x, Poly) else x.poly
         text = self.text(x) if weight(p) < 8 and not is_abstract(p) else ""

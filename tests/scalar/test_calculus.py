@@ -9,10 +9,10 @@ from benchmarks.soaking import oracle
 from certify.kernel.errors import Rejected
 from certify.kernel.scalar import enclosures
 from certify.kernel.scalar.calculus import derivative, limit
-from certify.kernel.scalar.context import Fact
+from certify.kernel.scalar.context import Comparison
 from certify.kernel.scalar.enclosures import ball, coefficients, cross_checked, evaluate, precision
 from certify.kernel.scalar.intervals import of_ball
-from certify.kernel.scalar.normal import Rewriter
+from certify.kernel.scalar.normal import Substitution
 from certify.kernel.scalar.rules.boxes import halves, holds_on
 from tests.scalar.comparing import close, contains
 from tests.scalar.notation import atom, poly, sequent
@@ -24,7 +24,7 @@ POINT = {"x": Fraction(7, 10), "y": Fraction(-3, 2)}
 
 
 def normalised(s):
-    return Rewriter(s.ctx, {})(s.goal.poly)
+    return Substitution(s.ctx, {})(s.goal.poly)
 
 
 @pytest.mark.parametrize("term", SMOOTH)
@@ -91,8 +91,8 @@ def test_no_enclosure_passes_a_value_that_is_taken(term, order):
         box = ((X, Fraction(1, 2), Fraction(1)), (Y, Fraction(-2), Fraction(1)))[: 1 + (Y in p.variables)]
         grid = [{"x": Fraction(i, 8), "y": Fraction(j)} for i in range(4, 9) for j in range(-2, 2)]
         least = Fraction(str(min(oracle.real(oracle.polynomial(p, point)) for point in grid)))
-        assert not holds_on(Fact(p - least - Fraction(1, 10**9), ">="), box, order, 64)
-        assert holds_on(Fact(p - least + 1000, ">"), box, order, 64)
+        assert not holds_on(Comparison(p - least - Fraction(1, 10**9), ">="), box, order, 64)
+        assert holds_on(Comparison(p - least + 1000, ">"), box, order, 64)
 
 
 @pytest.mark.parametrize(("low", "high"), [(-1, 3), (1, 10**6), (-(10**6), -1), (0, 100)])

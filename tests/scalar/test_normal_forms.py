@@ -11,7 +11,7 @@ from benchmarks.soaking import oracle
 from benchmarks.soaking.claims import INTEGERS, REALS, points, random_bounds, random_term, stated, text
 from certify.kernel.scalar import defined
 from certify.kernel.scalar.factoring import factor, is_zero
-from certify.kernel.scalar.normal import Rewriter
+from certify.kernel.scalar.normal import Substitution
 from certify.kernel.scalar.sequents import Sequent, meeting, needs
 from certify.kernel.scalar.translation import context_of, value
 from certify.kernel.terms import TRUE, Claim, make, substitute
@@ -72,7 +72,7 @@ def check_at(ctx, assumptions, t, point):
         assert contains(ctx.range(p), expected)
         assert not ctx.integral(p) or close(expected, Fraction(int(oracle.mp.nint(oracle.real(expected)))))
         assert close(oracle.polynomial(p, point), expected)
-        assert close(oracle.polynomial(Rewriter(ctx, {})(p), point), expected)
+        assert close(oracle.polynomial(Substitution(ctx, {})(p), point), expected)
     except oracle.Unsure:
         return False
     return True
@@ -109,7 +109,7 @@ def test_substitution_into_a_sum_captures_no_variable(term, name):
     new = make("var", data=(name, INTEGERS[0].sort))
     point = {name: Fraction(7), "n": Fraction(3)}
     expected = oracle.value(substitute(t, {REALS[0]: new}), point)
-    assert close(oracle.polynomial(Rewriter(ctx, {atom("x"): value(ctx, new)})(value(ctx, t)), point), expected)
+    assert close(oracle.polynomial(Substitution(ctx, {atom("x"): value(ctx, new)})(value(ctx, t)), point), expected)
     assert close(oracle.polynomial(value(ctx, substitute(t, {REALS[0]: new})), point), expected)
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks.soaking.claims import counterexample, stated
 from certify.kernel.errors import Rejected
-from certify.kernel.scalar.context import Fact
+from certify.kernel.scalar.context import Comparison
 from certify.kernel.scalar.polynomials import ONE, ZERO
 from certify.kernel.scalar.rules import RULES
 from certify.kernel.scalar.rules.algebra import Product
@@ -145,8 +145,8 @@ LEFT_OPEN = [
     ("x >= 0", "theorem", ["tangent", (poly("sqrt(x)"),)], ["x >= 0", "x >= 0"]),
 ]
 REFUSED = [
-    ("x > 0", "have", [(Fact(ONE, "<"),)], "no such relation"),
-    ("x > 0", "split", [Fact(ONE, "<")], "no such relation"),
+    ("x > 0", "have", [(Comparison(ONE, "<"),)], "no such relation"),
+    ("x > 0", "split", [Comparison(ONE, "<")], "no such relation"),
     ("x > 0; x > 1", "keep", [(1,)], "no such statement"),
     ("x > 0; x > 1", "keep", [(-1,)], "no such statement"),
     ("x > 0; x > 1", "cases", [0], "no such disjunction"),

@@ -10,8 +10,7 @@ import pytest
 
 from certify.bundled import PROOFS
 from certify.kernel.certificate import certificate_text, verify
-from certify.kernel.logic.functions import subterms
-from certify.kernel.terms import EXTENDED, substitute, variable
+from certify.kernel.terms import EXTENDED, substitute, subterms, variable
 from certify.language import InputError, parse_term
 from certify.language.modules import read_file
 from certify.sparse.design import certify_design

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from flint import arb
 
 from ...kernel.errors import Rejected
-from ...kernel.scalar.context import Fact
+from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.translation import atom_of, context_of, value
 from ...kernel.terms import INTEGER, Claim, Term, substitute
 from .demands import ORDERS, put
@@ -78,7 +78,7 @@ class Reader:
 
     def algebra(self, claim: Claim) -> Algebra:
         ctx = context_of(put(claim, self.values).assumptions)
-        positive = [var for var in claim.variables if ctx.evident(Fact(atom_of(var).poly, ">"))]
+        positive = [var for var in claim.variables if ctx.evident(Comparison(atom_of(var).poly, ">"))]
         return Algebra([S, *positive, *(var for var, x in self.given.items() if number_of(x) > 0)], self.symbols)
 
     def by_cancelling(self, claim: Claim, equations: Sequence[Term]) -> Bound | None:

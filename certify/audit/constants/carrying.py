@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from ...kernel.logic.functions import instance
 from ...kernel.logic.statement import constant_values
-from ...kernel.terms import RELATIONS, Claim, Term, conjunction, make, substitute
-from ...language.outline import Item, Outline, conjuncts, walk
+from ...kernel.terms import RELATIONS, Claim, Term, conjunction, conjuncts, make, substitute
+from ...language.outline import Item, Outline, walk
 from ...search.logic.shapes import is_scalar
 from ..results import Check, Repair, Theorem
 from ..running import with_formula, with_values

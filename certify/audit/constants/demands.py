@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ...kernel.logic.functions import subterms
-from ...kernel.terms import Claim, Term, rewrite, substitute
-from ...language.outline import Item, Outline, conjuncts
+from ...kernel.terms import Claim, Term, conjuncts, rewrite, substitute, subterms
+from ...language.outline import Item, Outline
 from ...search.logic.shapes import is_scalar
 from ..claims import claims
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from ...kernel.logic.statement import Constant
 from ...kernel.printing import show
-from ...kernel.terms import TRUE, Claim, Term, make, substitute
-from ...language.outline import Outline, conjuncts
+from ...kernel.terms import TRUE, Claim, Term, conjuncts, make, substitute
+from ...language.outline import Outline
 from ...search.logic.shapes import is_scalar
 from .bounds import Bound, Reader
 from .demands import Demand, demands, goals, put, unquantified, view

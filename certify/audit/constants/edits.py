@@ -9,11 +9,10 @@ from itertools import permutations
 from math import log
 from typing import NamedTuple
 
-from ...kernel.logic.functions import subterms
 from ...kernel.printing import show
 from ...kernel.scalar import defined
 from ...kernel.scalar.domains import conditions
-from ...kernel.terms import BINDERS, INTEGER, RELATIONS, SCALARS, Claim, Term, make, substitute, variable
+from ...kernel.terms import BINDERS, INTEGER, RELATIONS, SCALARS, Claim, Term, make, substitute, subterms, variable
 from .effort import Effort
 from .landscape import Problem
 from .optimum import closed_form, guesses

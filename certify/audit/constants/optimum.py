@@ -10,8 +10,19 @@ from math import ceil
 from flint import arb, ctx
 
 from ...kernel.printing import show
-from ...kernel.terms import INTEGER, REAL, TRUE, Claim, Term, conjunction, make, rewrite, substitute, variable
-from ...language.outline import conjuncts
+from ...kernel.terms import (
+    INTEGER,
+    REAL,
+    TRUE,
+    Claim,
+    Term,
+    conjunction,
+    conjuncts,
+    make,
+    rewrite,
+    substitute,
+    variable,
+)
 from ...search import Outcome
 from .demands import put
 from .effort import Effort

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from flint import arb, ctx
 
-from ...kernel.logic.functions import subterms
-from ...kernel.terms import INTEGER, Term, make, substitute
+from ...kernel.terms import INTEGER, Term, make, substitute, subterms
 from .climbing import CEILING, Climber, Spot, seeds
 from .landscape import FAR, Landscape, Problem, S, Site, landscapes
 from .recognition import recognised

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...kernel.errors import Rejected
-from ...kernel.scalar.context import Context, Fact
+from ...kernel.scalar.context import Comparison, Context
 from ...kernel.scalar.polynomials import Poly
 from ...kernel.scalar.translation import atom_of, context_of
 from ...kernel.terms import INTEGER, RELATIONS, Term, make
@@ -81,7 +81,7 @@ def _whole(bound: End, side: int) -> End:
     return End(tidy(plus(t, side * bound.strict)), False)
 
 
-def _axis(ctx: Context, var: Term, facts: Sequence[Fact]) -> tuple[Axis, list[Fact], list[Fact]]:
+def _axis(ctx: Context, var: Term, facts: Sequence[Comparison]) -> tuple[Axis, list[Comparison], list[Comparison]]:
     """The bounds that the facts put on a variable, what they imply of the others, and the facts that give none."""
     ends: dict[int, list[tuple[Poly, bool]]] = {1: [], -1: []}
     unsolved, equal = [], None
@@ -96,7 +96,7 @@ def _axis(ctx: Context, var: Term, facts: Sequence[Fact]) -> tuple[Axis, list[Fa
     pairs = list(product(ends[1], ends[-1]))
     if equal is not None:
         pairs = [*product(ends[1], [(equal, False)]), *product([(equal, False)], ends[-1])]
-    implied = [Fact((high - low).primitive, ">" if a or b else ">=") for (low, a), (high, b) in pairs[:6]]
+    implied = [Comparison((high - low).primitive, ">" if a or b else ">=") for (low, a), (high, b) in pairs[:6]]
     lows, highs = (tuple(dict.fromkeys(End(written(p), strict) for p, strict in ends[side])) for side in (1, -1))
     if var.sort == INTEGER:
         lows, highs = tuple(_whole(b, 1) for b in lows), tuple(_whole(b, -1) for b in highs)
@@ -112,7 +112,7 @@ def _region(formulas: tuple[Term, ...], variables: Sequence[Term], known: Sequen
     facts = [fact for fact in facts_of(ctx) if fact.relation != "!="]
     axes, left, blocked = list[Axis](), list(variables), list[Term]()
 
-    def cost(option: tuple[Axis, list[Fact], list[Fact]]) -> tuple[int, ...]:
+    def cost(option: tuple[Axis, list[Comparison], list[Comparison]]) -> tuple[int, ...]:
         axis, implied, unsolved = option
         lost = sum(1 + 3 * (fact.relation == "=") for fact in unsolved if len(fact.variables) > 1)
         rounding = any(b.term.op in ("floor", "ceil") for b in (*axis.lows, *axis.highs))

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 
 from flint import arb
 
-from ...kernel.terms import Claim, Term, make
-from ...language.outline import conjuncts
+from ...kernel.terms import Claim, Term, conjuncts, make
 from ...search.logic.shapes import is_scalar
 from ..results import Check, Point, Slack, Theorem
 from .demands import ORDERS, Demand, unquantified, view

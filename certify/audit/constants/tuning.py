@@ -9,8 +9,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from ...kernel.printing import show
-from ...kernel.terms import TRUE, Claim, Term, conjunction, make, substitute, variable
-from ...language.outline import conjuncts
+from ...kernel.terms import TRUE, Claim, Term, conjunction, conjuncts, make, substitute, variable
 from .bounds import Bound, Reader, sample
 from .demands import ORDERS, Demand, goals, put, unquantified, view
 from .effort import Effort

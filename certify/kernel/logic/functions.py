@@ -132,18 +132,3 @@ def at_spaces(term: Term, spaces: Mapping[str, Sort]) -> Term:
         return done[t]
 
     return visit(term) if spaces else term
-
-
-def subterms(*terms: Term) -> list[Term]:
-    """Every distinct subterm, each after its own subterms."""
-    seen: dict[Term, None] = {}
-
-    def visit(t: Term) -> None:
-        if t not in seen:
-            for arg in t.args:
-                visit(arg)
-            seen[t] = None
-
-    for term in terms:
-        visit(term)
-    return list(seen)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ..errors import require
 from ..printing import is_name, show_sort
-from ..terms import BINDERS, BOOL, EXTENDED, SCALARS, Sort, Term, substitute
-from .functions import is_space, match_sort, subterms
+from ..terms import BINDERS, BOOL, EXTENDED, SCALARS, Sort, Term, substitute, subterms
+from .functions import is_space, match_sort
 
 # An assumption or a citation is a hypothesis. A condition is owed by a constant. `refute` marks a claim meant to fail.
 KINDS = ("assume", "cite", "have", "conclude", "condition", "refute")

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from ..errors import Rejected, require
 from . import normal
-from .context import EMPTY, PI, Context, Fact
+from .context import EMPTY, PI, Comparison, Context
 from .polynomials import ONE, ZERO, Atom, Monomial, Poly, Rational, atom, from_powers, product, raised, total
 
 
@@ -82,29 +82,29 @@ def _leading_monomial(ctx: Context, m: Monomial, t: Atom) -> tuple[Order, Poly]:
         elif a.op == "exp":
             exponent += a.args[0] * e
         elif (leading := _leading(ctx, a.args[0], t))[0] > BOUNDED and a.op == "base":
-            require(ctx.evident(Fact(leading[1], "!=")), "a leading coefficient may vanish")
+            require(ctx.evident(Comparison(leading[1], "!=")), "a leading coefficient may vanish")
             a_order, b_order = a_order + leading[0][0] * e, b_order + leading[0][1] * e
             finite.append(normal.power(ctx, leading[1], e))
         else:
             value = _atom_limit(ctx, a, *leading)
-            require(e > 0 or ctx.evident(Fact(value, "!=")), "a denominator may tend to 0")
+            require(e > 0 or ctx.evident(Comparison(value, "!=")), "a denominator may tend to 0")
             finite.append(normal.power(ctx, value, e))
     order, rate = _leading(ctx, exponent, t)
     if order <= BOUNDED:
         return (a_order, b_order), product(finite) * normal.exp(ctx, rate if order == BOUNDED else ZERO)
     # The exponential is t^-rate up to a factor t^o(1), or else it outweighs every power of t.
     require(order >= (0, 1), "an exponent grows too slowly to compare")
-    require(ctx.evident(Fact(-rate - (a_order if order == (0, 1) else 0), ">")), "an exponential may diverge")
+    require(ctx.evident(Comparison(-rate - (a_order if order == (0, 1) else 0), ">")), "an exponential may diverge")
     return BOUNDED, ZERO
 
 
 def _atom_limit(ctx: Context, a: Atom, order: Order, coefficient: Poly) -> Poly:
     if order > BOUNDED:
-        require(a.op in ("erfc", "atan") and ctx.evident(Fact(coefficient, "!=")), "an argument may diverge")
+        require(a.op in ("erfc", "atan") and ctx.evident(Comparison(coefficient, "!=")), "an argument may diverge")
         side = ctx.sign(coefficient)
         require(side, "an argument diverges in an unknown direction")
         return ONE * (1 - side) if a.op == "erfc" else PI * normal.HALF * side
     x = coefficient if order == BOUNDED else ZERO
     require(a.op in ("base", "log", "lgamma", "sin", "cos", "atan", "erfc"), f"{a.op} may not be continuous")
-    require(a.op not in ("log", "lgamma") or ctx.evident(Fact(x, ">")), "an argument may tend to 0")
+    require(a.op not in ("log", "lgamma") or ctx.evident(Comparison(x, ">")), "an argument may tend to 0")
     return normal.log_gamma(ctx, x, a.data) if a.op == "lgamma" else normal.CONSTRUCTORS[a.op](ctx, x)

@@ -22,7 +22,7 @@ RELATIONS = (">=", ">", "=", "!=")
 _VALUES = {">=": iv.NONNEGATIVE, ">": iv.POSITIVE, "=": iv.between(0, 0), "!=": LINE}
 
 
-class Fact(NamedTuple):
+class Comparison(NamedTuple):
     poly: Poly
     relation: str
 
@@ -31,24 +31,24 @@ class Fact(NamedTuple):
         return self.poly.variables
 
     @property
-    def negated(self) -> Fact:
+    def negated(self) -> Comparison:
         if self.relation in ("=", "!="):
-            return Fact(self.poly, "=" if self.relation == "!=" else "!=")
-        return Fact(-self.poly, ">" if self.relation == ">=" else ">=")
+            return Comparison(self.poly, "=" if self.relation == "!=" else "!=")
+        return Comparison(-self.poly, ">" if self.relation == ">=" else ">=")
 
 
 class Either(NamedTuple):
     """All the statements of at least one option hold. The other options may be undefined."""
 
-    options: tuple[tuple[Fact | Either, ...], ...]
+    options: tuple[tuple[Comparison | Either, ...], ...]
 
     @property
     def variables(self) -> frozenset[Atom]:
         return frozenset().union(*[s.variables for option in self.options for s in option])
 
 
-Statement = Fact | Either
-ABSURD = Fact(ZERO, ">")
+Known = Comparison | Either
+ABSURD = Comparison(ZERO, ">")
 
 
 class Context:
@@ -57,16 +57,16 @@ class Context:
     __slots__ = ("_ranges", "absurd", "bounds", "links", "memo", "nonzero", "statements", "variables")
 
     def __init__(self, bounds: dict[Atom | Monomial, Interval]) -> None:
-        self.statements: tuple[Statement, ...] = ()
+        self.statements: tuple[Known, ...] = ()
         self.variables: frozenset[Atom] = frozenset()
         self.bounds = bounds
-        self.links: tuple[Fact, ...] = ()  # the facts that tie several monomials together
+        self.links: tuple[Comparison, ...] = ()  # the facts that tie several monomials together
         self.nonzero: frozenset[Poly] = frozenset()
         self.absurd = False
         self._ranges: dict[Atom | Monomial | Poly, Interval] = {}
         self.memo: dict[object, Poly] = {}  # normal forms
 
-    def add(self, statements: Iterable[Statement]) -> Context:
+    def add(self, statements: Iterable[Known]) -> Context:
         for statement in statements:
             self = _extended(self, statement)
         return self
@@ -94,7 +94,7 @@ class Context:
             self._ranges[p] = found
         return found
 
-    def evident(self, fact: Fact) -> bool:
+    def evident(self, fact: Comparison) -> bool:
         p, relation = fact
         return self.absurd or iv.holds(self.range(p), relation) or (relation == "!=" and self._is_nonzero(p))
 
@@ -109,7 +109,7 @@ class Context:
     def inside(self, low: Poly, high: Poly, taken: frozenset[Atom]) -> tuple[Atom, Context]:
         """A new index, and this context with the index between the limits."""
         i = fresh("i", True, self.variables | taken | low.variables | high.variables)
-        return i, self.add([Fact(i.poly - low, ">="), Fact(high - i.poly, ">=")])
+        return i, self.add([Comparison(i.poly - low, ">="), Comparison(high - i.poly, ">=")])
 
     def _whole(self, a: Atom, e: Rational) -> bool:
         if e < 0 or e.denominator != 1:
@@ -133,7 +133,7 @@ class Context:
             e < 0
             or a.poly in self.nonzero
             or iv.holds(self._atom(a), "!=")
-            or (a.op in ("base", "abs", "pow") and self.evident(Fact(a.args[0], "!=")))
+            or (a.op in ("base", "abs", "pow") and self.evident(Comparison(a.args[0], "!=")))
             for a, e in next(iter(p.terms)).powers
         )
 
@@ -187,7 +187,7 @@ class Context:
             return _DIRECT[a.op](x, *others)
         return x if a.op == "base" else iv.NONNEGATIVE if a.op == "binomial" else iv.image(a.op, x)
 
-    def _narrow(self, fact: Fact) -> frozenset[Atom]:
+    def _narrow(self, fact: Comparison) -> frozenset[Atom]:
         """Bound each monomial of a fact by its other terms. Gives the variables whose bounds may have moved."""
         moved: frozenset[Atom] = frozenset()
         terms = fact.poly.terms
@@ -242,27 +242,27 @@ def _closed_range(p: Poly) -> Interval:
     return found
 
 
-def _tightened(context: Context, fact: Fact) -> Fact:
+def _tightened(context: Context, fact: Comparison) -> Comparison:
     """The fact in lowest terms, with its constant rounded if the rest is an integer."""
     p, relation = fact.poly.primitive, fact.relation
     step = gcd(*[c for m, c in p.terms.items() if m is not UNIT])
     if not step or relation == "!=" or not context.integral(p):
-        return Fact(p, relation)
+        return Comparison(p, relation)
     c = p.terms.get(UNIT, 0)
     if relation == "=":
-        return ABSURD if c % step else Fact(p, relation)
-    return Fact((p - c + (c - (relation == ">")) // step * step).primitive, ">=")
+        return ABSURD if c % step else Comparison(p, relation)
+    return Comparison((p - c + (c - (relation == ">")) // step * step).primitive, ">=")
 
 
 @lru_cache(maxsize=1 << 12)
-def _extended(parent: Context, statement: Statement) -> Context:
+def _extended(parent: Context, statement: Known) -> Context:
     if isinstance(statement, Either):
         possible = [
-            o for o in statement.options if not any(parent.evident(f.negated) for f in o if isinstance(f, Fact))
+            o for o in statement.options if not any(parent.evident(f.negated) for f in o if isinstance(f, Comparison))
         ]
         if len(possible) < 2:
             return parent.add(possible[0] if possible else [ABSURD])
-        if any(all(isinstance(f, Fact) and parent.evident(f) for f in option) for option in possible):
+        if any(all(isinstance(f, Comparison) and parent.evident(f) for f in option) for option in possible):
             return parent
         statement = Either(tuple(possible))
     else:
@@ -275,13 +275,13 @@ def _extended(parent: Context, statement: Statement) -> Context:
     context = Context(dict(parent.bounds))
     context.statements, context.variables = (*parent.statements, statement), parent.variables | statement.variables
     context.links, context.nonzero = parent.links, parent.nonzero
-    if isinstance(statement, Fact):
+    if isinstance(statement, Comparison):
         p, relation = statement
         context.absurd = parent.evident(statement.negated)
         if relation == "!=":
             context.nonzero |= {p, -p}
             if parent.sign(p):
-                return parent.add([Fact(p * parent.sign(p), ">")])
+                return parent.add([Comparison(p * parent.sign(p), ">")])
         elif moved := context._narrow(statement):
             for link in reversed(parent.links):
                 if not moved.isdisjoint(link.variables):

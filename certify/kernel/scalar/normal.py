@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 from math import ceil, comb, factorial, floor
 
-from .context import PI, Context, Fact
+from .context import PI, Comparison, Context
 from .factoring import Powers, factor, leads_negative, prime_powers
 from .polynomials import (
     ONE,
@@ -67,7 +67,7 @@ def _positive_parts(ctx: Context, p: Poly, nonzero: bool) -> tuple[Rational, Pow
     side = 1 if c > 0 else -1
     rest, e = unknown[0] if len(unknown) == 1 else (product(raised(f, k) for f, k in unknown), 1)
     # A known factor that vanishes would hide the sign of the rest.
-    forced = nonzero or all(k < 0 or ctx.evident(Fact(f, "!=")) for f, k in known)
+    forced = nonzero or all(k < 0 or ctx.evident(Comparison(f, "!=")) for f, k in known)
     return c * side, (*known, (rest * side if forced else atom("abs", (rest,)).poly, e))
 
 
@@ -123,16 +123,16 @@ def exp(ctx: Context, p: Poly) -> Poly:
 def general_power(ctx: Context, a: Poly, b: Poly) -> Poly:
     if b.number is not None:
         return power(ctx, a, b.number)
-    if ctx.evident(Fact(a, ">")):
+    if ctx.evident(Comparison(a, ">")):
         return exp(ctx, b * log(ctx, a))
     if a == -ONE:
         if not ctx.integral(b):
             return atom("pow", (a, b)).poly
         odd = Poly({m: c % 2 for m, c in b.terms.items() if m is not UNIT})
         return (atom("pow", (a, odd)).poly if odd.terms else ONE) * (-1 if b.coefficient(UNIT) % 2 else 1)
-    if ctx.evident(Fact(-a, ">")):
+    if ctx.evident(Comparison(-a, ">")):
         return general_power(ctx, -ONE, b) * general_power(ctx, -a, b)
-    return ZERO if ctx.evident(Fact(a, "=")) and ctx.evident(Fact(b, "!=")) else atom("pow", (a, b)).poly
+    return ZERO if ctx.evident(Comparison(a, "=")) and ctx.evident(Comparison(b, "!=")) else atom("pow", (a, b)).poly
 
 
 def absolute(ctx: Context, p: Poly) -> Poly:
@@ -173,7 +173,7 @@ def log_gamma(ctx: Context, p: Poly, order: int = 0) -> Poly:
     while -MAX_UNROLLED < shift < 0:
         steps.append(-step(p))
         p, shift = p + 1, shift + 1
-    while 0 < shift < MAX_UNROLLED and ctx.evident(Fact(p - 1, ">")):
+    while 0 < shift < MAX_UNROLLED and ctx.evident(Comparison(p - 1, ">")):
         p, shift = p - 1, shift - 1
         steps.append(step(p))
     return total([_GAMMA_VALUES.get((p.number, order), atom("lgamma", (p,), order).poly), *steps])
@@ -185,13 +185,13 @@ def binomial(ctx: Context, n: Poly, k: Poly) -> Poly:
         return constant(comb(top, bottom))
     # Under a sum, k <= n is known by way of the sum's upper limit.
     links = [f.poly for f in ctx.links[-2:] if f.relation != "="]
-    ordered = any(ctx.evident(Fact(n - k - link, ">=")) for link in (ZERO, *links))
+    ordered = any(ctx.evident(Comparison(n - k - link, ">=")) for link in (ZERO, *links))
     for count in (bottom, (n - k).number if ordered else None):
         if isinstance(count, int) and 0 <= count <= MAX_UNROLLED:
             return product((n - j) * Fraction(1, j + 1) for j in range(count))
     if ordered:
         return exp(ctx, log_gamma(ctx, n + 1) - log_gamma(ctx, k + 1) - log_gamma(ctx, n - k + 1))
-    return ZERO if ctx.evident(Fact(k - n, ">")) else atom("binomial", (n, k)).poly
+    return ZERO if ctx.evident(Comparison(k - n, ">")) else atom("binomial", (n, k)).poly
 
 
 def wave(ctx: Context, p: Poly, quarters: int) -> Poly:
@@ -229,16 +229,16 @@ def summation(
     closed = not (taken or low.variables)
     if isinstance(count, int) and count <= (MAX_CLOSED if closed else MAX_UNROLLED):
         return total(term(ctx, low + j) for j in range(count))
-    if ctx.evident(Fact(low - high, ">")):
+    if ctx.evident(Comparison(low - high, ">")):
         return ZERO
     i, inner = ctx.inside(low, high, taken)
-    nonempty, parts = ctx.evident(Fact(high - low, ">=")), []
+    nonempty, parts = ctx.evident(Comparison(high - low, ">=")), []
     for m, c in term(inner, i.poly).items():
         # An empty sum is defined even if its term is not, so only a variable may leave a sum that could be empty.
         out = [(a, e) for a, e in m.powers if i not in a.variables and (nonempty or (a.op == "var" and e in range(9)))]
         out = [(a, e) for a, e in out if not a.key.startswith("exp(lgamma")]  # n! stays in its binomial
         body = from_powers(part for part in m.powers if part not in out)
-        if body == ONE and ctx.evident(Fact(high - low + 1, ">=")):
+        if body == ONE and ctx.evident(Comparison(high - low + 1, ">=")):
             value = high - low + 1
         else:
             index = fresh("#", True, body.variables - {i})
@@ -278,7 +278,7 @@ CONSTRUCTORS: dict[str, Callable[..., Poly]] = {
 }
 
 
-class Rewriter:
+class Substitution:
     """Puts values for atoms, all at once, and normalises what holds them. With no values, it normalises everything."""
 
     def __init__(self, ctx: Context, values: Mapping[Atom, Poly]) -> None:
@@ -312,7 +312,7 @@ class Rewriter:
             outer = {old: new for old, new in self.values.items() if a.data not in old.variables}
             taken = (a.variables - outer.keys()).union(*[new.variables for new in outer.values()])
             return summation(
-                self.ctx, lambda c, i: Rewriter(c, outer | {a.data: i})(body), self(low), self(high), taken
+                self.ctx, lambda c, i: Substitution(c, outer | {a.data: i})(body), self(low), self(high), taken
             )
         args = tuple(map(self, a.args))
         if a.op == "lgamma":

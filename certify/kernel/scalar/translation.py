@@ -8,9 +8,9 @@ from functools import lru_cache
 from hashlib import sha256
 
 from ..errors import TooLarge, require
-from ..terms import BOOL, CONNECTIVES, EXTENDED, INTEGER, RELATIONS, SCALARS, Claim, Term, body_at, make
+from ..terms import BOOL, CONNECTIVES, EXTENDED, INTEGER, RELATIONS, SCALARS, Claim, Term, body_at, conjuncts, make
 from . import normal, polynomials
-from .context import ABSURD, EMPTY, PI, Context, Either, Fact, Statement
+from .context import ABSURD, EMPTY, PI, Comparison, Context, Either, Known
 from .domains import conditions, unused
 from .polynomials import ONE, ZERO, Atom, Poly, atom, constant, ratio
 from .sequents import Sequent
@@ -63,7 +63,7 @@ def _value(ctx: Context, t: Term) -> Poly:
                 if index is None or index in taken:
                     index, inner = ctx.inside(low, high, taken)
                 body = value(inner, body_at(t, make("var", data=(index.data[0], INTEGER))))
-                return body if i == index.poly else normal.Rewriter(ctx, {index: i})(body)
+                return body if i == index.poly else normal.Substitution(ctx, {index: i})(body)
 
             low, high = value(ctx, t.args[1]), value(ctx, t.args[2])
             taken = frozenset(atom_of(v) for v in t.free if v.sort in SCALARS)
@@ -114,16 +114,16 @@ def skeleton(t: Term, guarded: bool = False, nested: bool = False) -> tuple[str,
     return sha256(ascii((t.op, t.plain.data, [digest for digest, _ in parts])).encode()).hexdigest()[:32], places
 
 
-def _comparison(ctx: Context, t: Term) -> Fact:
+def _comparison(ctx: Context, t: Term) -> Comparison:
     if t.op in ("true", "false"):
-        return Fact(ZERO, ">=") if t.op == "true" else ABSURD
+        return Comparison(ZERO, ">=") if t.op == "true" else ABSURD
     if t.op not in RELATIONS or not (t.args[0].sort in SCALARS or t.args[0].sort == EXTENDED):
         # An infinite EXTENDED value acts as a large real, as it is only compared. A proposition is an atom's sign.
         equation = make("eq", *t.args) if t.op == "ne" else t
-        return Fact(value(ctx, equation), ">").negated if t.op == "ne" else Fact(value(ctx, t), ">")
+        return Comparison(value(ctx, equation), ">").negated if t.op == "ne" else Comparison(value(ctx, t), ">")
     left, right = (value(ctx, arg) for arg in t.args)
     relation = {"lt": ">", "gt": ">", "le": ">=", "ge": ">=", "eq": "=", "ne": "!="}[t.op]
-    return Fact(right - left if t.op in ("lt", "le") else left - right, relation)
+    return Comparison(right - left if t.op in ("lt", "le") else left - right, relation)
 
 
 def _sides(t: Term, true: bool) -> tuple[bool, tuple[Term, bool], tuple[Term, bool]]:
@@ -131,7 +131,7 @@ def _sides(t: Term, true: bool) -> tuple[bool, tuple[Term, bool], tuple[Term, bo
     return (t.op == "and") == true, (t.args[0], true != (t.op == "implies")), (t.args[1], true)
 
 
-def statements(ctx: Context, t: Term, true: bool = True) -> tuple[Statement, ...]:
+def statements(ctx: Context, t: Term, true: bool = True) -> tuple[Known, ...]:
     """What follows at a point of the context at which the formula t is defined and has this truth value."""
     spend(1)
     if t.op == "not":
@@ -145,21 +145,13 @@ def statements(ctx: Context, t: Term, true: bool = True) -> tuple[Statement, ...
     return (Either(tuple(o for s in (first, second) for o in _options(s))),)
 
 
-def _options(s: tuple[Statement, ...]) -> tuple[tuple[Statement, ...], ...]:
+def _options(s: tuple[Known, ...]) -> tuple[tuple[Known, ...], ...]:
     return s[0].options if len(s) == 1 and isinstance(s[0], Either) else (s,)
 
 
 def _grant(ctx: Context, t: Term, true: bool = True) -> Context:
     found = statements(ctx, t, true)
-    return ctx.add(s for s in found if not (isinstance(s, Fact) and ctx.evident(s)))
-
-
-def _conjuncts(t: Term) -> Iterator[Term]:
-    if t.op == "and":
-        for side in t.args:
-            yield from _conjuncts(side)
-    else:
-        yield t
+    return ctx.add(s for s in found if not (isinstance(s, Comparison) and ctx.evident(s)))
 
 
 def _goals(ctx: Context, t: Term, true: bool, given: set[Term], scope: tuple[Term, ...]) -> Iterator[Sequent]:
@@ -194,7 +186,7 @@ def _size(t: Term) -> int:
 def context_of(assumptions: Iterable[Term]) -> Context:
     """What is known where these formulas are defined and hold. Bounds go first, as they simplify the rest."""
     ctx = EMPTY
-    for t in sorted((part for whole in assumptions for part in _conjuncts(whole)), key=lambda t: t.depth):
+    for t in sorted((part for whole in assumptions for part in conjuncts(whole)), key=lambda t: t.depth):
         for condition in conditions(t):
             ctx = ctx if condition.quantified else _grant(ctx, condition)
         ctx = ctx.add(statements(ctx, t))
@@ -209,9 +201,9 @@ def sequents(claim: Claim) -> tuple[Sequent, ...]:
     require(all(t.sort == BOOL and not t.loose for t in formulas), "a claim is made of closed formulas")
     if sum(map(_size, formulas)) > MAX_PARTS:
         raise TooLarge("a claim has too many comparisons")
-    parts = [part for whole in claim.assumptions for part in _conjuncts(whole)]
+    parts = [part for whole in claim.assumptions for part in conjuncts(whole)]
     given = {t.plain for part in parts for t in (part, *conditions(part))}
-    if all(part.plain in given for part in _conjuncts(claim.goal)):
+    if all(part.plain in given for part in conjuncts(claim.goal)):
         return ()
     ctx = context_of(parts)
     found: list[Sequent] = []

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from ...kernel.logic.functions import shifted, spine
-from ...kernel.terms import INTEGER, QUANTIFIERS, REAL, Sort, Term, make, number
+from ...kernel.terms import INTEGER, QUANTIFIERS, REAL, Sort, Term, conjuncts, make, number
 from .names import literal, typeset
 
 MAX_NODES = 20_000  # shared subterms can make a term exponentially long in print; the rest becomes an ellipsis
@@ -93,10 +93,6 @@ def _sort(sort: Sort) -> str:
     if sort.name == "->":
         return r" \to ".join(parts)
     return r"\ ".join([_SORTS.get(sort.name) or literal(sort.name), *parts])
-
-
-def _conjuncts(term: Term) -> list[Term]:
-    return [part for arg in term.args for part in _conjuncts(arg)] if term.op == "and" else [term]
 
 
 def _continues(chain: list[Term], link: Term) -> bool:
@@ -231,7 +227,7 @@ class _Printer:
 
     def conjunction(self, t: Term) -> Piece:
         chains: list[list[Term]] = []
-        for part in _conjuncts(t):
+        for part in conjuncts(t):
             if chains and _continues(chains[-1], part):
                 chains[-1].append(part)
             else:
@@ -258,7 +254,7 @@ class _Printer:
         inner, sort = t.args[0], t.data[1]
         var, rest, scope = make("bound", data=(0, sort)), inner, rf"\in {_sort(sort)}"
         if inner.op == ("implies" if t.op == "forall" else "and"):
-            links = _conjuncts(inner.args[0])
+            links = conjuncts(inner.args[0])
             sides = [side for link in links if link.op in RELATIONS for side in link.args]
             limits = [shifted(side, -1) for side in sides if (0, sort) not in side.loose]
             ops = [link.op for link in links]

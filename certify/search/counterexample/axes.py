@@ -10,7 +10,7 @@ from flint import fmpq
 
 from ...kernel.errors import Rejected
 from ...kernel.scalar import normal
-from ...kernel.scalar.context import Context, Fact
+from ...kernel.scalar.context import Comparison, Context
 from ...kernel.scalar.polynomials import Atom, Poly, constant, ratio
 from ...kernel.scalar.sequents import needs
 from ...kernel.scalar.translation import atom_of
@@ -36,13 +36,13 @@ class Axis(NamedTuple):
     bounds: list[Bound]
 
 
-def _unfolded(ctx: Context, fact: Fact) -> Iterator[Fact]:
+def _unfolded(ctx: Context, fact: Comparison) -> Iterator[Comparison]:
     """The fact, with `abs(u) <= c` as the two inequalities that it is."""
     for a in outer_atoms(fact.poly):
         if a.op in ("abs", "max") and a.variables:
             parts = collect(fact.poly, a, False)
             if parts.keys() <= {(), ((a, 1),)} and ctx.sign(parts[(a, 1),]) < 0:
-                yield from (Fact(piece, fact.relation) for piece in smooth_pieces(ctx, fact.poly, a))
+                yield from (Comparison(piece, fact.relation) for piece in smooth_pieces(ctx, fact.poly, a))
                 return
     yield fact
 
@@ -72,7 +72,9 @@ def _bounds(v: Term, value: Term, sides: Sequence[int], strict: bool, guard: Ter
             yield Bound(make("add", whole, number(side)) if strict else whole, side, False, guard)
 
 
-def _eliminate(ctx: Context, v: Term, roots: Sequence[tuple[Fact, Root]], implied: bool) -> tuple[Axis, list[Fact]]:
+def _eliminate(
+    ctx: Context, v: Term, roots: Sequence[tuple[Comparison, Root]], implied: bool
+) -> tuple[Axis, list[Comparison]]:
     """The bounds on v, and what the other variables must meet to leave room between them (Fourier-Motzkin)."""
     a, bounds = atom_of(v), []
     ends: dict[int, list[tuple[Poly, bool]]] = {1: [], -1: []}
@@ -89,12 +91,14 @@ def _eliminate(ctx: Context, v: Term, roots: Sequence[tuple[Fact, Root]], implie
             elif a not in slope.variables:
                 bounds += _bounds(v, term_of(value), [1, -1], strict, term_of(slope))
     pairs = [(low, high) for low in ends[1] for high in ends[-1] if low[0].variables or high[0].variables]
-    gaps = [Fact(high - low, ">" if s or t else ">=") for (low, s), (high, t) in pairs[: MAX_PAIRS * implied]]
-    gaps += [Fact(b.args[0], ">=") for _, r in roots for b, need in needs(r.value) if (b.op, need) == ("base", ">=")]
+    gaps = [Comparison(high - low, ">" if s or t else ">=") for (low, s), (high, t) in pairs[: MAX_PAIRS * implied]]
+    gaps += [
+        Comparison(b.args[0], ">=") for _, r in roots for b, need in needs(r.value) if (b.op, need) == ("base", ">=")
+    ]
     return Axis(v, bounds), [gap for gap in gaps if gap.variables and not ctx.evident(gap)]
 
 
-def _awkwardness(ctx: Context, a: Atom, roots: Sequence[tuple[Fact, Root]]) -> int:
+def _awkwardness(ctx: Context, a: Atom, roots: Sequence[tuple[Comparison, Root]]) -> int:
     """A variable that is bounded linearly, and on one side only, leaves the others free."""
     sides = {ctx.sign(r.slope) for _, r in roots}
     sides |= {side for side, end in zip((1, -1), ctx.range(a.poly), strict=True) if end[1]}
@@ -105,7 +109,9 @@ def _awkwardness(ctx: Context, a: Atom, roots: Sequence[tuple[Fact, Root]]) -> i
 def axes(ctx: Context, variables: Sequence[Term], work: Work, implied: bool) -> list[Axis]:
     """With `implied`, the earlier variables also get the bounds that the later ones imply."""
     named = {atom_of(v): v for v in variables}
-    held: dict[Atom, dict[Fact, None]] = {a: {} for a in reversed(named)}  # the facts on each variable that is left
+    held: dict[Atom, dict[Comparison, None]] = {
+        a: {} for a in reversed(named)
+    }  # the facts on each variable that is left
     new = [f for fact in facts_of(ctx) if fact.relation in (">", ">=") for f in _unfolded(ctx, fact)]
     new = [fact for fact in new if not _is_plain(fact.poly)]
     coupling, found = {fact for fact in new if len(fact.variables) > 1}, []

@@ -8,10 +8,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from ...kernel.errors import Rejected
-from ...kernel.logic.functions import subterms
 from ...kernel.scalar.domains import conditions, unused
 from ...kernel.scalar.translation import atom_of, context_of, value
-from ...kernel.terms import CONNECTIVES, INTEGER, RELATIONS, Claim, Term, body_at, fits, make, substitute
+from ...kernel.terms import CONNECTIVES, INTEGER, RELATIONS, Claim, Term, body_at, fits, make, substitute, subterms
 from .balls import Work
 from .zeros import term_of, zeros
 

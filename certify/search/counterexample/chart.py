@@ -11,11 +11,10 @@ import flint
 from flint import arb, fmpq
 
 from ...kernel.errors import Rejected
-from ...kernel.logic.functions import subterms
 from ...kernel.scalar.domains import conditions
 from ...kernel.scalar.enclosures import precision
 from ...kernel.scalar.translation import context_of
-from ...kernel.terms import INTEGER, Term, conjunction
+from ...kernel.terms import INTEGER, Term, conjunction, subterms
 from .axes import Axis, axes
 from .balls import NEAR_TIE, ZERO, Program, Work
 from .cases import Case

@@ -9,7 +9,7 @@ from flint import fmpq
 
 from ...kernel.scalar.context import EMPTY, PI
 from ...kernel.scalar.factoring import together
-from ...kernel.scalar.normal import HALF, Rewriter
+from ...kernel.scalar.normal import HALF, Substitution
 from ...kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, Rational, fresh, total
 from ...kernel.scalar.translation import atom_of, sequents
 from ...kernel.terms import INTEGER
@@ -49,7 +49,7 @@ def near_lines(chart: Chart) -> Iterator[Point]:
         form = _leading_form(together(p)[1])
         if any(a.args and a.variables for a in atoms(form)):
             continue
-        for slope in zeros(EMPTY, Rewriter(EMPTY, {y: ONE})(form), x):
+        for slope in zeros(EMPTY, Substitution(EMPTY, {y: ONE})(form), x):
             for q in islice(convergents(chart.ball(places[x], term_of(slope))), 120):
                 fixed: dict[int, Choice] = {places[a]: fmpq(n) for a, n in ((x, q.p), (y, q.q)) if a in places}
                 if len(point := completed(chart, fixed)) == len(chart.variables):

@@ -7,13 +7,12 @@ from contextlib import suppress
 from itertools import islice
 
 from ...kernel.errors import Rejected
-from ...kernel.logic.functions import subterms
 from ...kernel.scalar.calculus import derivative
 from ...kernel.scalar.domains import conditions, unused
 from ...kernel.scalar.polynomials import Poly, total
 from ...kernel.scalar.sequents import Sequent
 from ...kernel.scalar.translation import atom_of, sequents
-from ...kernel.terms import FALSE, INTEGER, Claim, Term, make, number
+from ...kernel.terms import FALSE, INTEGER, Claim, Term, make, number, subterms
 from ..shapes import atoms, facts_of
 from .cases import conjuncts, options, ways_to_fail
 from .zeros import term_of

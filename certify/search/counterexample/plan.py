@@ -6,10 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from ...kernel.errors import Rejected
-from ...kernel.logic.functions import subterms
 from ...kernel.scalar.enclosures import precision
 from ...kernel.scalar.sequents import Sequent
-from ...kernel.terms import BINDERS, BOOL, FALSE, SCALARS, Claim
+from ...kernel.terms import BINDERS, BOOL, FALSE, SCALARS, Claim, subterms
 from ..budget import Exhausted
 from .chart import COARSE
 from .corners import corners

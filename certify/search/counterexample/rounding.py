@@ -9,11 +9,10 @@ from itertools import chain, islice
 from flint import arb, fmpq
 
 from ...kernel.errors import Rejected
-from ...kernel.logic.functions import subterms
 from ...kernel.printing import show
 from ...kernel.scalar.context import EMPTY
 from ...kernel.scalar.translation import value
-from ...kernel.terms import INTEGER, Term, fits, make, number, substitute
+from ...kernel.terms import INTEGER, Term, fits, make, number, substitute, subterms
 from .balls import ZERO
 from .chart import Chart, Choice, Point, Window
 from .numbers import BEYOND, MAX_DIGITS, centre, closed_form, convergents, decimal, magnitude, roundings

@@ -12,7 +12,7 @@ import z3
 from flint import arb, fmpq
 
 from ...kernel.errors import require
-from ...kernel.scalar.context import Context, Either, Statement
+from ...kernel.scalar.context import Context, Either, Known
 from ...kernel.scalar.polynomials import Atom, Poly, Rational
 from ...kernel.scalar.translation import atom_of, sequents
 from .chart import Chart, Choice, Point
@@ -31,7 +31,7 @@ class _Encoding:
         self.known: dict[tuple[Atom, Rational], Any] = {}
         self.exact = True
 
-    def statement(self, s: Statement) -> Any:
+    def statement(self, s: Known) -> Any:
         if isinstance(s, Either):
             return z3.Or([z3.And([*map(self.statement, option)], self.z3) for option in s.options], self.z3)
         return _RELATIONS[s.relation](self.poly(s.poly * s.poly.den), 0)

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from ...kernel.errors import require
 from ...kernel.scalar import normal
-from ...kernel.scalar.context import EMPTY, PI, Context, Fact
+from ...kernel.scalar.context import EMPTY, PI, Comparison, Context
 from ...kernel.scalar.factoring import factor, is_zero
 from ...kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, from_powers, ratio
 from ...kernel.scalar.translation import atom_of
@@ -33,7 +33,7 @@ def term_of(p: Poly) -> Term:
 def smooth_pieces(ctx: Context, p: Poly, a: Atom) -> list[Poly]:
     """What p becomes on either side of the corner of an `abs` or a `max`."""
     sides = a.args if a.op == "max" else (a.args[0], -a.args[0])
-    return [normal.Rewriter(ctx, {a: side})(p) for side in sides]
+    return [normal.Substitution(ctx, {a: side})(p) for side in sides]
 
 
 def zeros(ctx: Context, p: Poly, v: Atom, depth: int = 4) -> Iterator[Poly]:
@@ -66,7 +66,7 @@ def _reductions(ctx: Context, p: Poly, v: Atom) -> Iterator[Poly]:
         return
     inner = [a for a in reversed(atoms(p)) if v in a.variables]
     if len(collect(p, v)) == 2 and inner == [v]:  # an odd power, of a variable of unknown sign
-        halves = (ctx.add([Fact(v.poly * side, ">=")]) for side in (1, -1))
+        halves = (ctx.add([Comparison(v.poly * side, ">=")]) for side in (1, -1))
         yield from (v.poly - found.value for half in halves if (found := root(half, p, v)))
     for atom in inner:
         parts, radical = collect(p, atom, False), ((atom, normal.HALF),)
@@ -78,5 +78,5 @@ def _reductions(ctx: Context, p: Poly, v: Atom) -> Iterator[Poly]:
         elif atom.op in _SPECIAL and len(p.terms) <= 4:  # among other terms, it is exact only at special arguments
             for argument in _SPECIAL[atom.op]:
                 at = root(ctx, atom.args[0] - argument, v)
-                if at and is_zero(normal.Rewriter(ctx, {v: at.value})(p)):
+                if at and is_zero(normal.Substitution(ctx, {v: at.value})(p)):
                     yield v.poly - at.value

@@ -12,11 +12,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ...kernel.errors import Rejected
 from ...kernel.logic import rules
-from ...kernel.logic.functions import subterms
 from ...kernel.logic.rules import Fact
 from ...kernel.printing import show
-from ...kernel.terms import FALSE, SCALARS, TRUE, Claim, Term, make, number
-from ...language.outline import conjuncts
+from ...kernel.terms import FALSE, SCALARS, TRUE, Claim, Term, conjuncts, make, number, subterms
 from .context import Context, parts
 from .equations import can_rewrite, rewrites
 from .generals import RECENT, General, Pool, consequences, fact_instances, routine_instances

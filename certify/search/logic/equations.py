@@ -6,11 +6,9 @@ from collections.abc import Iterable, Sequence
 
 from ...kernel.errors import Rejected
 from ...kernel.logic import rules
-from ...kernel.logic.functions import subterms
 from ...kernel.logic.rewriting import Rewriter
 from ...kernel.logic.rules import Fact
-from ...kernel.terms import BOOL, EXTENDED, INTEGER, SCALARS, Term
-from ...language.outline import conjuncts
+from ...kernel.terms import BOOL, EXTENDED, INTEGER, SCALARS, Term, conjuncts, subterms
 from .generals import General
 from .matching import Guess, is_unknown, match
 from .shapes import atoms, head

@@ -8,11 +8,23 @@ from itertools import islice
 from typing import NamedTuple
 
 from ...kernel.logic import rules
-from ...kernel.logic.functions import at_spaces, sort_at, spine, subterms
+from ...kernel.logic.functions import at_spaces, sort_at, spine
 from ...kernel.logic.rules import Fact
-from ...kernel.terms import BINDERS, INTEGER, RELATIONS, Sort, Term, body_at, fits, make, number, variable
+from ...kernel.terms import (
+    BINDERS,
+    INTEGER,
+    RELATIONS,
+    Sort,
+    Term,
+    body_at,
+    conjuncts,
+    fits,
+    make,
+    number,
+    subterms,
+    variable,
+)
 from ...language.meanings import unknowns_in
-from ...language.outline import conjuncts
 from .matching import Clue, Guess, guesses, is_unknown, unknown, unknown_names
 from .shapes import atoms, head, leanings
 

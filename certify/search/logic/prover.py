@@ -11,9 +11,9 @@ from ...kernel.logic import rules
 from ...kernel.logic.functions import filled, reduced
 from ...kernel.logic.rules import Fact
 from ...kernel.scalar import defined
-from ...kernel.terms import FALSE, TRUE, Term, body_at, fits, make, variable
+from ...kernel.terms import FALSE, TRUE, Term, body_at, conjuncts, fits, make, variable
 from ...language.modules import Lemma
-from ...language.outline import Hint, conjuncts
+from ...language.outline import Hint
 from .atomic import Attack
 from .context import Context, parts
 from .equations import Equations

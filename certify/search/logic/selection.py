@@ -7,8 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from ...kernel.scalar.translation import skeleton
-from ...kernel.terms import INTEGER, RELATIONS, Term, body_at, variable
-from ...language.outline import conjuncts
+from ...kernel.terms import INTEGER, RELATIONS, Term, body_at, conjuncts, variable
 from .shapes import RING, is_scalar
 
 SOLVED = 2  # the pull on an unknown that is one side of an equation

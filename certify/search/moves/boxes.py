@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 
 from ...kernel.scalar.calculus import derivative
-from ...kernel.scalar.context import Fact
+from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.polynomials import Atom
 from ...kernel.scalar.rules.boxes import Box, fails_on, halves, whole_box
 from ...kernel.scalar.sequents import Sequent
@@ -27,12 +27,12 @@ def is_bounded(s: Sequent, v: Atom) -> bool:
     return v.op == "var" and bool(low[1] and high[1])
 
 
-def side_conditions(s: Sequent, variables: tuple[Atom, ...]) -> list[tuple[int, Fact]]:
+def side_conditions(s: Sequent, variables: tuple[Atom, ...]) -> list[tuple[int, Comparison]]:
     """The facts that cut a part out of the box, each with its code in a tree."""
     return [
         (-2 - j, known)
         for j, known in enumerate(s.ctx.statements)
-        if isinstance(known, Fact) and known.relation != "!=" and known.variables <= set(variables)
+        if isinstance(known, Comparison) and known.relation != "!=" and known.variables <= set(variables)
         if len(known.variables) > 1 or root(s.ctx, known.poly, next(iter(known.variables), variables[0])) is None
     ]
 

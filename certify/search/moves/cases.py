@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import combinations
 
-from ...kernel.scalar.context import ABSURD, EMPTY, Either, Fact
-from ...kernel.scalar.normal import Rewriter
+from ...kernel.scalar.context import ABSURD, EMPTY, Comparison, Either
+from ...kernel.scalar.normal import Substitution
 from ...kernel.scalar.polynomials import ZERO
 from ...kernel.scalar.sequents import Sequent
 from ..bounds import bounds
@@ -54,8 +54,8 @@ def disjunction(s: Sequent) -> Iterator[Plan]:
     unsigned = [f for f in facts_of(s.ctx) if f.relation == "!=" and not s.ctx.sign(f.poly)]
     if fact := next((f for f in unsigned if s.goal == ABSURD or f.variables <= s.goal.variables), None):
         plan = Plan(s, "take cases on the sign of {}", fact.poly)
-        positive, other = plan.split(Fact(fact.poly, ">"))
-        for branch in (positive, other.have(Fact(-fact.poly, ">"))[1]):
+        positive, other = plan.split(Comparison(fact.poly, ">"))
+        for branch in (positive, other.have(Comparison(-fact.poly, ">"))[1]):
             branch.without([fact])
         yield plan.priced(1)
 
@@ -74,7 +74,7 @@ def empty_context(s: Sequent) -> Iterator[Plan]:
     yield from disjunction(s)
 
 
-def _is_awkward(s: Sequent, fact: Fact) -> bool:
+def _is_awkward(s: Sequent, fact: Comparison) -> bool:
     size = complexity(fact.poly)
     nonlinear = size.functions or size.roots or size.degree > size.unknowns
     return fact.relation in (">", ">=") and bool(nonlinear or (size.terms > 2 and fact in s.ctx.links))
@@ -93,8 +93,10 @@ def order(s: Sequent) -> Iterator[Plan]:
     """A goal that is symmetric in two variables is easier once their order is known."""
     g = s.goal.poly
     for v, w in combinations(unknowns(g), 2) if len(unknowns(g)) < 5 else ():
-        if sign(s, v.poly - w.poly) is None and Rewriter(s.ctx, {v: w.poly, w: v.poly})(g) == g:
-            yield Plan(s, "take cases on the order of {} and {}", v.poly, w.poly).cases(Fact(v.poly - w.poly, ">="), 1)
+        if sign(s, v.poly - w.poly) is None and Substitution(s.ctx, {v: w.poly, w: v.poly})(g) == g:
+            yield Plan(s, "take cases on the order of {} and {}", v.poly, w.poly).cases(
+                Comparison(v.poly - w.poly, ">="), 1
+            )
             return
 
 
@@ -103,13 +105,13 @@ def boundary(s: Sequent) -> Iterator[Plan]:
     g = s.goal.poly
     for v in unknowns(g):
         if sign(s, v.poly) is None:
-            yield Plan(s, "take cases on the sign of {}", v.poly).cases(Fact(v.poly, ">="), 3)
+            yield Plan(s, "take cases on the sign of {}", v.poly).cases(Comparison(v.poly, ">="), 3)
     delicate = s.goal.relation == ">" or may_vanish(s, g)
     for v in (v for v in unknowns(g) if not s.ctx.integral(v.poly)):
         for bound in bounds(s, v, False)[:1] + bounds(s, v, True)[:1]:
             if bound.source.relation == ">=" and (delicate or bound.value == ZERO):
                 plan = Plan(s, "treat {} = {} apart", v.poly, bound.value)
-                yield bound.stated(plan).cases(Fact(bound.fact.poly, ">"), 3)
+                yield bound.stated(plan).cases(Comparison(bound.fact.poly, ">"), 3)
 
 
 def equality(s: Sequent) -> Iterator[Plan]:

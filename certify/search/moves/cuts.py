@@ -9,7 +9,7 @@ from math import floor, log2
 import numpy as np
 
 from ...kernel.scalar.calculus import derivative
-from ...kernel.scalar.context import Fact
+from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.factoring import is_zero
 from ...kernel.scalar.polynomials import ONE, Atom, Poly, constant
 from ...kernel.scalar.sequents import Sequent
@@ -35,7 +35,7 @@ def _simple_number(x: float, y: float) -> Fraction:
 
 
 def _cut_at(s: Sequent, v: Atom, x: Fraction) -> Plan:
-    return Plan(s, "treat {} below and above {} apart", v.poly, constant(x)).cases(Fact(v.poly - x, ">="), 1)
+    return Plan(s, "treat {} below and above {} apart", v.poly, constant(x)).cases(Comparison(v.poly - x, ">="), 1)
 
 
 def _tight_point(s: Sequent, v: Atom) -> Fraction | None:
@@ -48,16 +48,16 @@ def _tight_point(s: Sequent, v: Atom) -> Fraction | None:
     dips = x[1:-1][(margin[1:-1] < margin[:-2]) & (margin[1:-1] <= margin[2:]) & (np.abs(x[1:-1]) < 50)]
     guesses += [Fraction(dip).limit_denominator(6) for dip in dips[:40]]
     inside = (guess for guess in dict.fromkeys(guesses) if x[0] < guess < x[-1])
-    return next((q for q in inside if vanishes_at(s, v, q) or s.ctx.evident(Fact(v.poly - q, "!="))), None)
+    return next((q for q in inside if vanishes_at(s, v, q) or s.ctx.evident(Comparison(v.poly - q, "!="))), None)
 
 
 def _dominated(s: Sequent, v: Atom) -> Iterator[Plan]:
     """Far out, one term may evidently outweigh the others. That is the only way past a sine's oscillation."""
     choices = forms(s, v) or [Form(v, ONE, s.goal.poly, ONE)]
     for side, end in zip((-1, 1), s.ctx.range(v.poly), strict=True):
-        for test in () if end[1] else (Fact(v.poly * side - 2**k, ">=") for k in (0, 1, 2, 3, 5, 7, 10)):
+        for test in () if end[1] else (Comparison(v.poly * side - 2**k, ">=") for k in (0, 1, 2, 3, 5, 7, 10)):
             tail = s.ctx.add([test])
-            form = next((f for f in choices if tail.evident(Fact(f.goal, s.goal.relation))), None)
+            form = next((f for f in choices if tail.evident(Comparison(f.goal, s.goal.relation))), None)
             if form and not tail.absurd:
                 plan = Plan(s, "one term outweighs the others for large {}", v.poly)
                 form.divide(plan if s.ctx.evident(test) else plan.split(test)[0])
@@ -118,7 +118,7 @@ def _flat_at(s: Sequent, v: Atom, end: Solved) -> Plan | None:
     node = Plan(s, f"the margin vanishes to order {len(slopes)} at {{}} = {{}}", v.poly, end.value)
     if good < len(signs) or not is_bounded(s, v):
         x = _simple_number(places[0] + 0.7 * reach, places[0] + 0.95 * reach)
-        far, node = node.split(Fact((v.poly - x) * side, ">="))
+        far, node = node.split(Comparison((v.poly - x) * side, ">="))
         far.cost = 1
     for slope in slopes:
         here = node.sequent

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from ...kernel.scalar.context import Fact
+from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.factoring import is_zero
 from ...kernel.scalar.polynomials import Atom, Poly
 from ...kernel.scalar.rules.analysis import Bound
@@ -126,4 +126,6 @@ def binding(s: Sequent) -> Iterator[Plan]:
     for v in unknowns(s.goal.poly):
         for a, b in (pair for upper in (False, True) for pair in combinations(bounds(s, v, upper)[:3], 2)):
             if sign(s, a.value - b.value) is None:
-                yield Plan(s, "take cases on which bound on {} binds", v.poly).cases(Fact(a.value - b.value, ">="), 3)
+                yield Plan(s, "take cases on which bound on {} binds", v.poly).cases(
+                    Comparison(a.value - b.value, ">="), 3
+                )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import product as product_of
 from typing import NamedTuple
 
-from ...kernel.scalar.context import Fact
+from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.factoring import factor, together
 from ...kernel.scalar.polynomials import ONE, Atom, Poly, from_powers, product, raised, ratio
 from ...kernel.scalar.rules.algebra import Product
@@ -38,7 +38,7 @@ def _lowest_terms(top: Poly, bottom: Poly) -> tuple[Poly, Poly]:
     return upper * c, lower * d
 
 
-def subtract(node: Plan, fact: Fact, top: Poly, bottom: Poly) -> Plan:
+def subtract(node: Plan, fact: Comparison, top: Poly, bottom: Poly) -> Plan:
     """Write the goal as top/bottom times the fact plus a rest, and give the node of the rest."""
     s = node.sequent
     g, relation = s.goal
@@ -47,14 +47,14 @@ def subtract(node: Plan, fact: Fact, top: Poly, bottom: Poly) -> Plan:
         return node.fail()
     top, bottom = top * turn, bottom * turn
     if may_vanish(s, bottom):
-        node, degenerate = node.split(Fact(bottom, ">"))
+        node, degenerate = node.split(Comparison(bottom, ">"))
         degenerate.cost = 1
     rest = g * bottom - top * fact.poly
     if fact.relation == "=":
-        return node.by("combine", bottom, (Product(top, (fact,)), Product(ONE, (Fact(rest, relation),))))
+        return node.by("combine", bottom, (Product(top, (fact,)), Product(ONE, (Comparison(rest, relation),))))
     strict = relation == fact.relation == ">" and not may_vanish(s, top)
-    used = [Fact(top, ">" if strict else ">="), fact]
-    return node.sum_of(used, [Fact(rest, ">=" if strict else relation)], multiplier=bottom)
+    used = [Comparison(top, ">" if strict else ">="), fact]
+    return node.sum_of(used, [Comparison(rest, ">=" if strict else relation)], multiplier=bottom)
 
 
 class Cancellation(NamedTuple):
@@ -62,7 +62,7 @@ class Cancellation(NamedTuple):
 
     rest: Poly
     atom: Atom
-    fact: Fact
+    fact: Comparison
     top: Poly
     bottom: Poly
 
@@ -101,9 +101,9 @@ def _cancellations(s: Sequent, linear: bool) -> list[Cancellation]:
                 top, scale = _lowest_terms(top, bottom)
                 rest = (g * scale - top * fact.poly) * (sign(s, scale) or 1)
                 METER.spend(weight(rest))
-                if len(rest.terms) < 150 and not points.fails(Fact(rest, ">=")).any():
+                if len(rest.terms) < 150 and not points.fails(Comparison(rest, ">=")).any():
                     found[rest.primitive] = Cancellation(rest, a, fact, top, scale)
-                    if s.ctx.evident(Fact(rest, s.goal.relation)):
+                    if s.ctx.evident(Comparison(rest, s.goal.relation)):
                         return [found[rest.primitive]]
     return sorted(found.values(), key=lambda c: _size(c.rest))
 
@@ -120,7 +120,7 @@ def _plan(s: Sequent, c: Cancellation) -> Plan:
 def linear_unknowns(s: Sequent) -> Iterator[Plan]:
     """Chain the bounds on unknowns that enter the goal linearly. A fact is used once, so the chain ends."""
     for c in _cancellations(s, True):
-        if c.is_whole or s.ctx.evident(Fact(c.rest, ">=")):
+        if c.is_whole or s.ctx.evident(Comparison(c.rest, ">=")):
             node = _plan(s, c)
             if not node.sequent.ctx.evident(node.sequent.goal):
                 node = node.without([c.fact]) if _size(c.rest) >= _size(s.goal.poly) else node
@@ -138,7 +138,7 @@ def _whole(s: Sequent, simpler: bool) -> Iterator[Plan]:
             node = _plan(s, c)
             node.cost = 0 if complexity(c.rest) < complexity(s.goal.poly) else 2
             yield node
-        elif s.ctx.evident(Fact(c.rest, ">=")):
+        elif s.ctx.evident(Comparison(c.rest, ">=")):
             yield _plan(s, c).root.priced(0)
 
 

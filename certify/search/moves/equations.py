@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...kernel.scalar.context import EMPTY, Context, Fact
+from ...kernel.scalar.context import EMPTY, Comparison, Context
 from ...kernel.scalar.factoring import is_zero
 from ...kernel.scalar.polynomials import Atom
 from ...kernel.scalar.sequents import Sequent, meeting, needs
@@ -40,7 +40,7 @@ def replace(node: Plan, equation: Solved) -> Plan:
     return rest.without(spent) if spent else rest
 
 
-def _awkwardness(ctx: Context, fact: Fact, v: Atom) -> tuple[bool, int, bool, int]:
+def _awkwardness(ctx: Context, fact: Comparison, v: Atom) -> tuple[bool, int, bool, int]:
     """Whether solving the fact for v forgets that v is an integer, then how unpleasant the solution is."""
     found = root(ctx, fact.poly, v)
     if found is None:
@@ -54,7 +54,7 @@ def _awkwardness(ctx: Context, fact: Fact, v: Atom) -> tuple[bool, int, bool, in
 def substitute(s: Sequent) -> Plan | None:
     """Remove an unknown that an equation, or two opposite inequalities, determine."""
     ctx = s.ctx
-    ranks: dict[tuple[Fact, Atom], tuple[bool, int, bool, int]] = {}
+    ranks: dict[tuple[Comparison, Atom], tuple[bool, int, bool, int]] = {}
     for fact in reversed(facts_of(ctx)):
         if fact.relation == "=" or (fact.relation == ">=" and len(fact.poly.terms) < 9 and ctx.sign(-fact.poly) > 0):
             choices = [v for v in atoms(fact.poly) if is_unknown(v)]
@@ -64,8 +64,8 @@ def substitute(s: Sequent) -> Plan | None:
                 break
     for fact, v in sorted(ranks, key=ranks.__getitem__):
         if (solution := root(ctx, fact.poly, v)) and v not in atoms(solution.value):
-            plain = len(solution.trail) == 1 and ctx.evident(Fact(solution.slope, "!="))
-            equation = Fact(fact.poly, "=")
+            plain = len(solution.trail) == 1 and ctx.evident(Comparison(solution.slope, "!="))
+            equation = Comparison(fact.poly, "=")
             if solved := Solved(v, solution.value, False, equation, solution) if plain else solve(s, equation, v):
                 if (
                     ranks[fact, v][0] and (node := solved.stated(Plan(s))).sequent.ctx.absurd
@@ -79,12 +79,12 @@ def two_sides(s: Sequent) -> Plan | None:
     """An equation is two inequalities, and `!=` is one of two."""
     g, relation = s.goal
     if relation == "=":
-        return Plan(s, "show both inequalities").by("have", (Fact(g, ">="), Fact(-g, ">=")))
+        return Plan(s, "show both inequalities").by("have", (Comparison(g, ">="), Comparison(-g, ">=")))
     if relation != "!=":
         return None
     side = sign(s, g)
     if side:
-        return Plan(s).have(Fact(g * side, ">"))[1]
+        return Plan(s).have(Comparison(g * side, ">"))[1]
     return Plan(s, "suppose that {}", s.goal.negated).by("contradiction")
 
 
@@ -92,7 +92,7 @@ def by_sign(s: Sequent) -> Iterator[Plan]:
     """An equation such as x^2 = y can be solved once the sign of x is known."""
     for fact in [f for f in facts_of(s.ctx) if f.relation == "="]:
         for v in sorted(unknowns(fact.poly), key=lambda v: v in unknowns(s.goal.poly)):
-            test = Fact(v.poly, ">=")
+            test = Comparison(v.poly, ">=")
             if not s.ctx.sign(v.poly) and root(s.ctx.add([test]), fact.poly, v) and not root(s.ctx, fact.poly, v):
                 yield Plan(s, "take cases on the sign of {}", v.poly).split(test)[0].root.priced(0)
                 return

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...kernel.scalar import normal
-from ...kernel.scalar.context import EMPTY, PI, Fact
+from ...kernel.scalar.context import EMPTY, PI, Comparison
 from ...kernel.scalar.normal import HALF
 from ...kernel.scalar.polynomials import ONE, Atom, Poly, raised, variable
 from ...kernel.scalar.sequents import Sequent
@@ -19,7 +19,7 @@ _U = variable("@u")
 def _bounds(op: str, upper: bool) -> list[Poly]:
     """Bounds on a function at u > 0, simplest first."""
     u = _U.poly
-    ctx = EMPTY.add([Fact(u, ">")])
+    ctx = EMPTY.add([Comparison(u, ">")])
     if op == "erfc":
         bell = normal.exp(ctx, -u * u)
         mills = bell * raised(PI, -HALF)
@@ -32,15 +32,17 @@ def _estimated(s: Sequent, a: Atom, bound: Poly, side: int) -> Plan:
     (argument,) = a.args
     plan = node = Plan(s, "use a classical bound on {}", a.poly)
     if may_vanish(s, argument):
-        node = plan.split(Fact(argument, ">"))[0]
+        node = plan.split(Comparison(argument, ">"))[0]
     here = node.sequent
-    node, u = node.have(Fact(argument, ">"))[1].name(argument, "u")
-    node = node.have(positive := Fact(u.poly, ">"))[1]
+    node, u = node.have(Comparison(argument, ">"))[1].name(argument, "u")
+    node = node.have(positive := Comparison(u.poly, ">"))[1]
     ctx = node.sequent.ctx
-    proof, node = node.have(Fact((normal.CONSTRUCTORS[a.op](ctx, u.poly) - at(ctx, bound, _U, u.poly)) * side, ">="))
+    proof, node = node.have(
+        Comparison((normal.CONSTRUCTORS[a.op](ctx, u.poly) - at(ctx, bound, _U, u.poly)) * side, ">=")
+    )
     proof.dropping([known for known in ctx.statements if known != positive])
     node = node.by("substitute", u, argument)
-    fact = Fact((a.poly - at(ctx, bound, _U, argument)) * side, ">=")
+    fact = Comparison((a.poly - at(ctx, bound, _U, argument)) * side, ">=")
     rest = subtract(node, fact, coefficient_of(here.goal.poly, a) * side, ONE)
     return rest.without([known for known in rest.sequent.ctx.statements[-1:] if known not in here.ctx.statements]).root
 

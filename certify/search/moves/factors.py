@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...kernel.scalar.context import Fact
+from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.factoring import factor, together
 from ...kernel.scalar.polynomials import ONE, ZERO, Poly, Rational, constant, product, raised, ratio
 from ...kernel.scalar.rules.algebra import Product
@@ -13,10 +13,10 @@ from ..plans import Plan, sign
 from ..shapes import coefficient_of, outer_atoms
 
 
-def _power_facts(f: Poly, e: Rational, relation: str) -> list[Fact]:
+def _power_facts(f: Poly, e: Rational, relation: str) -> list[Comparison]:
     """Facts whose product is f^e, for e > 0."""
     whole = int(e) if not f.lone and f.number is None and e <= 64 else 0
-    return [Fact(f, relation)] * whole + ([Fact(raised(f, e - whole), relation)] if e != whole else [])
+    return [Comparison(f, relation)] * whole + ([Comparison(raised(f, e - whole), relation)] if e != whole else [])
 
 
 def _is_sum_of_log_factorials(g: Poly) -> bool:
@@ -49,8 +49,8 @@ def split_product(s: Sequent) -> Plan | None:
         elif e % 2 == 0 and wanted == ">=":
             square *= raised(f, e // 2)
         elif e % 2 == 0:
-            facts += [Fact(f, "!=")] * int(e // 2) if e <= 64 else [Fact(raised(f, e), ">")]
-        elif side and (relation != "=" or s.ctx.evident(Fact(f, "!="))):
+            facts += [Comparison(f, "!=")] * int(e // 2) if e <= 64 else [Comparison(raised(f, e), ">")]
+        elif side and (relation != "=" or s.ctx.evident(Comparison(f, "!="))):
             facts += _power_facts(f * side, e, wanted)
             c = -c if side < 0 else c
         else:
@@ -62,19 +62,19 @@ def split_product(s: Sequent) -> Plan | None:
         return None
     if relation == "=":
         free = product([square, square, *(f.poly for f in facts)]) * max(c, -c)
-        return Plan(s).by("combine", product(below), (Product(free, (Fact(core, "="),)),))
+        return Plan(s).by("combine", product(below), (Product(free, (Comparison(core, "="),)),))
     if len(unsigned) > 1 and sign(s, core) is None:
         return None
-    facts = [Fact(constant(max(c, -c)), ">"), *facts, *([Fact(core, wanted)] if unsigned else [])]
+    facts = [Comparison(constant(max(c, -c)), ">"), *facts, *([Comparison(core, wanted)] if unsigned else [])]
     plan = Plan(s, *(["check the sign of each factor"] if sum(not s.ctx.evident(f) for f in facts) != 1 else []))
     return plan.by("combine", product(below), (Product(square, tuple(facts)),))
 
 
 def _each_nonzero(s: Sequent, powers: tuple[tuple[Poly, object], ...]) -> Plan:
     plan = Plan(s, "no factor vanishes")
-    nodes = [plan.by("have", tuple(Fact(f, "!=") for f, _ in powers))]
+    nodes = [plan.by("have", tuple(Comparison(f, "!=") for f, _ in powers))]
     for f, _ in powers:
-        nodes = [b for node in nodes for b in ([node] if s.ctx.sign(f) else node.split(Fact(f, ">")))]
+        nodes = [b for node in nodes for b in ([node] if s.ctx.sign(f) else node.split(Comparison(f, ">")))]
     return plan if len(nodes) > 1 else plan.fail()
 
 
@@ -85,5 +85,5 @@ def by_sign(s: Sequent) -> Iterator[Plan]:
     if len(powers) > 1 or together(g)[0]:
         for f, e in sorted(powers, key=lambda pair: len(pair[0].terms)):
             if e % 2 and sign(s, f) is None:
-                yield Plan(s, "take cases on the sign of {}", f).cases(Fact(f, ">="), 1)
+                yield Plan(s, "take cases on the sign of {}", f).cases(Comparison(f, ">="), 1)
                 return

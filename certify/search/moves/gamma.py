@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import permutations
 
-from ...kernel.scalar.context import Fact
+from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.normal import log, log_gamma, power
 from ...kernel.scalar.polynomials import ONE, Atom, Poly
 from ...kernel.scalar.rules.theorems import THEOREMS
@@ -31,7 +31,7 @@ def _replaced(s: Sequent, refined: bool, shifted: bool) -> Plan:
         side = sign(here, weight) if weight.terms else 0
         if not side or a.data >= len(_BOUNDS):
             return plan.fail()
-        x = a.args[0] - 1 if shifted and s.ctx.evident(Fact(a.args[0] - 1, ">")) else a.args[0]
+        x = a.args[0] - 1 if shifted and s.ctx.evident(Comparison(a.args[0] - 1, ">")) else a.args[0]
         facts = THEOREMS[_BOUNDS[a.data]](s.ctx, x)[1]
         fact = facts[1 if side < 0 else 0 if refined else -1 if a.data == 0 else 0]
         node = subtract(node.by("theorem", _BOUNDS[a.data], (x,)), fact, weight, coefficient_of(fact.poly, a))
@@ -56,7 +56,7 @@ def _paired(s: Sequent) -> Iterator[Plan]:
             fact = THEOREMS["rising"](s.ctx, x, count)[1][side < 0]
             node = Plan(s, "bound each factor of a ratio of factorials")
             if may_vanish(s, x + count - 1):
-                node = node.split(Fact(x + count - 1, ">"))[0]
+                node = node.split(Comparison(x + count - 1, ">"))[0]
             here = node.sequent
             node = subtract(node.by("theorem", "rising", (x, count)), fact, weight * side, ONE)
             yield node.forgetting(here).root.priced(0)
@@ -71,15 +71,15 @@ def _log_binomials(p: Poly) -> Iterator[tuple[Atom, Poly, Poly, Poly]]:
             yield a, c, n, k
 
 
-def _stated(node: Plan, n: Poly, k: Poly) -> tuple[Plan, Fact]:
+def _stated(node: Plan, n: Poly, k: Poly) -> tuple[Plan, Comparison]:
     """A node that knows (n/k)^k <= binomial(n, k) <= (e*n/k)^k, and the upper bound. It uses 1 + k/n <= exp(k/n)."""
     ctx = node.sequent.ctx
     x = k * power(ctx, n, -1)
     term, (tangent,) = THEOREMS["binomial_bounds"](ctx, n, k, x)[1][1], THEOREMS["tangent"](ctx, log(ctx, x + 1))[1]
-    upper = Fact(cancelled(ctx, term.poly + n * tangent.poly), ">=")
+    upper = Comparison(cancelled(ctx, term.poly + n * tangent.poly), ">=")
     proof, node = node.by("theorem", "binomial_bounds", (n, k, x)).have(upper)
-    proof.by("theorem", "tangent", (log(ctx, x + 1),)).sum_of([term], [Fact(n, ">"), tangent])
-    return node.dropping([Fact(term.poly.primitive, ">=")]), upper
+    proof.by("theorem", "tangent", (log(ctx, x + 1),)).sum_of([term], [Comparison(n, ">"), tangent])
+    return node.dropping([Comparison(term.poly.primitive, ">=")]), upper
 
 
 def _binomials(s: Sequent) -> Iterator[Plan]:
@@ -89,7 +89,7 @@ def _binomials(s: Sequent) -> Iterator[Plan]:
             continue
         for x in (ONE,) if side == 1 else (ONE, None, k * power(s.ctx, n - k, -1)):
             node = Plan(s, "use a classical bound on a binomial coefficient")
-            for test in (Fact(k, ">"), Fact(n - k, ">"))[: 1 + bool(x and x.depth)]:
+            for test in (Comparison(k, ">"), Comparison(n - k, ">"))[: 1 + bool(x and x.depth)]:
                 node = node if s.ctx.evident(test) else node.split(test)[0]
             here = node.sequent
             if x is None:
@@ -107,7 +107,7 @@ def named(s: Sequent) -> Iterator[Plan]:
     holders = [arg for a in atoms(s.goal.poly) if a.op in ("base", "log") for arg in a.args]
     for p in holders + [fact.poly for fact in facts_of(s.ctx)]:
         for a, _, n, k in _log_binomials(p):
-            if s.ctx.evident(Fact(k, ">")):
+            if s.ctx.evident(Comparison(k, ">")):
                 value = log_gamma(s.ctx, n + 1) - log_gamma(s.ctx, k + 1) - log_gamma(s.ctx, n - k + 1)
                 plan = Plan(s, "use the classical bounds on a binomial coefficient")
                 node, u = _stated(plan, n, k)[0].name(value, "B")
@@ -143,7 +143,7 @@ def late(s: Sequent) -> Iterator[Plan]:
     """Stirling's bounds are poor at small arguments, so treat those apart."""
     for a in _gammas(s.goal.poly):
         for start in (2, 3, 5, 9, 33):
-            test = Fact(a.args[0] - start, ">=")
+            test = Comparison(a.args[0] - start, ">=")
             if not s.ctx.evident(test) and not s.ctx.evident(test.negated):
                 beyond = Sequent(s.ctx.add([test]), s.goal)
                 if is_promising(_replaced(beyond, True, True)):

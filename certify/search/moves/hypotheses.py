@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from math import prod
 
-from ...kernel.scalar.context import ABSURD, Either, Fact
+from ...kernel.scalar.context import ABSURD, Comparison, Either
 from ...kernel.scalar.factoring import factor, together
-from ...kernel.scalar.normal import Rewriter, log
+from ...kernel.scalar.normal import Substitution, log
 from ...kernel.scalar.polynomials import ONE, UNIT, Atom, Poly, product, raised
 from ...kernel.scalar.rules.algebra import Product
 from ...kernel.scalar.sequents import Sequent
@@ -36,7 +36,7 @@ def _is_news(s: Sequent, node: Plan) -> bool:
 
 def simplify(s: Sequent) -> Plan | None:
     """Normalise again, if facts that came later now settle an atom's form or an option of a disjunction."""
-    put, known = Rewriter(s.ctx, {}), s.ctx.statements
+    put, known = Substitution(s.ctx, {}), s.ctx.statements
     present = (a for statement in (s.goal, *known) for fact in facts_in(statement) for a in outer_atoms(fact.poly))
     stale = any(put(a.poly) != (a.args[0] if a.op == "base" else a.poly) for a in filter(_may_change, present))
     if stale or any(isinstance(k, Either) and s.ctx.add([k]).statements != known for k in known):
@@ -49,7 +49,7 @@ def _is_linear(p: Poly) -> bool:
     return all(m is UNIT or m.poly.lone for m in p.terms)
 
 
-def _solved(s: Sequent, fact: Fact) -> Plan | None:
+def _solved(s: Sequent, fact: Comparison) -> Plan | None:
     """A fact about one unknown, as a bound on it. A rational bound replaces the fact."""
     p = fact.poly
     if len(unknowns(p)) != 1 or (not p.depth and len(p.terms) <= 2 and _is_linear(p)):
@@ -64,35 +64,35 @@ def _solved(s: Sequent, fact: Fact) -> Plan | None:
     return rest.without([fact])
 
 
-def _nonzero_factor(s: Sequent, fact: Fact) -> Plan | None:
+def _nonzero_factor(s: Sequent, fact: Comparison) -> Plan | None:
     """A product that is positive has no factor that vanishes."""
     c, powers = factor(fact.poly)
     for f, e in powers if fact.relation == ">" and len(powers) > 1 else ():
-        if e >= 1 and (side := s.ctx.sign(f)) and not s.ctx.evident(Fact(f, "!=")):
-            rest, impossible = Plan(s).split(Fact(f * side, ">"))
+        if e >= 1 and (side := s.ctx.sign(f)) and not s.ctx.evident(Comparison(f, "!=")):
+            rest, impossible = Plan(s).split(Comparison(f * side, ">"))
             cofactor = product(raised(h, k - (h == f)) for h, k in powers) * c
-            products = Product(ONE, (fact,)), Product(-cofactor, (Fact(f, "="),))
+            products = Product(ONE, (fact,)), Product(-cofactor, (Comparison(f, "="),))
             impossible.have(ABSURD)[0].by("combine", ONE, products)
             return rest
     return None
 
 
-def _divided(s: Sequent, fact: Fact) -> Plan | None:
+def _divided(s: Sequent, fact: Comparison) -> Plan | None:
     """A fact without its factors of known sign, if that is simpler or lets an integer be rounded."""
     ctx, (p, relation) = s.ctx, fact
     c, powers = factor(p)
-    signed = [(f, e) for f, e in powers if ctx.evident(Fact(f, "!=")) and (ctx.sign(f) or e % 2 == 0)]
+    signed = [(f, e) for f, e in powers if ctx.evident(Comparison(f, "!=")) and (ctx.sign(f) or e % 2 == 0)]
     side = (1 if c > 0 else -1) * prod(ctx.sign(f) for f, e in signed if e % 2 == 1)
     core = product(raised(f, e) for f, e in powers if (f, e) not in signed) * side
     if core.number is not None:  # nothing is left: the fact may just repeat the signs of its factors
         rest = Plan(s).without([fact]) if len(unknowns(p)) > 1 and len(powers) > 1 else None
-        kept = rest and all(rest.sequent.ctx.evident(Fact(f * (ctx.sign(f) or f), ">")) for f, _ in powers)
+        kept = rest and all(rest.sequent.ctx.evident(Comparison(f * (ctx.sign(f) or f), ">")) for f, _ in powers)
         return rest if kept else None
     rounds = relation == ">" and ctx.integral(core.primitive) and not ctx.integral(p)
     smaller = len(unknowns(core)) < len(unknowns(p)) or any(e > 0 and f.variables for f, e in signed)
     if not signed or not (rounds or smaller):
         return None
-    proof, rest = Plan(s).have(Fact(core, relation))
+    proof, rest = Plan(s).have(Comparison(core, relation))
     proof.sum_of([fact], multiplier=product(raised(f, e) for f, e in signed) * (c * side))
     return rest.without([fact])
 
@@ -113,7 +113,7 @@ def factored(s: Sequent) -> Iterator[Plan]:
         powers = [(f, e) for f, e in factor(p)[1] if f.variables] if relation != "!=" and len(p.terms) < 30 else []
         if len(powers) > 1 or any(e > 1 for _, e in powers):
             f = min((f for f, _ in powers), key=lambda f: len(f.terms))
-            test = Fact(f * (s.ctx.sign(f) or 1), ">")
+            test = Comparison(f * (s.ctx.sign(f) or 1), ">")
             if not s.ctx.evident(test):
                 yield Plan(s, "take cases on the sign of {}", f).cases(test, 1)
 
@@ -127,8 +127,8 @@ def squared(s: Sequent) -> Iterator[Plan]:
             conjugate = (rest * 2 - fact.poly) * (sign(s, rest) or 1)
             if sign(s, conjugate) == 1:
                 relation = ">" if fact.relation == ">" and not may_vanish(s, conjugate) else ">="
-                proof, node = Plan(s, "square {}", fact).have(Fact(fact.poly * conjugate, relation))
-                proof.sum_of([fact, Fact(conjugate, relation)])
+                proof, node = Plan(s, "square {}", fact).have(Comparison(fact.poly * conjugate, relation))
+                proof.sum_of([fact, Comparison(conjugate, relation)])
                 yield node.without([fact]).root.priced(1)
 
 
@@ -138,8 +138,8 @@ def logged(s: Sequent) -> Iterator[Plan]:
         exponentials = [a for a in outer_atoms(fact.poly) if a.op == "exp" and a.variables]
         if len(fact.poly.terms) == 2 and exponentials and fact.relation != "=":
             small, big = sorted((m.poly * c for m, c in fact.poly.items()), key=s.ctx.sign)
-            if s.ctx.evident(Fact(-small, ">")) and s.ctx.evident(Fact(big, ">")):
+            if s.ctx.evident(Comparison(-small, ">")) and s.ctx.evident(Comparison(big, ">")):
                 a, b = log(s.ctx, big), log(s.ctx, -small)
-                proof, node = Plan(s, "take logarithms in {}", fact).have(Fact(a - b, fact.relation))
+                proof, node = Plan(s, "take logarithms in {}", fact).have(Comparison(a - b, fact.relation))
                 proof.by("increasing", "exp", a, b, ONE)
                 yield node.without([fact]).root.priced(0)

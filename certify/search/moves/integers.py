@@ -7,8 +7,8 @@ from itertools import product
 
 import numpy as np
 
-from ...kernel.scalar.context import Either, Fact, Statement
-from ...kernel.scalar.normal import Rewriter, rounded_down
+from ...kernel.scalar.context import Comparison, Either, Known
+from ...kernel.scalar.normal import Substitution, rounded_down
 from ...kernel.scalar.polynomials import Atom, Poly, constant, ratio
 from ...kernel.scalar.sequents import Sequent
 from ..bounds import bounds
@@ -41,7 +41,7 @@ def list_values(node: Plan, n: Atom, first: Poly, more: int) -> None:
         node.by("substitute", n, first).cost = 0
         return
     half = (more + 1) // 2
-    above, below = node.split(Fact(n.poly - first - half, ">="))
+    above, below = node.split(Comparison(n.poly - first - half, ">="))
     list_values(below, n, first, half - 1)
     list_values(above, n, first + half, more - half)
 
@@ -68,7 +68,7 @@ def few_values(s: Sequent) -> Iterator[Plan]:
             return
     if v and len(failing) and abs(failing[0]) < 1e15:
         plan = Plan(s, "treat the values of {} up to {} apart", v.poly, constant(int(np.floor(failing[0]))))
-        plan.split(Fact(v.poly - int(np.floor(failing[0])), ">"))
+        plan.split(Comparison(v.poly - int(np.floor(failing[0])), ">"))
         yield plan.priced(0)
 
 
@@ -76,7 +76,7 @@ def peel(s: Sequent) -> Iterator[Plan]:
     g = s.goal.poly
     found = dict.fromkeys(integer_variables(g) + [n for fact in s.ctx.links for n in integer_variables(fact.poly)])
     if s.goal.relation == ">=" and s.ctx.integral(g.primitive) and g.variables:
-        yield Plan(s, "an integer above -1 is at least 0").have(Fact(g.primitive + 1, ">"))[0].priced(3)
+        yield Plan(s, "an integer above -1 is at least 0").have(Comparison(g.primitive + 1, ">"))[0].priced(3)
     for n in found:
         if (span := _span(s, n)) and span[1] < (MAX_VALUES if len(found) == 1 else 30 if g.variables else 300):
             yield _listed(s, n, *span)
@@ -84,7 +84,7 @@ def peel(s: Sequent) -> Iterator[Plan]:
         for bound in bounds(s, n, False)[:1] + bounds(s, n, True)[:1]:
             if s.ctx.integral(bound.value):
                 plan = Plan(s, "treat {} = {} apart", n.poly, bound.value)
-                rest, first = plan.split(Fact(bound.fact.poly, ">"))
+                rest, first = plan.split(Comparison(bound.fact.poly, ">"))
                 rest.cost, first.cost = 3, 0
                 yield plan
 
@@ -96,13 +96,16 @@ def induct(s: Sequent, n: Atom, upper: bool) -> Plan | None:
         return None
     bound, stride = found[0], -1 if upper else 1
     plan = Plan(s, "induct on {}", n.poly)
-    start, put = bound.value + stride, Rewriter(s.ctx.add([Fact(bound.fact.poly - 1, ">=")]), {n: n.poly - stride})
+    start, put = (
+        bound.value + stride,
+        Substitution(s.ctx.add([Comparison(bound.fact.poly - 1, ">=")]), {n: n.poly - stride}),
+    )
     points = samples(put.ctx)
-    lost: list[Statement] = [known for known in s.ctx.statements if n in known.variables and isinstance(known, Either)]
+    lost: list[Known] = [known for known in s.ctx.statements if n in known.variables and isinstance(known, Either)]
     lost += [
         f
         for f in facts_of(s.ctx)
-        if n in f.variables and (f.relation == "!=" or points.fails(Fact(put(f.poly), f.relation)).any())
+        if n in f.variables and (f.relation == "!=" or points.fails(Comparison(put(f.poly), f.relation)).any())
     ]
     node = bound.stated(plan).without(lost)
     step = node.by("induction", n, stride, start)
@@ -112,11 +115,11 @@ def induct(s: Sequent, n: Atom, upper: bool) -> Plan | None:
         leaf.cost = 0 if leaf.sequent.goal != s.goal or s.ctx.integral(bound.value) else DETOUR
     step.cost = DETOUR
     earlier = step.sequent.ctx.statements[-1]
-    growth = Fact(s.goal.poly - Rewriter(step.sequent.ctx, {n: n.poly - stride})(s.goal.poly), ">=")
+    growth = Comparison(s.goal.poly - Substitution(step.sequent.ctx, {n: n.poly - stride})(s.goal.poly), ">=")
     if step.sequent.ctx.evident(s.goal):
         return plan
     if not points.fails(growth).any():
-        step.sum_of([Fact(s.goal.poly - growth.poly, s.goal.relation)], [growth]).without([earlier]).cost = None
+        step.sum_of([Comparison(s.goal.poly - growth.poly, s.goal.relation)], [growth]).without([earlier]).cost = None
     return plan
 
 

@@ -6,7 +6,7 @@ from itertools import count, islice, product
 from math import gcd
 from typing import NamedTuple
 
-from ...kernel.scalar.context import Context, Fact
+from ...kernel.scalar.context import Comparison, Context
 from ...kernel.scalar.polynomials import ONE, UNIT, Monomial, constant, from_powers, ratio
 from ...kernel.scalar.rules.algebra import Product
 from ...kernel.scalar.sequents import Sequent
@@ -35,7 +35,7 @@ def _is_false(row: Row) -> bool:
     return row.terms.keys() <= {UNIT} and (c < 0 or row.relation == (">" if c == 0 else "="))
 
 
-def _refute(facts: list[Fact]) -> Row | None:
+def _refute(facts: list[Comparison]) -> Row | None:
     """A combination of the facts that is a false statement about a number."""
     rows: dict[int, Row] = {}
     holding: dict[Monomial, dict[int, int]] = {}  # for each monomial, its sign in each row, or 0 in an equation
@@ -69,7 +69,7 @@ def _refute(facts: list[Fact]) -> Row | None:
     return None
 
 
-def _rows(ctx: Context) -> list[Fact]:
+def _rows(ctx: Context) -> list[Comparison]:
     """The facts that tie monomials together, and the bounds on those monomials."""
     monomials = dict.fromkeys(m for fact in ctx.links for m in fact.poly.terms if m is not UNIT)
     return [*ctx.links, *(bound for m in monomials for bound in bounds_of(ctx, m.poly))]
@@ -84,12 +84,12 @@ def _close(node: Plan) -> bool:
     if row is None:
         return False
     c = row.terms.get(UNIT, 0)
-    products = [Product(ONE, (Fact(constant(abs(c)), ">"),))] if c else []
+    products = [Product(ONE, (Comparison(constant(abs(c)), ">"),))] if c else []
     for i, w in row.weights.items():
         if w and facts[i].relation == "=":
             products.append(Product(constant(-w if c > 0 else w), (facts[i],)))
         elif w:
-            products.append(Product(ONE, (Fact(constant(w), ">"), facts[i])))
+            products.append(Product(ONE, (Comparison(constant(w), ">"), facts[i])))
     node.by("contradiction").by("combine", ONE, tuple(products))
     return True
 
@@ -107,7 +107,7 @@ def combination(s: Sequent) -> Plan | None:
         return None
     plan = Plan(s, "add up the hypotheses")
     if relation == "=":
-        plan.by("have", (Fact(g, ">="), Fact(-g, ">=")))
+        plan.by("have", (Comparison(g, ">="), Comparison(-g, ">=")))
     return plan if all(_close(leaf) for leaf in list(plan.leaves())) and not list(plan.leaves()) else None
 
 
@@ -120,7 +120,7 @@ def multiple(s: Sequent) -> Plan | None:
             for n, d in list(g.items())[:8]:
                 q = from_powers([*n.powers, *((a, -e) for a, e in m.powers)]) * ratio(d, c)
                 if len(q.terms) == 1 and q * fact.poly == g:
-                    scale = Fact(q, ">" if relation == ">" else ">=")
+                    scale = Comparison(q, ">" if relation == ">" else ">=")
                     term = Product(q, (fact,)) if fact.relation == "=" else Product(ONE, (scale, fact))
                     plan = Plan(s, "scale {}", fact).by("combine", ONE, (term,)).root
                     if not plan.failed and not list(plan.leaves()):

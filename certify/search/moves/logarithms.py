@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from math import gcd
 
-from ...kernel.scalar.context import Fact
+from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.polynomials import ONE, Atom, Poly, Rational, constant, total
 from ...kernel.scalar.sequents import Sequent
 from ..plans import Plan
@@ -36,7 +36,7 @@ def _compares_products(parts: list[tuple[Poly, Poly]]) -> bool:
 def _exponentiated(s: Sequent, unit: Rational, big: Poly) -> Plan:
     """The node for exp(big) >= exp(small), where big - small is the goal times `unit`."""
     scaled = s.goal.poly * unit
-    node = Plan(s, "exponentiate").sum_of([Fact(scaled, s.goal.relation)], multiplier=constant(unit))
+    node = Plan(s, "exponentiate").sum_of([Comparison(scaled, s.goal.relation)], multiplier=constant(unit))
     return node.by("increasing", "exp", big, big - scaled, ONE)
 
 

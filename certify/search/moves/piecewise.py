@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from operator import sub
 
-from ...kernel.scalar.context import Fact
+from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.polynomials import ONE, Atom, Poly
 from ...kernel.scalar.sequents import Sequent
 from ..plans import Plan, sign
@@ -31,16 +31,16 @@ def name_floor(s: Sequent) -> Plan | None:
     return None
 
 
-def _test(s: Sequent, a: Atom) -> Fact | None:
+def _test(s: Sequent, a: Atom) -> Comparison | None:
     """The comparison that decides which formula gives the atom."""
     if a.op in ("abs", "max", "binomial"):
-        return Fact(a.args[0] - a.args[1] if a.args[1:] else a.args[0], ">=")
+        return Comparison(a.args[0] - a.args[1] if a.args[1:] else a.args[0], ">=")
     if a.op != "pow" or a.args[0] == -ONE:
         return None
     base, exponent = a.args
-    if s.ctx.evident(Fact(base, "=")):
-        return Fact(exponent, "!=")
-    return Fact(-base if s.ctx.sign(base) < 0 else base, ">")
+    if s.ctx.evident(Comparison(base, "=")):
+        return Comparison(exponent, "!=")
+    return Comparison(-base if s.ctx.sign(base) < 0 else base, ">")
 
 
 def _decide(s: Sequent, a: Atom) -> Plan | None:
@@ -50,7 +50,7 @@ def _decide(s: Sequent, a: Atom) -> Plan | None:
     side = sign(s, test.poly)
     if side and (a.op in ("abs", "max") or (side > 0 and a.op == "binomial")):
         # One case is empty. Showing that is the same work as showing the comparison.
-        return Plan(s).have(Fact(test.poly * side, test.relation))[1].by("simplify")
+        return Plan(s).have(Comparison(test.poly * side, test.relation))[1].by("simplify")
     plan = Plan(s, "take cases on whether {}", test)
     for branch in plan.split(test):
         branch.by("simplify")
@@ -80,13 +80,13 @@ def resolve(s: Sequent) -> Plan | None:
     if relation in (">", ">=") and (found := _conjunction(s, g)) and not sign(s, sub(*_branches(found[0]))):
         a = found[0]
         plan = Plan(s, "bound both branches of {}", a.poly)
-        node = plan.by("have", tuple(Fact(at(s.ctx, g, a, x), relation) for x in _branches(a)))
+        node = plan.by("have", tuple(Comparison(at(s.ctx, g, a, x), relation) for x in _branches(a)))
         for fact in plan.children[:-1]:  # each branch is proved on its own
             if fact.sequent.ctx is not s.ctx and not fact.sequent.ctx.evident(fact.sequent.goal):
                 fact.forgetting(s)
         for branch, x in zip(node.split(_test(s, a) or s.goal), _branches(a), strict=True):
             branch.by("substitute", a, x)
-            branch.child(Fact(a.poly - x, "=")).by("simplify")
+            branch.child(Comparison(a.poly - x, "=")).by("simplify")
         return plan
     pieces = [a for a in atoms(g) if a.op in ("abs", "max")]
     enclosed = next(cover(s), None) if len(pieces) > 1 and g.depth > 1 and relation in (">", ">=") else None
@@ -104,9 +104,11 @@ def open_hypothesis(s: Sequent) -> Plan | None:
             a, weight = found
             node = Plan(s)
             for x in _branches(a):
-                proof, node = node.have(Fact(at(s.ctx, fact.poly, a, x), fact.relation))
+                proof, node = node.have(Comparison(at(s.ctx, fact.poly, a, x), fact.relation))
                 if not proof.sequent.ctx.evident(proof.sequent.goal):
-                    below = proof.sum_of([fact], [Fact(weight, ">="), Fact(a.poly - x, ">=")]).by("keep", ())
+                    below = proof.sum_of([fact], [Comparison(weight, ">="), Comparison(a.poly - x, ">=")]).by(
+                        "keep", ()
+                    )
                     for branch in below.split(_test(s, a) or fact):
                         branch.by("simplify")
             return node.without([fact])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import product
 
-from ...kernel.scalar.context import Either, Fact, Statement
+from ...kernel.scalar.context import Comparison, Either, Known
 from ...kernel.scalar.polynomials import ONE, UNIT, Atom, Poly, total
 from ...kernel.scalar.sequents import Sequent
 from ..bounds import every_bound
@@ -16,12 +16,12 @@ from ..shapes import atoms, collect, facts_in, is_unknown, unknowns, unknowns_of
 from ..solving import root
 
 
-def _support(known: Statement) -> set[Atom]:
+def _support(known: Known) -> set[Atom]:
     return {*known.variables, *unknowns_of(known)}
 
 
-def _is_plain_bound(known: Statement) -> bool:
-    return isinstance(known, Fact) and len(known.poly.terms.keys() - {UNIT}) == 1 == len(atoms(known.poly))
+def _is_plain_bound(known: Known) -> bool:
+    return isinstance(known, Comparison) and len(known.poly.terms.keys() - {UNIT}) == 1 == len(atoms(known.poly))
 
 
 def drop_unrelated(s: Sequent) -> Plan | None:
@@ -34,10 +34,10 @@ def drop_unrelated(s: Sequent) -> Plan | None:
 
 
 @once_a_search
-def _spare(s: Sequent) -> dict[Atom, list[Statement]]:
+def _spare(s: Sequent) -> dict[Atom, list[Known]]:
     """The unknowns that occur neither in the goal nor inside an opaque term, each with the statements about it."""
     needed = _support(s.goal)
-    held: dict[Atom, list[Statement]] = {}
+    held: dict[Atom, list[Known]] = {}
     for known in s.ctx.statements:
         needed.update(*(a.variables for fact in facts_in(known) for a in atoms(fact.poly) if is_unknown(a) and a.args))
         for v in unknowns_of(known):
@@ -45,13 +45,13 @@ def _spare(s: Sequent) -> dict[Atom, list[Statement]]:
     return {v: known for v, known in held.items() if v not in needed and unknowns(s.goal.poly)}
 
 
-def _pull(s: Sequent, v: Atom, known: Statement) -> int | None:
+def _pull(s: Sequent, v: Atom, known: Known) -> int | None:
     """1 if a large enough v meets the statement whatever the other unknowns are, and -1 if a small enough one does."""
     if isinstance(known, Either) or known.relation == "=":
         return None
     found = root(s.ctx, known.poly, v)
     divides = any(e < 0 for m in known.poly.terms for a, e in m.powers if v in atoms(a.poly))
-    return sign(s, found.slope) if found and not divides and s.ctx.evident(Fact(found.slope, "!=")) else None
+    return sign(s, found.slope) if found and not divides and s.ctx.evident(Comparison(found.slope, "!=")) else None
 
 
 def drop_loose(s: Sequent) -> Plan | None:
@@ -63,7 +63,7 @@ def drop_loose(s: Sequent) -> Plan | None:
     return Plan(s).without(loose) if loose else None
 
 
-def _cancelling(s: Sequent, v: Atom, low: Fact, high: Fact) -> tuple[Poly, Poly] | None:
+def _cancelling(s: Sequent, v: Atom, low: Comparison, high: Comparison) -> tuple[Poly, Poly] | None:
     """Weights >= 0 with which v cancels in the sum of two facts, if it enters both in the same way."""
     ours, theirs = ({part: c for part, c in collect(f.poly, v).items() if part} for f in (low, high))
     if len(ours) != 1 or ours.keys() != theirs.keys():
@@ -80,10 +80,10 @@ def _eliminated(s: Sequent, v: Atom) -> Plan:
     for low, high in product([b for b in solved if not b.upper], [b for b in solved if b.upper]):
         weights = _cancelling(s, v, low.source, high.source)
         facts = (low.source, high.source) if weights else (low.fact, high.fact)
-        factors = [Fact(w, ">" if s.ctx.evident(Fact(w, ">")) else ">=") for w in weights or (ONE, ONE)]
+        factors = [Comparison(w, ">" if s.ctx.evident(Comparison(w, ">")) else ">=") for w in weights or (ONE, ONE)]
         pairs = list(zip(factors, facts, strict=True))
         strict = any(w.relation == f.relation == ">" for w, f in pairs)
-        gap = Fact(total(w.poly * f.poly for w, f in pairs), ">" if strict else ">=")
+        gap = Comparison(total(w.poly * f.poly for w, f in pairs), ">" if strict else ">=")
         if not poorer.evident(gap):
             proof, node = node.have(gap)
             if not proof.sequent.ctx.evident(gap):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import product
 
 from ...kernel.scalar.calculus import derivative
-from ...kernel.scalar.context import Fact
+from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.normal import HALF
 from ...kernel.scalar.polynomials import ZERO, Atom, Poly, constant, from_powers
 from ...kernel.scalar.sequents import Sequent
@@ -25,13 +25,13 @@ def first_values(s: Sequent) -> Plan | None:
     if not (n and n.data[1] and len(floors) == 1 and s.goal.relation in (">", ">=")):
         return None
     (a,), points, (low, finite, _) = floors, grid(s, n), s.ctx.range(n.poly)[0]
-    relaxed = [points.fails(Fact(at(s.ctx, g, a, a.args[0] - loss), ">=")) for loss in (0, 1)]
+    relaxed = [points.fails(Comparison(at(s.ctx, g, a, a.args[0] - loss), ">=")) for loss in (0, 1)]
     failing = points.values[n][relaxed[0] | relaxed[1]]
     if not finite or not len(failing) or not failing[-1] - low / finite < FIRST_VALUES:
         return None
     first, last = low // finite, int(failing[-1] * 1.2) + 1
     plan = Plan(s, "check the values of {} up to {} one by one", n.poly, constant(last))
-    list_values(plan.split(Fact(n.poly - last, ">"))[1], n, constant(first), last - first)
+    list_values(plan.split(Comparison(n.poly - last, ">"))[1], n, constant(first), last - first)
     return plan
 
 
@@ -51,12 +51,12 @@ def _at_worse_ends(s: Sequent, n: Atom, low: Poly, high: Poly) -> Plan | None:
     for bottom, top in ((low, low * 2), (high * HALF, high), (low, high)):
         if sign(s, bottom) != 1 or seems_negative(s.ctx, n.poly - bottom) or seems_negative(s.ctx, top - n.poly):
             continue
-        ctx = s.ctx.add([Fact(bottom, ">")])
+        ctx = s.ctx.add([Comparison(bottom, ">")])
         gains = rising - at(ctx, rising, n, bottom), falling - at(ctx, falling, n, top)
         parts = (*gains, s.goal.poly - gains[0] - gains[1])
         if not any(seems_negative(s.ctx, p) for p in parts):
             plan = Plan(s, "estimate the terms that rise and fall with {} apart", n.poly)
-            plan.have(Fact(bottom, ">"))[1].sum_of(*([Fact(p, ">=")] for p in parts))
+            plan.have(Comparison(bottom, ">"))[1].sum_of(*([Comparison(p, ">=")] for p in parts))
             return plan
     return None
 

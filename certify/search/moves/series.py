@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...kernel.scalar import normal
-from ...kernel.scalar.context import Context, Fact
+from ...kernel.scalar.context import Comparison, Context
 from ...kernel.scalar.polynomials import ONE, ZERO, Poly, constant
 from ...kernel.scalar.sequents import Sequent
 from ..plans import Plan, sign
@@ -80,11 +80,14 @@ def _bounded(
     for last, middle in ((n, high), (high, low - 1)):
         if last != middle and middle != -ONE and (pieces := sums_in(reference.part(here.ctx, x, ZERO, last))):
             node = node.by("theorem", "reindex", (pieces[-1].poly, middle, ZERO, ONE))
-    inner = here.ctx.add([Fact(i.poly - low, ">="), Fact(high - i.poly, ">=")])
+    inner = here.ctx.add([Comparison(i.poly - low, ">="), Comparison(high - i.poly, ">=")])
     node = node.by("telescope", i, (scale * reference.term(inner, i.poly, x) - term) * side, ZERO, low, high, ">=")
-    limit, part = Fact((scale * whole - a.poly) * side, ">="), reference.part(here.ctx, x, low, high)
+    limit, part = Comparison((scale * whole - a.poly) * side, ">="), reference.part(here.ctx, x, low, high)
     proof, node = node.have(limit)
-    proof.sum_of([Fact((scale * part - a.poly) * side, ">=")], [Fact(scale, ">="), Fact((whole - part) * side, ">=")])
+    proof.sum_of(
+        [Comparison((scale * part - a.poly) * side, ">=")],
+        [Comparison(scale, ">="), Comparison((whole - part) * side, ">=")],
+    )
     return use_bound(node, a, limit, here).root.priced(0)
 
 
@@ -96,7 +99,7 @@ def compare(s: Sequent) -> Iterator[Plan]:
     _, term, i, low, high, inner = series
     if (reference := _reference(series)) is None:
         return
-    if not s.ctx.evident(within := Fact(reference.n - high, ">=")):
+    if not s.ctx.evident(within := Comparison(reference.n - high, ">=")):
         yield (Plan(s).split(within) if sign(s, within.poly) is None else Plan(s).have(within))[1].root.priced(1)
         return
     weight = cancelled(inner, term * normal.power(inner, reference.term(inner, i.poly, ONE), -1))
@@ -113,7 +116,7 @@ def compare(s: Sequent) -> Iterator[Plan]:
     for x, positive in _tilts(s, reference, rate, end):
         node = Plan(s, _NOTE)
         for p in positive:
-            node = node if s.ctx.evident(Fact(p, ">")) else node.split(Fact(p, ">"))[0]
+            node = node if s.ctx.evident(Comparison(p, ">")) else node.split(Comparison(p, ">"))[0]
         ctx = node.sequent.ctx
         scale = at(ctx, weight, i, end) * normal.exp(ctx, -end * normal.log(ctx, x))
         if plan := _bounded(s, series, reference, x, scale, node, side):

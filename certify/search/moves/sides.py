@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...kernel.scalar.context import Fact
+from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.polynomials import ONE, Poly, Rational, constant, total
 from ..plans import Plan, may_vanish, sign
 
@@ -19,14 +19,15 @@ def on_both_sides(plan: Plan, parts: list[tuple[Poly, Poly]], function: str, exp
     if not big.terms or (not small.terms and s.goal.relation != ">="):
         return plan.fail()
     if not small.terms:
-        return plan.sum_of(*([Fact(c, ">="), Fact(key, ">=")] for c, key in parts))
+        return plan.sum_of(*([Comparison(c, ">="), Comparison(key, ">=")] for c, key in parts))
     node = plan
     if sign(s, small) != 1 or (logarithm and may_vanish(s, small)):
         others = [(-c, key) for (c, key), side in zip(parts, signs, strict=True) if side != 1]
         doubtful, key = others[0] if len(others) == 1 else (small, ONE)
-        test = Fact(doubtful, ">" if logarithm else ">=")
+        test = Comparison(doubtful, ">" if logarithm else ">=")
         node, trivial = plan.split(test)
         trivial.sum_of(
-            [test.negated, Fact(key, ">=")], [Fact(big, s.goal.relation if logarithm or key != ONE else ">=")]
+            [test.negated, Comparison(key, ">=")],
+            [Comparison(big, s.goal.relation if logarithm or key != ONE else ">=")],
         )
     return node.by("increasing", function, big, small, constant(exponent))

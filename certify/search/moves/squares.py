@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...kernel.scalar.context import EMPTY, Fact
-from ...kernel.scalar.normal import Rewriter
+from ...kernel.scalar.context import EMPTY, Comparison
+from ...kernel.scalar.normal import Substitution
 from ...kernel.scalar.polynomials import ONE, UNIT, ZERO, Poly, from_powers, ratio, total, variable
 from ...kernel.scalar.rules.algebra import Product
 from ...kernel.scalar.sequents import Sequent
@@ -36,15 +36,15 @@ def shift(s: Sequent) -> Iterator[Plan]:
         bound = max(usable, key=lambda b: len(b.value.variables))
         gap = variable(f"@{len(gaps)}")
         gaps[gap] = bound
-        p = Rewriter(s.ctx, {bound.v: bound.value + (-gap.poly if bound.upper else gap.poly)})(p)
+        p = Substitution(s.ctx, {bound.v: bound.value + (-gap.poly if bound.upper else gap.poly)})(p)
         left = [v for v in unknowns(p) if v not in gaps]
     weights: dict[Poly, Poly] = {}
     for m, c in p.items():
         key = from_powers(pair for pair in m.powers if pair[0] in gaps)
         weights[key] = weights.get(key, ZERO) + from_powers(pair for pair in m.powers if pair[0] not in gaps) * c
-    if not left and all(s.ctx.evident(Fact(w, ">")) for w in weights.values()):
+    if not left and all(s.ctx.evident(Comparison(w, ">")) for w in weights.values()):
         powers = [(w, next(iter(key.terms)).powers) for key, w in weights.items()]
-        products = [[Fact(w, ">"), *(gaps[a].fact for a, e in part for _ in range(int(e)))] for w, part in powers]
+        products = [[Comparison(w, ">"), *(gaps[a].fact for a, e in part for _ in range(int(e)))] for w, part in powers]
         yield Plan(s, "expand around the bounds: no coefficient is negative").sum_of(*products)
 
 
@@ -62,9 +62,9 @@ def complete(s: Sequent) -> Iterator[Plan]:
         if sign(s, a) == 1 and not seems_negative(s.ctx, rest):
             plan = node = Plan(s, "complete the square in {}", x.poly)
             if may_vanish(s, a):
-                node = plan.split(Fact(a, ">"))[0]
+                node = plan.split(Comparison(a, ">"))[0]
             root = from_powers([(x, half)])
-            node.by("combine", a * 4, (Product(a * root * 2 + b, ()), Product(ONE, (Fact(rest, relation),))))
+            node.by("combine", a * 4, (Product(a * root * 2 + b, ()), Product(ONE, (Comparison(rest, relation),))))
             yield plan
 
 
@@ -84,10 +84,11 @@ def multipliers(s: Sequent) -> Iterator[Plan]:
     constant_term = total(m.poly * c for m, c in g.items() if not m.variables)
     for share in (ratio(1, len(facts)), ratio(1, 2 * len(facts))):  # of the goal's constant, that each multiple uses up
         weights = {f: constant_term * ratio(share, f.poly.coefficient(UNIT)) for f in facts}
-        rest = Fact(g - total(w * f.poly for f, w in weights.items()), relation)
+        rest = Comparison(g - total(w * f.poly for f, w in weights.items()), relation)
         if not samples(EMPTY).fails(rest).any():
             used = [
-                Product(w, (f,)) if f.relation == "=" else Product(ONE, (Fact(w, ">="), f)) for f, w in weights.items()
+                Product(w, (f,)) if f.relation == "=" else Product(ONE, (Comparison(w, ">="), f))
+                for f, w in weights.items()
             ]
             plan = Plan(s, "subtract multiples of the constraints")
             yield plan.by("combine", ONE, (*used, Product(ONE, (rest,)))).by("keep", ()).priced(0)

@@ -12,7 +12,7 @@ import numpy as np
 from ...kernel.errors import Rejected
 from ...kernel.scalar import normal
 from ...kernel.scalar.calculus import derivative
-from ...kernel.scalar.context import Context, Fact
+from ...kernel.scalar.context import Comparison, Context
 from ...kernel.scalar.factoring import is_zero
 from ...kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, total
 from ...kernel.scalar.rules.theorems import THEOREMS
@@ -91,7 +91,9 @@ def align(s: Sequent) -> Plan | None:
         extra, early = (high - last).number, (first - low).number
         if body == other and extra is not None and early is not None and max(extra, early) > 0:
             middle = last if extra > 0 else first - 1
-            tests = [t for t in (Fact(middle - low + 1, ">="), Fact(high - middle, ">=")) if not s.ctx.evident(t)]
+            tests = [
+                t for t in (Comparison(middle - low + 1, ">="), Comparison(high - middle, ">=")) if not s.ctx.evident(t)
+            ]
             if not tests:
                 return _cut(Plan(s, "take the end terms off a sum"), a, middle)
             if not s.ctx.evident(tests[0].negated) and {a, b} & atoms(s.goal.poly).keys():
@@ -99,7 +101,7 @@ def align(s: Sequent) -> Plan | None:
     return None
 
 
-def use_bound(node: Plan, a: Atom, limit: Fact, base: Sequent) -> Plan:
+def use_bound(node: Plan, a: Atom, limit: Comparison, base: Sequent) -> Plan:
     """Forget all that is new about sums but this bound, and let the sum be any number that meets it."""
     node = node.have(limit)[1]
     new = facts_of(node.sequent.ctx)[len(facts_of(base.ctx)) :]
@@ -123,9 +125,9 @@ def _by_slope(node: Plan, series: Series, partial: Poly, side: int) -> None:
     for way, integral in ((-1, partial), (1, at(s.ctx, partial, i, i.poly - 1))):
         if is_zero(derivative(integral, i) - term):
             named, t = node.name(ONE, "t")
-            unit = Fact(t.poly, ">="), Fact(ONE - t.poly, ">=")
+            unit = Comparison(t.poly, ">="), Comparison(ONE - t.poly, ">=")
             gain = ((at(s.ctx.add(unit), integral, i, i.poly + t.poly * way) - integral) * way - t.poly * term) * side
-            proof, rest = named.by("have", unit).have(Fact(gain, ">="))
+            proof, rest = named.by("have", unit).have(Comparison(gain, ">="))
             rest.by("substitute", t, ONE)
             proof = proof.dropping([f for f in facts_of(proof.sequent.ctx) if t in f.variables and f not in unit])
             for _ in range(2):
@@ -141,7 +143,7 @@ def _telescoped(s: Sequent, series: Series, side: int, partial: Poly, skip: int)
     """Bound the sum (above, if `side` is 1) by its first `skip` terms and the telescoping of `partial`."""
     a, term, i, low, high, _ = series
     first, node = low + skip, Plan(s, "bound the sum by telescoping")
-    enough = Fact(high - first + 1, ">=")
+    enough = Comparison(high - first + 1, ">=")
     if not s.ctx.evident(enough):
         node, few = node.split(enough)
         few.cost = 0
@@ -156,14 +158,14 @@ def _telescoped(s: Sequent, series: Series, side: int, partial: Poly, skip: int)
     if not node.root.failed:
         step = rule.children[-2]
         _by_slope(step.dropping([f for f in facts_of(step.sequent.ctx) if sums_in(f.poly)]), series, partial, side)
-    use_bound(node, a, Fact((limit - a.poly) * side, ">="), here)
+    use_bound(node, a, Comparison((limit - a.poly) * side, ">="), here)
     return node.root.priced(0)
 
 
 def _ratio_bound(series: Series, step: int, skip: int) -> Fraction | None:
     """A short number below 1 that seems to bound f(i + step)/f(i)."""
     _, term, i, low, high, inner = series
-    ctx = inner.add([Fact(i.poly - low - skip + (step > 0), ">="), Fact(high - i.poly - (step > 0), ">=")])
+    ctx = inner.add([Comparison(i.poly - low - skip + (step > 0), ">="), Comparison(high - i.poly - (step > 0), ">=")])
     values = samples(ctx).of(cancelled(ctx, at(ctx, term, i, i.poly + step) * normal.power(ctx, term, -1)))[0]
     worst = np.nanmax(values) if np.isfinite(values).any() else 1
     simple = (Fraction(1, k) for k in (16, 9, 4, 3, 2))
@@ -224,11 +226,11 @@ def _termwise(s: Sequent) -> Iterator[Plan]:
         spread = i.poly * rest * normal.power(s.ctx, high - low + 1, -1)
         for partial in (*exact, ZERO, cancelled(s.ctx, spread)):
             node = Plan(s, "compare the sums term by term")
-            if not s.ctx.evident(Fact(high - low + 1, ">=")):
-                node = node.split(Fact(high - low, ">="))[0]
+            if not s.ctx.evident(Comparison(high - low + 1, ">=")):
+                node = node.split(Comparison(high - low, ">="))[0]
             ends = at(s.ctx, partial, i, high) - at(s.ctx, partial, i, low - 1)
             node = node.by("telescope", i, term, partial, low, high, ">=")
-            node.sum_of([Fact(g - rest + ends, ">=")], [Fact(rest - ends, s.goal.relation)]).by(
+            node.sum_of([Comparison(g - rest + ends, ">=")], [Comparison(rest - ends, s.goal.relation)]).by(
                 "keep", tuple(range(len(node.sequent.ctx.statements) - 1))
             )
             yield node.root.priced(0)

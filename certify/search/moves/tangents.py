@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import permutations
 
 from ...kernel.scalar import normal
-from ...kernel.scalar.context import Fact
+from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.polynomials import ONE, ZERO, Poly, raised, total
 from ...kernel.scalar.sequents import Sequent
 from ..plans import Plan, seems_negative, sign
@@ -38,7 +38,7 @@ def _small_corrections(s: Sequent) -> Iterator[tuple[Poly, Poly]]:
         if a.op == "log" and a.variables and len(a.args[0].terms) > 1 and is_linear_in(s.goal.poly, a):
             terms = [m.poly * c for m, c in a.args[0].items()]
             big = total(t for t in terms if s.ctx.sign(t) > 0)
-            if big != a.args[0] and s.ctx.evident(Fact(big, ">")):
+            if big != a.args[0] and s.ctx.evident(Comparison(big, ">")):
                 yield coefficient_of(s.goal.poly, a), a.poly - normal.log(s.ctx, big)
 
 
@@ -63,7 +63,7 @@ def _instances(s: Sequent) -> Iterator[tuple[Poly, Poly]]:
 
 def tangent(s: Sequent) -> Iterator[Plan]:
     for z, multiple in _instances(s):
-        fact = Fact(normal.exp(s.ctx, z) - z - 1, ">=")
+        fact = Comparison(normal.exp(s.ctx, z) - z - 1, ">=")
         if z != ZERO and not seems_negative(s.ctx, s.goal.poly - multiple * fact.poly):
             plan = Plan(s, "use {}", fact)
             rest = subtract(plan.by("theorem", "tangent", (z,)), fact, multiple, ONE)

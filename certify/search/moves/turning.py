@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from ...kernel.errors import Rejected
 from ...kernel.scalar.calculus import derivative
-from ...kernel.scalar.context import Fact
+from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.factoring import factor, is_zero, together
 from ...kernel.scalar.normal import power
 from ...kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, from_powers
@@ -43,7 +43,7 @@ def stationary(s: Sequent) -> Iterator[Plan]:
             points.setdefault((form.v, value), form)
     for (v, value), form in sorted(points.items(), key=lambda pair: weight(pair[0][1]) // 4):
         plan = Plan(s, "the margin turns at {} = {}", v.poly, value)
-        for branch in plan.split(Fact(v.poly - value, ">=")):
+        for branch in plan.split(Comparison(v.poly - value, ">=")):
             slide_if_possible(branch, v, form.divisor)
         yield plan
 
@@ -53,7 +53,7 @@ def _falling_weight(s: Sequent, form: Form) -> Poly | None:
     powers, cleared = together(form.slope)
     common, candidates = from_powers(powers), [ONE]
     if s.ctx.sign(common) > 0:
-        candidates += [f.divisor * common for f in forms(Sequent(s.ctx, Fact(cleared, ">=")), form.v)[:2]]
+        candidates += [f.divisor * common for f in forms(Sequent(s.ctx, Comparison(cleared, ">=")), form.v)[:2]]
     return next((k for k in candidates if sign(s, derivative(form.slope * power(s.ctx, k, -1), form.v)) == -1), None)
 
 

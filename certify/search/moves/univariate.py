@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...kernel.scalar.context import Fact
+from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.factoring import is_zero
 from ...kernel.scalar.polynomials import Atom, Rational, constant
 from ...kernel.scalar.rules.boxes import Box, holds_on, whole_box
@@ -57,7 +57,7 @@ def hard_ends(s: Sequent, v: Atom) -> list[bool]:
 
     def is_hard(x: Fraction, inward: int) -> bool:
         low, high = sorted((x, x + inward * min(length, max(abs(x), Fraction(1))) / 2**40))
-        return not holds_on(Fact(s.goal.poly, ">"), ((v, low, high),), 2, BITS)
+        return not holds_on(Comparison(s.goal.poly, ">"), ((v, low, high),), 2, BITS)
 
     return [x is None or is_hard(x, inward) for x, inward in zip(ends, (1, -1), strict=True)]
 

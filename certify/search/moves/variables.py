@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import permutations
 
-from ...kernel.scalar.context import PI, Fact
+from ...kernel.scalar.context import PI, Comparison
 from ...kernel.scalar.factoring import factor
 from ...kernel.scalar.polynomials import Atom, Poly, Rational, raised
 from ...kernel.scalar.polynomials import ratio as quotient
@@ -20,7 +20,7 @@ from .radicals import radicals
 def _change(s: Sequent, value: Poly, old: Atom) -> Plan | None:
     """Name the value, and write `old` in terms of the name."""
     node, new = Plan(s, "change variable to {}", value).name(value, "u")
-    solved = None if node.root.failed else solve(node.sequent, Fact(new.poly - value, "="), old)
+    solved = None if node.root.failed else solve(node.sequent, Comparison(new.poly - value, "="), old)
     node = replace(node, solved) if solved else node.fail()
     return None if node.root.failed else node
 
@@ -68,9 +68,9 @@ def lump(s: Sequent) -> Iterator[Plan]:
     g = s.goal.poly
     inside = [m.powers for a in atoms(g) if a.op not in ("opaque", "sum") for arg in a.args for m in arg.terms]
     pairs = dict.fromkeys((v, w) for powers in inside for (v, _), (w, _) in permutations(powers, 2) if w.variables)
-    for v, w in sorted(pairs, key=lambda pair: not s.ctx.evident(Fact(pair[1].poly, "!="))):
+    for v, w in sorted(pairs, key=lambda pair: not s.ctx.evident(Comparison(pair[1].poly, "!="))):
         if v.op == "var" and not v.data[1] and (r := _common_ratio(s, v, w)):
-            test = Fact(w.poly * (s.ctx.sign(w.poly) or 1), ">")
+            test = Comparison(w.poly * (s.ctx.sign(w.poly) or 1), ">")
             if not s.ctx.evident(test):
                 yield Plan(s, "take cases on the sign of {}", w.poly).cases(test, 0)
             elif node := _change(s, v.poly * raised(w.poly, r), v):
@@ -83,7 +83,7 @@ def _combinations(s: Sequent) -> list[Poly]:
     g = s.goal.poly
     values = [a.args[0] for a in atoms(g) if a.args and a.op not in ("opaque", "sum") and len(unknowns(a.args[0])) > 1]
     values += [m.poly for value in values if len(value.terms) > 1 for m in value.terms if len(m.variables) > 1]
-    positive = [v for v in unknowns(g) if s.ctx.evident(Fact(v.poly, ">"))]
+    positive = [v for v in unknowns(g) if s.ctx.evident(Comparison(v.poly, ">"))]
     for v, w in permutations(unknowns(g), 2) if len(unknowns(g)) <= 4 else ():
         if w in positive and (v not in positive or v.key < w.key):
             values.append(v.poly * raised(w.poly, -1))

@@ -10,7 +10,7 @@ from flint import fmpq, fmpq_poly
 
 from ...errors import require
 from .. import intervals, normal
-from ..context import Fact
+from ..context import Comparison
 from ..factoring import MAX_DEGREE, MAX_HEIGHT, is_zero
 from ..polynomials import Poly, product, ratio, total
 from ..sequents import Sequent
@@ -21,7 +21,7 @@ class Product(NamedTuple):
     """free^2 times the facts' polynomials, each `!=` one squared. Beside an `=` fact, `free` is not squared."""
 
     free: Poly
-    facts: tuple[Fact, ...]
+    facts: tuple[Comparison, ...]
 
 
 def combine(s: Sequent, multiplier: Poly, products: tuple[Product, ...]) -> list[Sequent]:
@@ -29,7 +29,7 @@ def combine(s: Sequent, multiplier: Poly, products: tuple[Product, ...]) -> list
 
     Also g > 0 if one product is a nonzero number squared times strict facts, and g = 0 if each has an equation.
     """
-    found, terms, zero, positive = s.shown(Fact(multiplier, ">")), [], True, False
+    found, terms, zero, positive = s.shown(Comparison(multiplier, ">")), [], True, False
     for free, facts in products:
         relations = {fact.relation for fact in facts}
         found += s.owed(free) + s.shown(*facts)
@@ -53,11 +53,11 @@ def increasing(s: Sequent, function: str, a: Poly, b: Poly, exponent: Poly) -> l
     if function == "exp":
         found = s.owed(a) + s.owed(b)
     else:
-        found = s.shown(*(Fact(side, ">" if function == "log" else ">=") for side in (a, b)))
+        found = s.shown(*(Comparison(side, ">" if function == "log" else ">=") for side in (a, b)))
     left, right = (
         normal.power(s.ctx, x, e) if function == "power" else normal.CONSTRUCTORS[function](s.ctx, x) for x in (a, b)
     )
-    return [*found, Sequent(s.ctx, Fact(left - right, s.goal.relation))]
+    return [*found, Sequent(s.ctx, Comparison(left - right, s.goal.relation))]
 
 
 def sturm(s: Sequent) -> list[Sequent]:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ...errors import require
 from ..calculus import derivative, limit
-from ..context import EMPTY, Context, Fact
-from ..normal import Rewriter, power, renamed
+from ..context import EMPTY, Comparison, Context
+from ..normal import Substitution, power, renamed
 from ..polynomials import Atom, Poly, fresh, raised
 from ..sequents import Sequent, meeting, needs
 
@@ -19,8 +19,8 @@ class Bound(NamedTuple):
     upper: bool
     singular: bool
 
-    def gap(self, v: Poly, relation: str) -> list[Fact]:
-        return [] if self.value is None else [Fact(self.value - v if self.upper else v - self.value, relation)]
+    def gap(self, v: Poly, relation: str) -> list[Comparison]:
+        return [] if self.value is None else [Comparison(self.value - v if self.upper else v - self.value, relation)]
 
 
 class _Segment:
@@ -56,11 +56,14 @@ class _Segment:
         found = s.shown(*end.gap(self.v.poly, ">" if inside or end.singular else ">="))
         if end.value is not None and not end.singular:
             values = {self.v: end.value}
-            return [*found, *s.owed(g, values), Sequent(s.ctx, Fact(Rewriter(s.ctx, values)(g), relation))]
+            return [*found, *s.owed(g, values), Sequent(s.ctx, Comparison(Substitution(s.ctx, values)(g), relation))]
         side = 1 if end.upper else -1
         near = raised(self.t.poly, -1) * side if end.value is None else end.value - self.t.poly * side
-        close = self._around(self.fixed.add([Fact(self.t.poly, ">")]), near)
-        return [*found, Sequent(s.ctx, Fact(limit(s.ctx, Rewriter(close, {self.v: near})(g), self.t), relation))]
+        close = self._around(self.fixed.add([Comparison(self.t.poly, ">")]), near)
+        return [
+            *found,
+            Sequent(s.ctx, Comparison(limit(s.ctx, Substitution(close, {self.v: near})(g), self.t), relation)),
+        ]
 
 
 def monotone(s: Sequent, v: Atom, end: Bound, others: tuple[Bound, ...], strictly: bool) -> list[Sequent]:
@@ -77,7 +80,7 @@ def monotone(s: Sequent, v: Atom, end: Bound, others: tuple[Bound, ...], strictl
         *segment.reached(end, ">=" if strictly else s.goal.relation, strictly),
         *s.shown(*(fact for b in others for fact in b.gap(v.poly, ">="))),
         *smooth,
-        Sequent(segment.ctx, Fact(slope, ">" if strictly else ">=")),
+        Sequent(segment.ctx, Comparison(slope, ">" if strictly else ">=")),
     ]
 
 
@@ -100,6 +103,6 @@ def concave(s: Sequent, v: Atom, low: Bound, high: Bound, weight: Poly, strictly
         *smooth,
         *meeting(segment.fixed, [need for need in needs(weight) if v not in need[0].variables], {}),
         *also_smooth,
-        Sequent(segment.ctx, Fact(k, ">")),
-        Sequent(segment.ctx, Fact(-bend, ">" if strictly else ">=")),
+        Sequent(segment.ctx, Comparison(k, ">")),
+        Sequent(segment.ctx, Comparison(-bend, ">" if strictly else ">=")),
     ]

@@ -11,7 +11,7 @@ from flint import arb, arb_series
 from ...errors import Rejected, require
 from .. import intervals
 from ..calculus import derivative
-from ..context import Context, Fact
+from ..context import Comparison, Context
 from ..enclosures import Known, ball, coefficients, evaluate, precision
 from ..polynomials import Atom, Poly
 from ..sequents import Sequent
@@ -63,7 +63,7 @@ def _mean_value(p: Poly, box: Box) -> arb:
 
 
 @lru_cache(maxsize=1 << 15)
-def holds_on(fact: Fact, box: Box, order: int, bits: int) -> bool:
+def holds_on(fact: Comparison, box: Box, order: int, bits: int) -> bool:
     """Whether an enclosure shows that the fact holds wherever it is defined in the box."""
     p, relation = fact
     with suppress(Rejected), precision(bits, order + 1):  # a piece on which p is not smooth is left to intervals
@@ -89,11 +89,13 @@ def enclose(s: Sequent, variables: tuple[Atom, ...], tree: tuple[int, ...], orde
             boxes += reversed(halves(box, node))
             continue
         known = s.goal.negated if node == -1 else s.ctx.statements[-2 - node]
-        require(isinstance(known, Fact) and fails_on(known, box, order, bits), "an enclosure does not settle its box")
+        require(
+            isinstance(known, Comparison) and fails_on(known, box, order, bits), "an enclosure does not settle its box"
+        )
     require(not boxes, "the boxes do not cover the range")
     return []
 
 
-def fails_on(fact: Fact, box: Box, order: int, bits: int) -> bool:
-    sides = [Fact(fact.poly, ">"), Fact(-fact.poly, ">")] if fact.relation == "=" else [fact.negated]
+def fails_on(fact: Comparison, box: Box, order: int, bits: int) -> bool:
+    sides = [Comparison(fact.poly, ">"), Comparison(-fact.poly, ">")] if fact.relation == "=" else [fact.negated]
     return any(holds_on(side, box, order, bits) for side in sides)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ...errors import Rejected, require
-from ..context import Fact
-from ..normal import Rewriter, summation
+from ..context import Comparison
+from ..normal import Substitution, summation
 from ..polynomials import Atom, Poly
 from ..sequents import Sequent, meeting, needs
 
@@ -17,15 +17,15 @@ def induction(s: Sequent, n: Atom, stride: int, start: Poly) -> list[Sequent]:
     """
     require(n.op == "var" and n not in start.variables, "this needs a variable, and a start that is free of it")
     require(type(stride) is int and stride != 0, "the stride must be an integer other than 0")
-    past = Fact((n.poly - start) * stride, ">=")
+    past = Comparison((n.poly - start) * stride, ">=")
     step, earlier = Sequent(s.ctx.add([past]), s.goal), {n: n.poly - stride}
-    put, found = Rewriter(step.ctx, earlier), [*s.owed(start), Sequent(s.ctx.add([past.negated]), s.goal)]
+    put, found = Substitution(step.ctx, earlier), [*s.owed(start), Sequent(s.ctx.add([past.negated]), s.goal)]
     for known in s.ctx.statements:
         if n in known.variables:
-            if not isinstance(known, Fact):
+            if not isinstance(known, Comparison):
                 raise Rejected("a disjunction depends on the variable")
-            found += [*step.owed(known.poly, earlier), Sequent(step.ctx, Fact(put(known.poly), known.relation))]
-    granted = step.ctx.add([Fact(put(s.goal.poly), s.goal.relation)])
+            found += [*step.owed(known.poly, earlier), Sequent(step.ctx, Comparison(put(known.poly), known.relation))]
+    granted = step.ctx.add([Comparison(put(s.goal.poly), s.goal.relation)])
     return [*found, *step.owed(s.goal.poly, earlier), Sequent(granted, s.goal)]
 
 
@@ -38,10 +38,10 @@ def telescope(s: Sequent, i: Atom, term: Poly, partial: Poly, low: Poly, high: P
     )
     require(s.ctx.integral(low) and s.ctx.integral(high), "the limits must be integers")
     require(relation in (">=", "="), "only >= and = add up over a sum that may be empty")
-    inner = s.ctx.add([Fact(i.poly - low, ">="), Fact(high - i.poly, ">=")])
-    found = s.owed(low) + s.owed(high) + s.shown(Fact(high - low + 1, ">=")) + Sequent(inner, s.goal).owed(term)
+    inner = s.ctx.add([Comparison(i.poly - low, ">="), Comparison(high - i.poly, ">=")])
+    found = s.owed(low) + s.owed(high) + s.shown(Comparison(high - low + 1, ">=")) + Sequent(inner, s.goal).owed(term)
     found += meeting(s.ctx, needs(partial), {i: low - 1}) + meeting(inner, needs(partial), {})
-    found.append(Sequent(inner, Fact(term + partial - Rewriter(inner, {i: i.poly - 1})(partial), relation)))
-    whole = summation(s.ctx, lambda ctx, j: Rewriter(ctx, {i: j})(term), low, high, term.variables - {i})
-    ends = Rewriter(s.ctx, {i: high})(partial) - Rewriter(s.ctx, {i: low - 1})(partial)
-    return [*found, Sequent(s.ctx.add([Fact(whole + ends, relation)]), s.goal)]
+    found.append(Sequent(inner, Comparison(term + partial - Substitution(inner, {i: i.poly - 1})(partial), relation)))
+    whole = summation(s.ctx, lambda ctx, j: Substitution(ctx, {i: j})(term), low, high, term.variables - {i})
+    ends = Substitution(s.ctx, {i: high})(partial) - Substitution(s.ctx, {i: low - 1})(partial)
+    return [*found, Sequent(s.ctx.add([Comparison(whole + ends, relation)]), s.goal)]

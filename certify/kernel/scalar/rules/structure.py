@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from ...errors import Rejected, require
-from ..context import ABSURD, EMPTY, RELATIONS, Either, Fact
-from ..normal import Rewriter
+from ..context import ABSURD, EMPTY, RELATIONS, Comparison, Either
+from ..normal import Substitution
 from ..polynomials import Atom, Poly, variable
 from ..sequents import Sequent, rewritten
 
 
-def have(s: Sequent, facts: tuple[Fact, ...]) -> list[Sequent]:
+def have(s: Sequent, facts: tuple[Comparison, ...]) -> list[Sequent]:
     """Facts that are shown, each with the help of the earlier ones, may be used."""
     found = []
     for fact in facts:
@@ -24,7 +24,7 @@ def keep(s: Sequent, positions: tuple[int, ...]) -> list[Sequent]:
     return [Sequent(EMPTY.add(s.ctx.statements[i] for i in positions), s.goal)]
 
 
-def split(s: Sequent, fact: Fact) -> list[Sequent]:
+def split(s: Sequent, fact: Comparison) -> list[Sequent]:
     """A comparison that is defined either holds or fails."""
     require(fact.relation in RELATIONS, "there is no such relation")
     return [*s.owed(fact.poly), *(Sequent(s.ctx.add([case]), s.goal) for case in (fact, fact.negated))]
@@ -48,12 +48,12 @@ def define(s: Sequent, name: str, value: Poly) -> list[Sequent]:
     """A new variable may stand for a value that is defined. It is an integer if the value is."""
     new = variable(name, s.ctx.integral(value))
     require(new not in s.variables | value.variables, "the variable is not new")
-    return [*s.owed(value), Sequent(s.ctx.add([Fact(new.poly - value, "=")]), s.goal)]
+    return [*s.owed(value), Sequent(s.ctx.add([Comparison(new.poly - value, "=")]), s.goal)]
 
 
-def _rewrite(s: Sequent, put: Rewriter) -> Sequent:
+def _rewrite(s: Sequent, put: Substitution) -> Sequent:
     return Sequent(
-        EMPTY.add(rewritten(put, known) for known in s.ctx.statements), Fact(put(s.goal.poly), s.goal.relation)
+        EMPTY.add(rewritten(put, known) for known in s.ctx.statements), Comparison(put(s.goal.poly), s.goal.relation)
     )
 
 
@@ -62,11 +62,11 @@ def substitute(s: Sequent, old: Atom, new: Poly) -> list[Sequent]:
     return [
         *s.owed(old.poly),
         *s.owed(new),
-        Sequent(s.ctx, Fact(old.poly - new, "=")),
-        _rewrite(s, Rewriter(s.ctx, {old: new})),
+        Sequent(s.ctx, Comparison(old.poly - new, "=")),
+        _rewrite(s, Substitution(s.ctx, {old: new})),
     ]
 
 
 def simplify(s: Sequent) -> list[Sequent]:
     """Everything may be put in the normal form that all the statements together allow."""
-    return [_rewrite(s, Rewriter(s.ctx, {}))]
+    return [_rewrite(s, Substitution(s.ctx, {}))]

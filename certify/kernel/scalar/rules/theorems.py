@@ -6,16 +6,16 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from ...errors import Rejected, require
-from ..context import PI, Context, Fact
-from ..normal import HALF, Rewriter, binomial, exp, log, log_gamma, power, rounded_down, summation, wave
+from ..context import PI, Comparison, Context
+from ..normal import HALF, Substitution, binomial, exp, log, log_gamma, power, rounded_down, summation, wave
 from ..polynomials import Poly
 from ..sequents import Sequent
 
-Instance = tuple[list[Fact], list[Fact]]
+Instance = tuple[list[Comparison], list[Comparison]]
 
 
-def _between(low: Poly, middle: Poly, high: Poly) -> list[Fact]:
-    return [Fact(middle - low, ">"), Fact(high - middle, ">")]
+def _between(low: Poly, middle: Poly, high: Poly) -> list[Comparison]:
+    return [Comparison(middle - low, ">"), Comparison(high - middle, ">")]
 
 
 def _integers(ctx: Context, *values: Poly) -> None:
@@ -25,12 +25,12 @@ def _integers(ctx: Context, *values: Poly) -> None:
 def floor_bounds(ctx: Context, x: Poly) -> Instance:
     """floor(x) <= x < floor(x) + 1."""
     n = rounded_down(ctx, x)
-    return [], [Fact(x - n, ">="), Fact(n + 1 - x, ">")]
+    return [], [Comparison(x - n, ">="), Comparison(n + 1 - x, ">")]
 
 
 def tangent(ctx: Context, x: Poly) -> Instance:
     """exp(x) >= 1 + x."""
-    return [], [Fact(exp(ctx, x) - x - 1, ">=")]
+    return [], [Comparison(exp(ctx, x) - x - 1, ">=")]
 
 
 def stirling(ctx: Context, x: Poly) -> Instance:
@@ -38,33 +38,36 @@ def stirling(ctx: Context, x: Poly) -> Instance:
     1/(12*x) - 1/(360*x^3) and 1/(12*x)."""
     rest = log_gamma(ctx, x) - (x - HALF) * log(ctx, x) + x - log(ctx, PI * 2) * HALF
     first = power(ctx, x * 12, -1)
-    return [Fact(x, ">")], [*_between(first - power(ctx, x, -3) * Fraction(1, 360), rest, first), Fact(rest, ">")]
+    return [Comparison(x, ">")], [
+        *_between(first - power(ctx, x, -3) * Fraction(1, 360), rest, first),
+        Comparison(rest, ">"),
+    ]
 
 
 def rising(ctx: Context, x: Poly, k: Poly) -> Instance:
     """For x > 0 and a natural k with x + k > 1, x^k <= gamma(x + k)/gamma(x) <= (x + k - 1)^k: there are k factors."""
     _integers(ctx, k)
     middle = log_gamma(ctx, x + k) - log_gamma(ctx, x)
-    bounds = [Fact(middle - k * log(ctx, x), ">="), Fact(k * log(ctx, x + k - 1) - middle, ">=")]
-    return [Fact(x, ">"), Fact(k, ">="), Fact(x + k - 1, ">")], bounds
+    bounds = [Comparison(middle - k * log(ctx, x), ">="), Comparison(k * log(ctx, x + k - 1) - middle, ">=")]
+    return [Comparison(x, ">"), Comparison(k, ">="), Comparison(x + k - 1, ">")], bounds
 
 
 def digamma(ctx: Context, x: Poly) -> Instance:
     """For x > 0, log(x) - 1/(2*x) - 1/(12*x^2) < psi(x) < log(x) - 1/(2*x)."""
     high = log(ctx, x) - power(ctx, x * 2, -1)
-    return [Fact(x, ">")], _between(high - power(ctx, x, -2) * Fraction(1, 12), log_gamma(ctx, x, 1), high)
+    return [Comparison(x, ">")], _between(high - power(ctx, x, -2) * Fraction(1, 12), log_gamma(ctx, x, 1), high)
 
 
 def trigamma(ctx: Context, x: Poly) -> Instance:
     """For x > 0, 1/x + 1/(2*x^2) < psi'(x) < 1/x + 1/(2*x^2) + 1/(6*x^3)."""
     low = power(ctx, x, -1) + power(ctx, x, -2) * HALF
-    return [Fact(x, ">")], _between(low, log_gamma(ctx, x, 2), low + power(ctx, x, -3) * Fraction(1, 6))
+    return [Comparison(x, ">")], _between(low, log_gamma(ctx, x, 2), low + power(ctx, x, -3) * Fraction(1, 6))
 
 
 def angle_sum(ctx: Context, x: Poly, y: Poly) -> Instance:
     """sin(x + y) = sin(x)*cos(y) + cos(x)*sin(y)."""
     expanded = wave(ctx, x, 0) * wave(ctx, y, 1) + wave(ctx, x, 1) * wave(ctx, y, 0)
-    return [], [Fact(wave(ctx, x + y, 0) - expanded, "=")]
+    return [], [Comparison(wave(ctx, x + y, 0) - expanded, "=")]
 
 
 def binomial_bounds(ctx: Context, n: Poly, k: Poly, x: Poly) -> Instance:
@@ -72,7 +75,10 @@ def binomial_bounds(ctx: Context, n: Poly, k: Poly, x: Poly) -> Instance:
     _integers(ctx, n, k)
     middle = log_gamma(ctx, n + 1) - log_gamma(ctx, k + 1) - log_gamma(ctx, n - k + 1)
     low, high = k * (log(ctx, n) - log(ctx, k)), n * log(ctx, x + 1) - k * log(ctx, x)
-    return [Fact(k, ">"), Fact(n - k, ">="), Fact(x, ">")], [Fact(middle - low, ">="), Fact(high - middle, ">=")]
+    return [Comparison(k, ">"), Comparison(n - k, ">="), Comparison(x, ">")], [
+        Comparison(middle - low, ">="),
+        Comparison(high - middle, ">="),
+    ]
 
 
 def exp_series(ctx: Context, n: Poly, x: Poly) -> Instance:
@@ -80,7 +86,7 @@ def exp_series(ctx: Context, n: Poly, x: Poly) -> Instance:
     _integers(ctx, n)
     rate, taken = log(ctx, x), n.variables | x.variables
     whole = summation(ctx, lambda inner, i: exp(inner, i * rate - log_gamma(inner, i + 1)), n * 0, n, taken)
-    return [Fact(n, ">="), Fact(x, ">")], [Fact(exp(ctx, x) - whole, ">")]
+    return [Comparison(n, ">="), Comparison(x, ">")], [Comparison(exp(ctx, x) - whole, ">")]
 
 
 def binomial_theorem(ctx: Context, n: Poly, x: Poly) -> Instance:
@@ -88,7 +94,7 @@ def binomial_theorem(ctx: Context, n: Poly, x: Poly) -> Instance:
     _integers(ctx, n)
     rate, taken = log(ctx, x), n.variables | x.variables
     whole = summation(ctx, lambda inner, i: binomial(inner, n, i) * exp(inner, i * rate), n * 0, n, taken)
-    return [Fact(n, ">="), Fact(x, ">")], [Fact(whole - exp(ctx, n * log(ctx, x + 1)), "=")]
+    return [Comparison(n, ">="), Comparison(x, ">")], [Comparison(whole - exp(ctx, n * log(ctx, x + 1)), "=")]
 
 
 def reindex(ctx: Context, whole: Poly, middle: Poly, shift: Poly, direction: Poly) -> Instance:
@@ -103,10 +109,12 @@ def reindex(ctx: Context, whole: Poly, middle: Poly, shift: Poly, direction: Pol
     def part(first: Poly, last: Poly) -> Poly:
         ends = [(end - shift) * direction for end in ((first, last) if direction.number == 1 else (last, first))]
         taken = a.variables | shift.variables
-        return summation(ctx, lambda c, j: Rewriter(c, {a.data: shift + j * direction})(body), ends[0], ends[1], taken)
+        return summation(
+            ctx, lambda c, j: Substitution(c, {a.data: shift + j * direction})(body), ends[0], ends[1], taken
+        )
 
-    premises = [Fact(middle - low + 1, ">="), Fact(high - middle, ">=")]
-    return premises, [Fact(whole - part(low, middle) - part(middle + 1, high), "=")]
+    premises = [Comparison(middle - low + 1, ">="), Comparison(high - middle, ">=")]
+    return premises, [Comparison(whole - part(low, middle) - part(middle + 1, high), "=")]
 
 
 _ALL: tuple[Callable[..., Instance], ...] = (
