@@ -1,13 +1,14 @@
 """Proofs of the library's lemmas, kept so that they need not be searched for on every run.
 
 They are no more trusted than any other proof: the kernel checks each one that is used, and one that is missing, stale
-or rejected is searched for afresh. `python -m certify.audit.stored` writes them again.
+or rejected is searched for afresh. `python -m certify.audit.stored [MODULE...]` writes them again.
 """
 
 from __future__ import annotations
 
 import json
 import sys
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -33,13 +34,20 @@ def stored_proof(lemma: Lemma) -> tuple[list[str], Any] | None:
     return tuple(json.loads(line)) if line else None
 
 
-def store() -> list[str]:
-    """Prove and store every derived lemma whose stored proof does not serve. Gives the names of those not proved."""
+def store(modules: Sequence[str] = ()) -> list[str]:
+    """Prove and store each derived lemma of these modules, or of all, whose stored proof does not serve.
+
+    Gives the names of those that are not proved.
+    """
     from .checking import Options
     from .lemmas import Shelf
 
     shelf, texts, failed = Shelf(bundled_library(), Options(thorough=True)), {}, []
-    for module in library_modules():
+    named = {Path(module.file).stem: module for module in library_modules()}
+    wanted = [Path(name).stem for name in modules] or list(named)
+    if unknown := [name for name in wanted if name not in named]:
+        sys.exit(f"the library has no module {unknown[0]}")
+    for module in (named[name] for name in wanted):
         lines = []
         for lemma in (lemma for lemma in module.lemmas if not lemma.source):
             part = shelf.prove(lemma)
@@ -55,5 +63,5 @@ def store() -> list[str]:
 
 
 if __name__ == "__main__":
-    unproved = store()
+    unproved = store(sys.argv[1:])
     sys.exit(f"not proved: {', '.join(unproved)}" if unproved else 0)

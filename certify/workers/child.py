@@ -1,6 +1,7 @@
 """The child's side of a worker: it answers pickled calls from its parent, one at a time.
 
-The operating system enforces the limits, so they hold inside a C library too, where no Python code runs.
+The operating system enforces the limits, so they hold inside a C library too, where no Python code runs. The time limit
+counts the child's CPU time, so that a busy machine gives the same answers.
 """
 
 from __future__ import annotations
@@ -22,15 +23,25 @@ class Stopped(Exception):
     """A call ended without an answer: it reached a limit, it failed, or its process died."""
 
 
+class Died(Stopped):
+    """The process crashed, was killed or stalled. That says nothing of the input, so the call is worth making again."""
+
+
+def patience(seconds: float) -> float:
+    """The wall time after which a call is ended that may use so much CPU time, but sleeps instead."""
+    return 30 * seconds + 120 if seconds else 0
+
+
 if sys.platform == "win32":
     import faulthandler
 
-    TIMED_OUT = 1
+    TIMED_OUT, STALLED = 1, None
 
     def _confine(lifeline: int) -> None:
         """Windows has neither limit: an orphan ends with its call."""
 
     def _end_after(seconds: float) -> None:
+        """Windows has no timer for CPU time, so there the wall clock counts."""
         faulthandler.cancel_dump_traceback_later()
         if seconds:
             faulthandler.dump_traceback_later(seconds, exit=True)
@@ -39,14 +50,14 @@ else:
     import fcntl
     import resource
 
-    TIMED_OUT = -signal.SIGALRM
+    TIMED_OUT, STALLED = -signal.SIGPROF, -signal.SIGALRM
 
     def _confine(lifeline: int) -> None:
         allowed, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
         if sys.platform == "linux" and not 0 <= allowed <= MAX_MEMORY:
             resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, ceiling))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        for fatal in (signal.SIGALRM, signal.SIGIO):
+        for fatal in (signal.SIGPROF, signal.SIGALRM, signal.SIGIO):
             signal.signal(fatal, signal.SIG_DFL)
         signal.pthread_sigmask(signal.SIG_SETMASK, ())
         # However the parent ends, its end of this pipe closes, and Linux then sends SIGIO.
@@ -54,7 +65,8 @@ else:
         fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
 
     def _end_after(seconds: float) -> None:
-        signal.setitimer(signal.ITIMER_REAL, seconds)
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+        signal.setitimer(signal.ITIMER_REAL, patience(seconds))
 
 
 _replies: BinaryIO | None = None  # None outside a worker
@@ -86,9 +98,16 @@ def _for_the_user(error: Exception) -> Exception:
     return Stopped(str(error) if isinstance(error, Rejected) else f"an internal error occurred: {error!r:.300}")
 
 
-def _answer(function: Callable[..., object], args: tuple[object, ...], seconds: float, folder: str) -> None:
-    _end_after(seconds)
+def _named(name: str) -> Callable[..., object]:
+    module, _, function = name.partition(":")
+    found: Callable[..., object] = getattr(import_module(module), function)
+    return found
+
+
+def _answer(function: Callable[..., object] | str, args: tuple[object, ...], seconds: float, folder: str) -> None:
     try:
+        function = _named(function) if isinstance(function, str) else function  # imports count toward no limit
+        _end_after(seconds)
         os.chdir(folder)  # the parent may have moved since this process began
         _reply("returned", function(*args))
     except Exception as error:

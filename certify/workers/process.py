@@ -10,12 +10,20 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, Self, TypeVar
 
-from .child import TIMED_OUT, Stopped
+from .child import STALLED, TIMED_OUT, Died, Stopped
 
 T = TypeVar("T")
 
 # One thread each, because the workers are the parallelism; one hash seed, so that no library's set order can vary.
 _ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
+
+
+def _why_it_ended(status: int | None) -> Stopped:
+    if status == TIMED_OUT:
+        return Stopped("the CPU time limit was reached before the budget of work was spent")
+    if status == STALLED:
+        return Died("the worker process stalled")
+    return Died(f"the worker process crashed (status {status})")
 
 
 class Worker:
@@ -34,7 +42,7 @@ class Worker:
         if self._process and self._process.poll() is not None:
             self._discard()
         if self._closed:
-            raise Stopped("the run was interrupted")
+            raise Died("the run was interrupted")
         if not self._process:
             watched, self._lifeline = os.pipe()
             command = [sys.executable, "-P", "-c", "from certify.workers.child import serve; serve()", str(watched)]
@@ -50,11 +58,16 @@ class Worker:
         return self._process
 
     def call(
-        self, function: Callable[..., T], *args: object, seconds: float, on_stage: Callable[[Any], None] | None = None
+        self,
+        function: Callable[..., T] | str,
+        *args: object,
+        seconds: float,
+        on_stage: Callable[[Any], None] | None = None,
     ) -> T:
-        """`function(*args)`, made in the child. Raises InputError or Stopped.
+        """`function(*args)`, made in the child within `seconds` of CPU time. Raises InputError or Stopped.
 
-        `on_stage` gets what the function passes to `announce`.
+        A function that is named as "module:function" is imported by the child alone. `on_stage` gets what the function
+        passes to `announce`.
         """
         request = pickle.dumps((function, args, seconds, os.getcwd()))
         process: Any = self.start()
@@ -65,10 +78,7 @@ class Worker:
                 if on_stage:
                     on_stage(reply[1])
         except (EOFError, BrokenPipeError, pickle.UnpicklingError):
-            status = self._discard()
-            raise Stopped(
-                "the time limit was reached" if status == TIMED_OUT else f"the worker process crashed (status {status})"
-            ) from None
+            raise _why_it_ended(self._discard()) from None
         except BaseException:
             self._discard()  # its reply must not be taken for that of the next call
             raise

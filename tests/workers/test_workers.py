@@ -32,6 +32,15 @@ def test_time_limit_holds_inside_c_code(worker):
     assert worker.call(math.factorial, 5, seconds=30) == 120
 
 
+@linux_only
+def test_waiting_for_the_processor_does_not_count_as_time(worker):
+    assert worker.call(time.sleep, 0.5, seconds=0.1) is None
+
+
+def test_a_function_may_be_named(worker):
+    assert worker.call("math:factorial", 5, seconds=30) == 120
+
+
 def test_a_crash_costs_one_call(worker):
     with pytest.raises(Stopped, match="crashed"):
         worker.call(os.abort, seconds=30)
