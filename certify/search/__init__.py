@@ -1,6 +1,6 @@
 """The search for proofs and counterexamples. It is not trusted: the kernel checks all that it returns."""
 
-from .budget import Budget
+from ..numeric.budget import Budget
 from .verdicts import Outcome, decide, prove, refute, satisfy
 
 __all__ = ["Budget", "Outcome", "decide", "prove", "refute", "satisfy"]

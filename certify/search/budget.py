@@ -1,49 +1,26 @@
-"""How much a search may do."""
+"""The meter and the caches of the running search for a scalar proof."""
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
-WORK_PER_SECOND = 20_000  # low enough that the work runs out before the clock does
+from ..numeric.budget import SECOND, Budget, Exhausted, Meter
+
+__all__ = ["METER", "WORK_PER_SECOND", "Budget", "Exhausted", "begin", "once_a_search"]
+
+WORK_PER_SECOND = 20_000  # a unit of this search's work is about one monomial of a goal that a strategy looks at
+METER = Meter(Budget(float("inf")), unit=SECOND // WORK_PER_SECOND)
+_MEMO: dict[Any, Any] = {}
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 
-class Exhausted(Exception):
-    """The budget is spent."""
-
-
-@dataclass(frozen=True)
-class Budget:
-    """An allowance of work, which makes answers repeatable. The clock is only a backstop."""
-
-    seconds: float = 5.0
-    clock: float | None = None  # the backstop in seconds, if it is not `seconds`
-
-
-class Meter:
-    """The running search's use of its budget. Work is counted from the sizes of goals, never from caches or clocks."""
-
-    def __init__(self) -> None:
-        self.start(Budget(float("inf")))
-
-    def start(self, budget: Budget) -> None:
-        self.spent, self.limit = 0, budget.seconds * WORK_PER_SECOND
-        self.deadline = time.monotonic() + (budget.clock or budget.seconds)
-        self.memo: dict[Any, Any] = {}
-
-    def spend(self, work: int) -> None:
-        self.spent += work
-        if self.spent > self.limit or time.monotonic() > self.deadline:
-            raise Exhausted
-
-
-METER = Meter()
+def begin(budget: Budget) -> None:
+    METER.start(budget)
+    _MEMO.clear()
 
 
 def once_a_search(function: Callable[P, T]) -> Callable[P, T]:
@@ -51,9 +28,9 @@ def once_a_search(function: Callable[P, T]) -> Callable[P, T]:
 
     @wraps(function)
     def cached(*args: P.args, **kwargs: P.kwargs) -> T:
-        if (function, args) not in METER.memo:
-            METER.memo[function, args] = function(*args, **kwargs)
-        found: T = METER.memo[function, args]
+        if (function, args) not in _MEMO:
+            _MEMO[function, args] = function(*args, **kwargs)
+        found: T = _MEMO[function, args]
         return found
 
     return cached

@@ -6,6 +6,7 @@ import gc
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from time import process_time
 from typing import Literal
 
 import numpy as np
@@ -15,14 +16,14 @@ from ..kernel.scalar import Step, check_proof
 from ..kernel.scalar.sequents import Sequent
 from ..kernel.scalar.translation import sequents
 from ..kernel.terms import FALSE, Claim, Term, number
-from .budget import METER, Budget, Exhausted
+from ..numeric.budget import OUT_OF_TIME, OUT_OF_WORK, Budget, Exhausted
+from .budget import METER, begin
 from .engine import ROUNDS, Effort, Engine, children
 from .plans import seems_false
 from .relevance import selections
 from .wording import Wording
 
 REFUTE_AFTER = (0, 0, 3)  # the round of proof search after which each effort at a counterexample is made
-OUT_OF_TIME = "the time limit was reached"
 Point = dict[Term, Term]
 
 
@@ -94,7 +95,7 @@ class _Attempt:
         return Outcome(
             "unknown",
             reason=reason,
-            exhausted=reason == OUT_OF_TIME,
+            exhausted=reason in (OUT_OF_WORK, OUT_OF_TIME),
             open_goal="".join(Wording(self.claim).sequent(s) for s in self.open_goals()[:3][-1:] if explain),
         )
 
@@ -102,7 +103,8 @@ class _Attempt:
 def _refuted(claim: Claim, effort: int, hints: list[Sequent]) -> Outcome | None:
     from .counterexample import find_witness  # a true claim seldom gets here, and start-up counts
 
-    witness = find_witness(claim, effort, METER.deadline, hints)
+    with METER.paused():
+        witness = find_witness(claim, effort, METER.deadline - process_time(), hints)
     return None if witness is None else Outcome("refuted", witness=witness, method="a point at which it fails")
 
 
@@ -130,14 +132,14 @@ def _alternate(attempt: _Attempt, efforts: list[int]) -> Outcome | None:
 
 
 def _search(claim: Claim, budget: Budget, efforts: list[int], explain: bool = True) -> Outcome:
-    METER.start(budget)
+    begin(budget)
     attempt, reason = _Attempt(claim), "no strategy applies to what is left"
     with _quietly():
         try:
             if outcome := _alternate(attempt, efforts):
                 return outcome
-        except Exhausted:
-            reason = OUT_OF_TIME
+        except Exhausted as why:
+            reason = str(why)
         except (Rejected, RecursionError) as why:
             reason = str(why) if isinstance(why, Rejected) else "the claim is nested too deeply"
         with suppress(Rejected, RecursionError):
@@ -161,12 +163,12 @@ def prove(claim: Claim, budget: Budget, explain: bool = True) -> Outcome:
 
 
 def refute(claim: Claim, budget: Budget) -> Outcome:
-    METER.start(budget)
+    begin(budget)
     with suppress(Rejected, RecursionError), _quietly():
         for effort in _efforts(budget):
             if outcome := _refuted(claim, effort, []):
                 return outcome
-    return Outcome("unknown", reason="no counterexample was found")
+    return Outcome("unknown", reason=OUT_OF_TIME if METER.late else "no counterexample was found")
 
 
 def satisfy(assumptions: Iterable[Term], variables: Iterable[Term], budget: Budget) -> Point | None:

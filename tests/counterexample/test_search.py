@@ -3,7 +3,6 @@
 import random
 import subprocess
 import sys
-import time
 
 import pytest
 
@@ -24,7 +23,7 @@ def claim_of(text):
 def search(claim, effort, hints=()):
     """The first witness up to this effort, as text. It is read back and checked again, as a user would."""
     for level in range(effort + 1):
-        point = find_witness(claim, level, time.monotonic() + 600, hints)
+        point = find_witness(claim, level, 600, hints)
         if point is not None:
             check_witness(claim, {v: parse_term(show(x), {}) for v, x in point.items()})
             return ", ".join(f"{v.name} = {show(x)}" for v, x in point.items())
@@ -112,7 +111,7 @@ def test_a_claim_about_an_unknown_function_has_no_witness():
 
 
 def test_the_clock_stops_the_search():
-    assert find_witness(claim_of("x^2 >= x"), 2, time.monotonic() - 1) is None
+    assert find_witness(claim_of("x^2 >= x"), 2, -1) is None
 
 
 def planted(seed, size):

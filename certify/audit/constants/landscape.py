@@ -17,6 +17,7 @@ from ...kernel.scalar import defined
 from ...kernel.scalar.context import Context
 from ...kernel.scalar.translation import atom_of, statements, value
 from ...kernel.terms import INTEGER, RELATIONS, Claim, Term, make, variable
+from ...numeric.budget import charge
 from ...search.shapes import collect
 from ...search.solving import root
 from ..results import Direction
@@ -183,6 +184,7 @@ class Landscape:
                 values = self.place(site, s)
                 found = self._height(values)
                 self.work += values.work * (1 + precision // 400)
+                charge(8 * values.work * (1 + precision // 400))
                 if found is None or (found[0].is_finite() and found[0].rel_accuracy_bits() >= self.bits):
                     return found
         return (arb(0), found[1]) if found and found[0].contains(0) and found[0].rad() < arb("1e-100") else None

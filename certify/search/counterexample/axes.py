@@ -15,9 +15,9 @@ from ...kernel.scalar.polynomials import Atom, Poly, constant, ratio
 from ...kernel.scalar.sequents import needs
 from ...kernel.scalar.translation import atom_of
 from ...kernel.terms import INTEGER, Term, make, number
+from ...numeric.budget import Meter
 from ..shapes import collect, facts_of, outer_atoms
 from ..solving import Root, root
-from .balls import Work
 from .zeros import completed_square, smooth_pieces, term_of
 
 MAX_CANDIDATES = 12  # variables that are compared for each place
@@ -106,7 +106,7 @@ def _awkwardness(ctx: Context, a: Atom, roots: Sequence[tuple[Comparison, Root]]
     return (len(sides) > 1) + (0 in sides) + 2 * (not linear)
 
 
-def axes(ctx: Context, variables: Sequence[Term], work: Work, implied: bool) -> list[Axis]:
+def axes(ctx: Context, variables: Sequence[Term], work: Meter, implied: bool) -> list[Axis]:
     """With `implied`, the earlier variables also get the bounds that the later ones imply."""
     named = {atom_of(v): v for v in variables}
     held: dict[Atom, dict[Comparison, None]] = {

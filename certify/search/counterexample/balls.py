@@ -8,30 +8,17 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Sequence
 from functools import partial
-from time import monotonic
 from typing import Any
 
 from flint import arb
 
 from ...kernel.terms import INTEGER, RELATIONS, Term, body_at, variable
-from ..budget import Exhausted
+from ...numeric.budget import Meter
 
 NAN, ZERO = arb.nan(), arb(0)
 TIE = arb((1, -(1 << 60)))  # the margin of a weak inequality between equal sides
 NEAR_TIE = arb((1, -(1 << 61)))  # the same, where the sides only agree to the working precision
 _NARROW = arb((1, -40))
-
-
-class Work:
-    """Costs are estimates in microseconds, so that results do not depend on the clock, which is only a backstop."""
-
-    def __init__(self, deadline: float) -> None:
-        self.left, self.deadline = 0.0, deadline
-
-    def spend(self, cost: float) -> None:
-        self.left -= cost
-        if self.left < 0 or monotonic() > self.deadline:
-            raise Exhausted
 
 
 def _margin(tie: int, x: arb, y: arb) -> arb:
@@ -112,7 +99,7 @@ _COSTS |= {"binomial": 10, "factorial": 4, "gamma": 5, "erf": 7, "erfc": 7}
 class Program:
     """Level 0 computes the constants, and level k + 1 what depends on variable k and on no later one."""
 
-    def __init__(self, variables: Sequence[Term], work: Work) -> None:
+    def __init__(self, variables: Sequence[Term], work: Meter) -> None:
         self.work = work
         self.longest_sum = 5000  # a longer one is NaN
         self.slowdown = 1.0  # what the working precision costs

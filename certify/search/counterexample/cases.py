@@ -11,7 +11,7 @@ from ...kernel.errors import Rejected
 from ...kernel.scalar.domains import conditions, unused
 from ...kernel.scalar.translation import atom_of, context_of, value
 from ...kernel.terms import CONNECTIVES, INTEGER, RELATIONS, Claim, Term, body_at, fits, make, substitute, subterms
-from .balls import Work
+from ...numeric.budget import Meter
 from .zeros import term_of, zeros
 
 _OPPOSITE = {"lt": "ge", "le": "gt", "gt": "le", "ge": "lt", "eq": "ne", "ne": "eq", "true": "false", "false": "true"}
@@ -65,7 +65,7 @@ def ways_to_fail(t: Term, scope: tuple[Term, ...]) -> Iterator[tuple[Term, ...]]
         yield from options([make("not", t)])
 
 
-def _solutions(equation: Term, others: Iterable[Term], work: Work) -> Iterator[tuple[Term, Term]]:
+def _solutions(equation: Term, others: Iterable[Term], work: Meter) -> Iterator[tuple[Term, Term]]:
     """Variables with values that may solve the equation. An integer comes last, as few values suit it."""
     for v, t in (equation.args, equation.args[::-1]):
         if v.op == "var" and v not in t.free and fits(t.sort, v.sort):
@@ -81,7 +81,7 @@ def _solutions(equation: Term, others: Iterable[Term], work: Work) -> Iterator[t
                 yield v, t if fits(t.sort, v.sort) else make("floor", t)
 
 
-def solved(case: Case, work: Work, tried: frozenset[Term] = frozenset()) -> Iterator[Case]:
+def solved(case: Case, work: Meter, tried: frozenset[Term] = frozenset()) -> Iterator[Case]:
     """At least one case. A solved equation stays, with its solution put in, and so rules out spurious ones."""
     parts = list(conjuncts(case.claim.assumptions))
     equations = [t for t in parts if t.op == "eq" and t.free]

@@ -15,8 +15,9 @@ from ...kernel.scalar.domains import conditions
 from ...kernel.scalar.enclosures import precision
 from ...kernel.scalar.translation import context_of
 from ...kernel.terms import INTEGER, Term, conjunction, subterms
+from ...numeric.budget import Meter
 from .axes import Axis, axes
-from .balls import NEAR_TIE, ZERO, Program, Work
+from .balls import NEAR_TIE, ZERO, Program
 from .cases import Case
 from .numbers import ROUND
 
@@ -93,7 +94,7 @@ def _bits(choice: Choice) -> float:
 class Chart:
     """Holds one point at a time. Variables are placed in order, and each assumption is checked as soon as it can be."""
 
-    def __init__(self, case: Case, work: Work, implied: bool) -> None:
+    def __init__(self, case: Case, work: Meter, implied: bool) -> None:
         self.case, self.work = case, work
         claim = case.claim
         variables = [t for t in subterms(*claim.assumptions, claim.goal) if t.op == "var"]  # as the user brings them in

@@ -9,8 +9,8 @@ from itertools import islice
 from ...kernel.errors import Rejected
 from ...kernel.scalar import check_witness
 from ...kernel.terms import Claim, Term, number
-from ..budget import Exhausted
-from .balls import NEAR_TIE, Work
+from ...numeric.budget import Budget, Exhausted, Meter
+from .balls import NEAR_TIE
 from .cases import Case, solved
 from .chart import Chart, Point
 from .rounding import closed, rounded
@@ -24,8 +24,8 @@ MAX_CASES = 6  # solutions of one claim's equations
 class Hunt:
     """One search for a witness to a claim. Its charts may be of narrower claims."""
 
-    def __init__(self, claim: Claim, deadline: float) -> None:
-        self.claim, self.work = claim, Work(deadline)
+    def __init__(self, claim: Claim, backstop: float) -> None:
+        self.claim, self.work = claim, Meter(Budget(0, backstop))  # each stage says what it allows
         self._rejected: list[Witness] = []
 
     def accepted(self, values: Witness) -> Witness | None:
@@ -38,14 +38,15 @@ class Hunt:
         return None
 
     def main_chart(self, implied: bool) -> Chart:
-        self.work.left, case = UNHURRIED, Case(self.claim)
+        self.work.allow(UNHURRIED)
+        case = Case(self.claim)
         with suppress(Rejected):
             case = next(solved(case, self.work))
         return Chart(case, self.work, implied)
 
     def charts(self, claims: Iterable[Claim], allowance: float, each: float) -> Iterator[Chart]:
         """Charts of the claims' cases while the allowance lasts. The use of each is taken to cost `each`."""
-        self.work.left = allowance
+        self.work.allow(allowance)
         with suppress(Exhausted, Rejected):
             for claim in claims:
                 with suppress(Rejected):
@@ -53,20 +54,23 @@ class Hunt:
                         chart, left = Chart(case, self.work, True), self.work.left - 500
                         if not chart.empty:
                             yield chart
-                        self.work.left = left if chart.empty else left - each
+                        self.work.allow(left if chart.empty else left - each)
 
     def among(self, chart: Chart, points: Iterable[Point], allowance: float, longest_sum: int = 100) -> Witness | None:
         """The first witness among the points that a strategy proposes within its allowance."""
-        self.work.left, chart.program.longest_sum = allowance, longest_sum
+        self.work.allow(allowance)
+        chart.program.longest_sum = longest_sum
         chart.point.clear()
         with suppress(Exhausted, Rejected):
             for point in () if chart.empty else points:
                 # Sides that merely seem equal may be equal at an exact point, but hardly at a numerical one.
                 if chart.fails(point, ties=not any(isinstance(x, float) for x in point)):
-                    left, self.work.left = self.work.left, UNHURRIED
+                    limit = self.work.limit
+                    self.work.allow(UNHURRIED)
                     if found := self._settled(chart, point):
                         return found
-                    self.work.left += left - UNHURRIED - REJECTION
+                    self.work.limit = limit
+                    self.work.spend(REJECTION)
         return None
 
     def _settled(self, chart: Chart, point: Point) -> Witness | None:

@@ -69,15 +69,15 @@ def _is_arithmetic(claim: Claim) -> bool:
     )
 
 
-def find_witness(claim: Claim, effort: int, deadline: float, hints: Sequence[Sequent] = ()) -> Witness | None:
+def find_witness(claim: Claim, effort: int, backstop: float, hints: Sequence[Sequent] = ()) -> Witness | None:
     """A point at which the assumptions hold and the goal does not; with the goal FALSE, one that meets them.
 
-    The work done depends on `effort` alone (0, 1 or 2, each some tens of times the one before), unless the clock
-    passes `deadline`. `hints` are sequents at which a proof got stuck.
+    The work done depends on `effort` alone (0, 1 or 2, each some tens of times the one before), unless it takes
+    `backstop` seconds of CPU time. `hints` are sequents at which a proof got stuck.
     """
     if not _is_arithmetic(claim):
         return None
-    hunt = Hunt(claim, deadline)
+    hunt = Hunt(claim, backstop)
     if not claim.variables:
         return hunt.accepted({})
     with precision(COARSE), suppress(Exhausted, Rejected):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Iterator
 from math import prod
-from time import monotonic
+from time import process_time
 from typing import Any
 
 import z3
@@ -15,11 +15,12 @@ from ...kernel.errors import require
 from ...kernel.scalar.context import Context, Either, Known
 from ...kernel.scalar.polynomials import Atom, Poly, Rational
 from ...kernel.scalar.translation import atom_of, sequents
+from ...numeric.budget import interrupted_after
 from .chart import Chart, Choice, Point
 from .numbers import closed_form
 
 STEPS = 150_000  # z3's own count of its work, which is the same on every machine
-PATIENCE = 0.5  # seconds: that count does not bound the time
+PATIENCE = 0.5  # seconds of CPU time: that count does not bound the time
 MAX_DEGREE = 24
 _RELATIONS = {">=": operator.ge, ">": operator.gt, "=": operator.eq, "!=": operator.ne}
 
@@ -75,7 +76,7 @@ class _Encoding:
 
 def _choice(x: Any) -> Choice:
     near = x.approx(40) if z3.is_algebraic_value(x) else x
-    q = fmpq(near.numerator_as_long(), near.denominator_as_long())
+    q = fmpq(near.as_string())  # Python's own conversion refuses long numbers
     return q if near is x else closed_form(arb(q)) or q
 
 
@@ -86,7 +87,9 @@ def models(chart: Chart) -> Iterator[Point]:
         solver.add([encoding.statement(s) for s in (*sequent.ctx.statements, sequent.goal.negated)])
         unknowns = [encoding.power(atom_of(v), 1) for v in chart.variables]
         chart.work.spend(5e4)
-        patience = min(PATIENCE if encoding.exact else PATIENCE / 5, chart.work.deadline - monotonic())
-        solver.set(rlimit=STEPS, timeout=max(int(1000 * patience), 1))
-        if solver.check() == z3.sat:
+        patience = min(PATIENCE if encoding.exact else PATIENCE / 5, chart.work.deadline - process_time())
+        solver.set(rlimit=STEPS)
+        with interrupted_after(patience, solver.interrupt):
+            answer = solver.check()
+        if answer == z3.sat:
             yield [_choice(solver.model().eval(x, model_completion=True)) for x in unknowns]

@@ -1,0 +1,1 @@
+"""Exact, untrusted tools that every search shares: building terms, polynomials, and the bridge to sympy."""

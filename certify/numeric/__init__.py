@@ -1,0 +1,1 @@
+"""Approximate, untrusted tools that every search shares: budgets, evaluation, regions, optimisation."""
