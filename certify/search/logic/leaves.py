@@ -39,12 +39,12 @@ def _accepted(claim: Claim, proof: Step) -> bool:
 
 
 class Leaves:
-    def __init__(self, cache: Cache | None = None, thorough: bool = False) -> None:
+    def __init__(self, cache: Cache | None = None, thorough: bool = False, trimming: bool = True) -> None:
         self.cache, self.thorough = cache, thorough
         self.proved: dict[Term, list[Fact]] = {}
         self.failed: dict[Claim, float] = {}  # with the budget that was not enough
         self.methods: dict[Fact, str] = {}
-        self.trims = TRIMS
+        self.trims = TRIMS if trimming else 0
         self.essential: set[Term] = set()  # simple bounds that some proof could not do without
         self.begin(0, False)
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from ...kernel.scalar.translation import skeleton
 from ...kernel.terms import INTEGER, RELATIONS, Term, body_at, conjuncts, variable
-from .shapes import RING, is_scalar
+from .shapes import RING, is_opaque, is_scalar
 
 SOLVED = 2  # the pull on an unknown that is one side of an equation
 Key = Term | str  # a variable; or a kind of opaque term, which is the term without the numbers in it
@@ -19,7 +19,7 @@ def pulls(term: Term, sign: int = 1) -> tuple[tuple[Key, int], ...]:
     """Each unknown of a formula, with 1 if making it large enough makes the formula hold, -1 if making it small enough
     does, and 0 if that is not plain."""
     op, args = term.op, term.args
-    if op in ("var", "symbol", "apply", "forall", "exists"):
+    if op == "var" or is_opaque(term):
         kind, places = skeleton(term)
         return (kind if args else term, sign), *(pull for place in places for pull in pulls(place, 0))
     signs = [0] * len(args)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 
 from ...kernel.logic.functions import spine
-from ...kernel.terms import CONNECTIVES, RELATIONS, SCALARS, Term
+from ...kernel.terms import BINDERS, CONNECTIVES, RELATIONS, SCALARS, Term
 
 RING = frozenset({"add", "sub", "mul", "div", "neg"})
 _INCREASING = frozenset({"add", "mul", "sqrt", "exp", "log", "log2", "min", "max", "floor", "ceil", "and", "or"})
@@ -15,6 +15,13 @@ def head(term: Term) -> str:
     """The name of the function that a term applies, or else its operation."""
     function = spine(term)[0]
     return function.name if function.op in ("var", "symbol") else function.op
+
+
+def is_opaque(term: Term) -> bool:
+    """Whether the scalar checker sees the term as an unknown function of the numbers in it."""
+    if term.op == "sum":
+        return term.sort not in SCALARS
+    return term.op in ("apply", "symbol", "infinity", "minus_infinity") or term.op in BINDERS
 
 
 def children(term: Term) -> tuple[Term, ...]:
@@ -33,7 +40,7 @@ def atoms(term: Term) -> tuple[Term, ...]:
 @lru_cache(maxsize=20_000)
 def is_scalar(term: Term) -> bool:
     """Whether the term is arithmetic and logic alone, over real and integer variables."""
-    if term.op in ("apply", "symbol", "fun", "forall", "exists"):
+    if is_opaque(term):
         return False
     return term.sort in SCALARS if term.op == "var" else all(map(is_scalar, term.args))
 
@@ -41,7 +48,7 @@ def is_scalar(term: Term) -> bool:
 @lru_cache(maxsize=20_000)
 def unknowns(term: Term) -> tuple[Term, ...]:
     """What the scalar checker sees as the formula's unknowns: variables, and the outermost opaque terms."""
-    if term.op == "var" or (term.op in ("apply", "symbol", "forall", "exists", "sum") and not term.loose):
+    if term.op == "var" or ((is_opaque(term) or term.op == "sum") and term.op != "fun" and not term.loose):
         inside = [part for arg in term.args for part in unknowns(arg)] if term.op == "sum" else []
         return tuple(dict.fromkeys([term.plain, *inside]))
     return tuple(dict.fromkeys(part for arg in children(term) for part in unknowns(arg)))
