@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, MutableMapping, Sequence
-from time import monotonic
 from typing import NamedTuple
 
 from ...kernel.errors import Rejected
@@ -11,12 +10,12 @@ from ...kernel.logic import rules
 from ...kernel.logic.rules import Fact
 from ...kernel.scalar import Step, check_proof
 from ...kernel.terms import Claim, Term
+from ...numeric.budget import OUT_OF_TIME, OUT_OF_WORK, Meter, charge
 from .. import Budget, Outcome, prove
-from ..budget import METER, WORK_PER_SECOND
 from .context import Context
 from .shapes import is_scalar
 
-OVERHEAD = 0.004  # seconds charged for each call, besides the work that it reports
+OVERHEAD = 4000  # microseconds charged for each call, besides the work that it reports
 SLACK = 4.0  # seconds by which the clock, a mere backstop, may exceed a budget
 TRIMS = 300  # scalar premises that are tried without, in one theorem
 
@@ -48,17 +47,21 @@ class Leaves:
         self.essential: set[Term] = set()  # simple bounds that some proof could not do without
         self.begin(0, False)
 
-    def begin(self, seconds: float, granting: bool) -> None:
+    def begin(self, seconds: float, granting: bool, slack: float = SLACK) -> None:
         """Start on a check, with this much for all its calls. `granting` admits facts that rest on unproved checks."""
-        self.granting, self.left, self.deadline = granting, seconds, monotonic() + seconds + SLACK
+        self.granting, self.meter = granting, Meter(Budget(seconds, seconds + slack))
         self.starved = False  # whether a larger budget could help
         self.last: Claim | None = None  # the latest failure that a user would want to hear of
 
     @property
     def exhausted(self) -> bool:
-        spent = self.left <= 0 or monotonic() > self.deadline
+        spent = self.meter.exhausted
         self.starved |= spent
         return spent
+
+    @property
+    def why_starved(self) -> str:
+        return OUT_OF_TIME if self.meter.late else OUT_OF_WORK
 
     def usable(self, fact: Fact) -> bool:
         return self.granting or not fact.granted
@@ -74,27 +77,25 @@ class Leaves:
         return fact
 
     def _call(self, claim: Claim, seconds: float) -> Outcome:
-        outcome = prove(claim, Budget(seconds, seconds + SLACK), explain=False)
-        self.left -= OVERHEAD + METER.spent / WORK_PER_SECOND
-        return outcome
+        charge(OVERHEAD)
+        return prove(claim, Budget(seconds, seconds + SLACK), explain=False)
 
     def find(self, goal: Term, formulas: Sequence[Term], seconds: float, costly: Collection[Term] = ()) -> Found | None:
         """A proof of the goal from some of the formulas, and from as few of the `costly` ones as it can do with."""
         if self.cache and goal in self.cache and set(self.cache[goal].premises) <= set(formulas):
             return self.cache[goal]
-        claim, seconds = Claim(tuple(formulas), goal), min(seconds, self.left)
+        claim, seconds = Claim(tuple(formulas), goal), min(seconds, self.meter.seconds_left)
         if self.exhausted or self.failed.get(claim, -1) >= seconds:
             self.starved |= self.failed.get(claim) != float("inf")
             return None
         outcome = self._call(claim, seconds)
         if outcome.proof is None:
-            starved = outcome.exhausted or METER.spent >= METER.limit
-            self.failed[claim] = seconds if starved else float("inf")
-            self.starved |= starved
+            self.failed[claim] = seconds if outcome.exhausted else float("inf")
+            self.starved |= outcome.exhausted
             return None
-        found = self._trimmed(
-            goal, Found(tuple(formulas[i] for i in outcome.used), outcome.proof, outcome.method), costly
-        )
+        found = Found(tuple(formulas[i] for i in outcome.used), outcome.proof, outcome.method)
+        with self.meter.paused():
+            found = self._trimmed(goal, found, costly)
         if self.cache is not None:
             self.cache[goal] = found
         return found
@@ -136,4 +137,4 @@ class Leaves:
         if self.last is None:
             return "", ""
         outcome = prove(self.last, Budget(0.1, SLACK))
-        return "the time limit was reached" if self.starved else outcome.reason, outcome.open_goal
+        return self.why_starved if self.starved else outcome.reason, outcome.open_goal

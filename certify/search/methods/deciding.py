@@ -48,7 +48,7 @@ def _attempt(goal: Term, known: Sequence[Fact], seconds: float) -> tuple[Decisio
         return Decision(None, str(why)), False
     if fact:
         return Decision(fact), False
-    reason = "the work that it may do ran out" if reasoner.exhausted else "no method applies to what is left"
+    reason = reasoner.leaves.why_starved if reasoner.exhausted else "no method applies to what is left"
     return Decision(None, reason, next(iter(reasoner.left_open), goal)), reasoner.leaves.starved
 
 

@@ -14,6 +14,7 @@ from ...kernel.logic.rules import Fact
 from ...kernel.scalar import Step, defined
 from ...kernel.scalar.domains import conditions
 from ...kernel.terms import FALSE, TRUE, Sort, Term, body_at, make, variable
+from ...numeric.budget import SLACK, charge
 from ..logic.context import parts
 from ..logic.leaves import Leaves
 from ..logic.selection import connected, needed, within_reach
@@ -54,7 +55,7 @@ class Reasoner:
     def __init__(self, seconds: float, methods: Sequence[Method]) -> None:
         self.methods, self.seconds = methods, seconds
         self.leaves = Leaves(trimming=False)
-        self.leaves.begin(seconds, granting=True)
+        self.leaves.begin(seconds, granting=True, slack=SLACK)
         self.depth = 0
         self.left_open: list[Term] = []  # the goals that no method proved, innermost first
         self._proved: dict[Term, list[Fact]] = {}
@@ -69,17 +70,14 @@ class Reasoner:
 
     def spend(self, seconds: float) -> None:
         """Charge for work other than scalar search. Count it from the sizes of terms, never from a clock."""
-        self.leaves.left -= seconds
+        charge(seconds * 1e6)
 
     @contextmanager
     def limited(self, seconds: float) -> Iterator[None]:
         """Keep the rest of the budget from what is done inside."""
-        kept = max(0.0, self.leaves.left - seconds)
-        self.leaves.left -= kept
-        try:
+        meter = self.leaves.meter
+        with meter.share(seconds / max(meter.seconds_left, seconds, 1e-9)):
             yield
-        finally:
-            self.leaves.left += kept
 
     # ---- Goals
 
