@@ -13,7 +13,8 @@ from unicodedata import is_normalized
 from flint import fmpq
 
 from .logic.functions import spine
-from .terms import INTEGER, RELATIONS, Sort, Term, body_at, subterms, variable
+from .operators import BINDERS
+from .terms import INTEGER, REAL, RELATIONS, Sort, Term, arguments_at, subterms, variable
 
 MAX_LENGTH = 200_000  # shared subterms can make a small term print exponentially long
 BINDER, IMPLIES, OR, AND, NOT, RELATION, SUM, PRODUCT, SIGN, POWER, ATOM = range(11)
@@ -106,7 +107,7 @@ class _Printer:
             return (f"-{self.text(args[0], POWER)}", SIGN) if op == "neg" else (f"not {self.text(args[0], NOT)}", NOT)
         if op == "apply":
             return self.application(*spine(term))
-        if op in ("forall", "exists", "fun", "sum") and not term.loose:
+        if op in BINDERS and not term.loose:
             return self.binder(term)
         name = self.builtin(term.name if op == "symbol" else op)
         return f"{name}({', '.join(map(self.text, args))})" if args else name, ATOM
@@ -126,9 +127,11 @@ class _Printer:
         while name in used:
             name += "_"
         var = variable(name, sort)
-        body = body_at(term, var)
-        if term.op == "sum":
-            return f"{self.builtin('sum')}({', '.join(map(self.text, (body, var, *term.args[1:])))})", ATOM
+        body, *others = arguments_at(term, var)
+        if others:
+            usual = INTEGER if BINDERS[term.op].variable == (INTEGER,) else REAL
+            declared = name if sort == usual else f"{name} : {show_sort(sort)}"
+            return f"{self.builtin(term.op)}({', '.join([self.text(body), declared, *map(self.text, others)])})", ATOM
         if sort == INTEGER and (term.op, body.op) in (("forall", "implies"), ("exists", "and")):
             guard = body.args[0]
             if guard.op == "and" and guard.args[0].op == guard.args[1].op == "le":

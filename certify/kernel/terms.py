@@ -13,20 +13,23 @@ from weakref import WeakValueDictionary
 
 from flint import fmpq
 
+from . import operators
 from .errors import Rejected, TooLarge, require
+from .operators import bound_arguments as bound_arguments
+from .sorts import BOOL as BOOL
+from .sorts import END as END
+from .sorts import EXTENDED as EXTENDED
+from .sorts import INTEGER as INTEGER
+from .sorts import ORDERED, is_space
+from .sorts import REAL as REAL
+from .sorts import SCALARS as SCALARS
+from .sorts import Sort as Sort
+from .sorts import arrow as arrow
+from .sorts import fits as fits
 
 MAX_DEPTH = 600
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 10_000))  # a few frames for each level of the deepest term
 
-
-class Sort(NamedTuple):
-    name: str
-    args: tuple[Sort, ...] = ()
-
-
-REAL, INTEGER, BOOL = Sort("real"), Sort("integer"), Sort("bool")
-EXTENDED = Sort("extended")  # [0, inf]: it can be compared, and takes part in no arithmetic
-SCALARS = (REAL, INTEGER)
 
 UNARY = frozenset(
     {"neg", "sqrt", "exp", "log", "log2", "abs", "floor", "ceil", "factorial", "gamma", "erf", "erfc"}
@@ -36,12 +39,13 @@ BINARY = frozenset({"add", "sub", "mul", "div", "pow", "binomial", "min", "max"}
 RELATIONS = frozenset({"lt", "le", "gt", "ge", "eq", "ne"})
 CONNECTIVES = frozenset({"and", "or", "implies"})  # read left to right: the left side guards the right
 QUANTIFIERS = frozenset({"forall", "exists"})
-BINDERS = QUANTIFIERS | {"fun", "sum"}  # each binds index 0 in args[0]; a sum's limits are args[1] and args[2]
+BINDERS = frozenset(operators.BINDERS)
+_CONSTANTS = {"e": REAL, "pi": REAL, "true": BOOL, "false": BOOL, "infinity": END, "minus_infinity": END}
 _ARITY = (
-    dict.fromkeys(("num", "var", "bound", "symbol", "e", "pi", "true", "false"), 0)
-    | dict.fromkeys(UNARY | QUANTIFIERS | {"not", "fun"}, 1)
+    dict.fromkeys(("num", "var", "bound", "symbol", *_CONSTANTS), 0)
+    | dict.fromkeys(UNARY | {"not"}, 1)
     | dict.fromkeys(BINARY | RELATIONS | CONNECTIVES | {"apply"}, 2)
-    | {"sum": 3}
+    | {op: 1 + len(row.others) for op, row in operators.BINDERS.items()}
 )
 
 
@@ -81,19 +85,22 @@ class Term:
 _shared: WeakValueDictionary[tuple[str, tuple[Term, ...], Any], Term] = WeakValueDictionary()
 
 
-def arrow(source: Sort, target: Sort) -> Sort:
-    return Sort("->", (source, target))
-
-
-def fits(sort: Sort, wanted: Sort) -> bool:
-    """Whether every value of `sort` is a value of `wanted`."""
-    if sort.name == wanted.name == "->":
-        return fits(wanted.args[0], sort.args[0]) and fits(sort.args[1], wanted.args[1])
-    return sort == wanted or (sort, wanted) == (INTEGER, REAL)
-
-
-def _holds_function(sort: Sort) -> bool:
-    return sort.name == "->" or any(map(_holds_function, sort.args))
+def _sort_of_binder(op: str, args: tuple[Term, ...], sort: Sort) -> Sort:
+    row, (body, *others) = operators.BINDERS[op], args
+    if row.variable != "any":
+        allowed = is_space(sort) if row.variable == "space" else sort in row.variable
+        require(
+            allowed, f"`{op}` runs over integers" if row.variable == (INTEGER,) else f"`{op}` cannot bind this sort"
+        )
+    needs = "formulas" if op in QUANTIFIERS else "real numbers"
+    require(row.body == "any" or body.sort in row.body, f"`{op}` needs {needs}")
+    for arg, wanted in zip(others, row.others, strict=True):
+        require(fits(arg.sort, wanted), f"`{op}` needs {'a formula as its range' if wanted == BOOL else needs}")
+    if row.region == "below" and sort == INTEGER:
+        require(others[0].op == "infinity", "an integer can tend only to infinity")
+    if row.value == "function":
+        return arrow(sort, body.sort)
+    return body.sort if row.value == "body" else row.value
 
 
 def _sort_of(op: str, args: tuple[Term, ...], data: Any) -> Sort:
@@ -101,26 +108,23 @@ def _sort_of(op: str, args: tuple[Term, ...], data: Any) -> Sort:
     if not args:
         if op == "num":
             return INTEGER if data.q == 1 else REAL
-        return REAL if op in ("e", "pi") else BOOL if op in ("true", "false") else data[1]
-    if op in CONNECTIVES or op in QUANTIFIERS or op == "not":
+        return _CONSTANTS[op] if op in _CONSTANTS else data[1]
+    if op in CONNECTIVES or op == "not":
         require(all(sort == BOOL for sort in sorts), f"`{op}` needs formulas")
         return BOOL
     # A quantifier inside a term could define a set that is not measurable.
-    require(not any(arg.quantified for arg in args), "a term cannot hold a quantifier")
-    if op == "fun":
-        return arrow(data[1], sorts[0])
+    require(op in QUANTIFIERS or not any(arg.quantified for arg in args), "a term cannot hold a quantifier")
+    if op in BINDERS:
+        return _sort_of_binder(op, args, data[1])
     if op == "apply":
         require(sorts[0].name == "->" and fits(sorts[1], sorts[0].args[0]), "the argument is of the wrong sort")
         return sorts[0].args[1]
     if op in RELATIONS:
-        ordered = all(sort in SCALARS or sort == EXTENDED for sort in sorts)
-        alike = sorts[0] == sorts[1] and not _holds_function(sorts[0])  # equality of functions is not measurable
+        ordered = all(sort in ORDERED for sort in sorts)
+        alike = sorts[0] == sorts[1] and is_space(sorts[0])  # equality of functions is not measurable
         require(ordered or (op in ("eq", "ne") and alike), "these cannot be compared")
         return BOOL
     require(all(sort in SCALARS for sort in sorts), f"`{op}` needs real numbers")
-    if op == "sum":
-        require(data[1] == INTEGER, "a sum runs over integers")
-        return sorts[0]
     if op in ("floor", "ceil", "factorial", "binomial"):
         return INTEGER
     keeps_integers = op in ("add", "sub", "mul", "neg", "abs", "min", "max") or (
@@ -143,9 +147,10 @@ def _make(op: str, args: tuple[Term, ...], data: Any) -> Term:
     term.loose = frozenset([data] if op == "bound" else ())
     require(op != "bound" or data[0] >= 0, "an index cannot be negative")
     term.depth, term.quantified, named = 0, op in QUANTIFIERS, op in BINDERS and data[0] != ""
+    bound = bound_arguments(op)
     for position, arg in enumerate(args):
         loose = arg.loose
-        if position == 0 and op in BINDERS:
+        if position < bound:
             require(all(sort == data[1] for i, sort in loose if i == 0), "a bound variable has two sorts")
             loose = frozenset((i - 1, sort) for i, sort in loose if i)
         term.free, term.loose = term.free | arg.free, term.loose | loose
@@ -173,6 +178,7 @@ def variable(name: str, sort: Sort = REAL) -> Term:
 
 
 TRUE, FALSE = make("true"), make("false")
+INFINITY, MINUS_INFINITY = make("infinity"), make("minus_infinity")
 
 
 def conjunction(*parts: Term) -> Term:
@@ -211,9 +217,9 @@ def rewrite(term: Term, change: Callable[[Term, int], Term | None]) -> Term:
 
     def visit(t: Term, binders: int) -> Term:
         if (t, binders) not in done:
-            inner = t.op in BINDERS
+            bound = bound_arguments(t.op)
             done[t, binders] = change(t, binders) or _make(
-                t.op, tuple([visit(a, binders + (inner and i == 0)) for i, a in enumerate(t.args)]), t.data
+                t.op, tuple([visit(a, binders + (i < bound)) for i, a in enumerate(t.args)]), t.data
             )
         return done[t, binders]
 
@@ -227,25 +233,38 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
     return rewrite(term, lambda t, _: t if t.free.isdisjoint(values) else values.get(t))
 
 
-def bind(op: str, var: Term, body: Term, *limits: Term) -> Term:
-    """The binder `op` over `var`, such as `bind("sum", i, term, low, high)`."""
-    require(var.op == "var" and not body.loose, "only a variable of a closed body can be bound")
+def bind(op: str, var: Term, body: Term, *others: Term) -> Term:
+    """The binder `op` over `var`, such as `bind("sum", i, term, low, high)` or `bind("sup", x, term, range)`."""
+    args, bound = (body, *others), bound_arguments(op)
+    closed = not any(arg.loose for arg in args[:bound])
+    require(var.op == "var" and closed, "only a variable of a closed body can be bound")
 
     def index(t: Term, binders: int) -> Term | None:
-        return make("bound", data=(binders, var.sort)) if t is var else None if var in t.free else t
+        if t is var:
+            return make("bound", data=(binders, var.sort))
+        return None if var in t.free else t
 
-    return make(op, rewrite(body, index), *limits, data=var.data)
+    return make(op, *(rewrite(arg, index) for arg in args[:bound]), *args[bound:], data=var.data)
 
 
-def body_at(binder: Term, value: Term) -> Term:
-    """The body of a binder with `value` for its variable."""
-    require(binder.op in BINDERS and not binder.loose and not value.loose, "only a closed binder can be opened")
+def body_at(binder: Term, value: Term, position: int = 0) -> Term:
+    """The body of a binder with `value` for its variable. With `position` 1, the range of an extremum."""
+    closed = not binder.loose and not value.loose
+    require(0 <= position < bound_arguments(binder.op) and closed, "only a closed binder can be opened")
     require(fits(value.sort, binder.data[1]), f"{binder.name or 'the variable'} gets a value of another sort")
 
     def fill(t: Term, binders: int) -> Term | None:
-        return t if all(i < binders for i, _ in t.loose) else value if t.op == "bound" else None
+        if all(i < binders for i, _ in t.loose):
+            return t
+        return value if t.op == "bound" else None
 
-    return rewrite(binder.args[0], fill)
+    return rewrite(binder.args[position], fill)
+
+
+def arguments_at(binder: Term, value: Term) -> tuple[Term, ...]:
+    """All the arguments of a binder with `value` for its variable: `bind(op, x, *arguments_at(t, x))` undoes it."""
+    bound = bound_arguments(binder.op)
+    return (*(body_at(binder, value, position) for position in range(bound)), *binder.args[bound:])
 
 
 class Claim(NamedTuple):

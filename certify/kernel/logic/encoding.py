@@ -7,19 +7,27 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+from functools import cache
+from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 from flint import fmpq, fmpz
 
 from ..errors import Rejected, require
-from ..scalar import decode_proof, encode_proof
+from ..scalar import Step, decode_proof, encode_proof
 from ..terms import BINDERS, Sort, Term, make, number
+from . import analysis  # noqa: F401 (importing it adds its rules to RULES)
 from .rules import RULES, Fact
 from .statement import Constant, Line, Statement
 from .theorem import Development, Point
 
 _NUMBER = re.compile(r"(-?[0-9]{1,100000})(?:/([1-9][0-9]{0,99999}))?")
 T = TypeVar("T")
+
+
+@cache
+def _kinds(rule: str) -> tuple[Any, ...]:
+    """The types of a rule's arguments."""
+    return tuple(kind for name, kind in get_type_hints(RULES[rule]).items() if name != "return")
 
 
 def _encode_sort(sort: Sort) -> Any:
@@ -72,20 +80,20 @@ class Encoder:
                 pending += [top, *reversed(missing)]
             elif top not in self.index:
                 self.index[top] = len(self.fact_rows)
-                self.fact_rows.append([top.rule, *map(self.argument, RULES[top.rule][1], top.arguments)])
+                self.fact_rows.append([top.rule, *map(self.argument, _kinds(top.rule), top.arguments)])
         return self.index[fact]
 
-    def argument(self, kind: str, value: Any) -> Any:
-        if kind in "FT":
-            return [self.argument(kind.lower(), item) for item in value]
-        if kind == "s":
+    def argument(self, kind: Any, value: Any) -> Any:
+        if get_origin(kind) is Sequence:
+            return [self.argument(get_args(kind)[0], item) for item in value]
+        if kind == Mapping[str, Sort]:
             return {name: _encode_sort(value[name]) for name in sorted(value)}
-        writers: dict[str, Callable[[Any], Any]] = {"f": self.fact, "t": self.term, "p": encode_proof, "i": int}
+        writers: dict[Any, Callable[[Any], Any]] = {Fact: self.fact, Term: self.term, Step: encode_proof, int: int}
         return writers[kind](value)
 
     def evidence(self, evidence: Fact | Point | None) -> Any:
         if isinstance(evidence, Point):
-            return [self.values(evidence.values), self.argument("F", evidence.facts)]
+            return [self.values(evidence.values), [self.fact(fact) for fact in evidence.facts]]
         return evidence and self.fact(evidence)
 
 
@@ -96,9 +104,9 @@ class Decoder:
         for encoded in typed(term_rows, list):
             self.term_table.append(self.new_term(encoded))
         for position, (name, *arguments) in enumerate(typed(fact_rows, list)):
-            require(name in RULES and len(arguments) == len(RULES[name][1]), f"step {position} names no rule")
+            require(name in RULES and len(arguments) == len(_kinds(name)), f"step {position} names no rule")
             try:
-                self.fact_table.append(RULES[name][0](*map(self.argument, RULES[name][1], arguments)))
+                self.fact_table.append(RULES[name](*map(self.argument, _kinds(name), arguments)))
             except Rejected as why:
                 raise type(why)(f"step {position} (rule {name}): {why}") from why
 
@@ -124,16 +132,19 @@ class Decoder:
     def values(self, pairs: Any) -> dict[Term, Term]:
         return {self.term(var): self.term(value) for var, value in typed(pairs, list)}
 
-    def argument(self, kind: str, value: Any) -> Any:
-        if kind in "FT":
-            return tuple(self.argument(kind.lower(), item) for item in typed(value, list))
-        if kind == "s":
+    def argument(self, kind: Any, value: Any) -> Any:
+        if get_origin(kind) is Sequence:
+            return tuple(self.argument(get_args(kind)[0], item) for item in typed(value, list))
+        if kind == Mapping[str, Sort]:
             return {name: _decode_sort(sort) for name, sort in typed(value, dict).items()}
-        return typed(value, int) if kind == "i" else {"f": self.fact, "t": self.term, "p": decode_proof}[kind](value)
+        if kind is int:
+            return typed(value, int)
+        readers: dict[Any, Callable[[Any], Any]] = {Fact: self.fact, Term: self.term, Step: decode_proof}
+        return readers[kind](value)
 
     def point(self, encoded: Any) -> Point:
         values, facts = typed(encoded, list)
-        return Point(self.values(values), self.argument("F", facts))
+        return Point(self.values(values), tuple(map(self.fact, typed(facts, list))))
 
     def evidence(self, encoded: Any) -> Fact | Point | None:
         return None if encoded is None else self.point(encoded) if isinstance(encoded, list) else self.fact(encoded)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from ..errors import TooLarge, require
+from ..sorts import is_space as is_space
 from ..terms import BINDERS, Sort, Term, fits, make, rewrite, substitute
 
 MAX_REDUCTION = 200_000  # subterms built while reducing one formula
@@ -97,11 +98,6 @@ def reduced(term: Term) -> Term:
 def instance(term: Term, values: Mapping[Term, Term]) -> Term:
     """The term with values for its variables, reduced."""
     return reduced(substitute(term, values))
-
-
-def is_space(sort: Sort) -> bool:
-    """Whether a sort is free of functions, so that it denotes a standard Borel space."""
-    return sort.name != "->" and all(map(is_space, sort.args))
 
 
 def sort_at(sort: Sort, spaces: Mapping[str, Sort]) -> Sort:

@@ -33,6 +33,7 @@ from .functions import at_spaces, filled, reduced
 from .rewriting import Rewriter
 
 T = TypeVar("T")
+Rule = TypeVar("Rule", bound="Callable[..., Fact]")
 
 
 class Fact:
@@ -48,12 +49,22 @@ class Fact:
     arguments: tuple[Any, ...]
 
 
-def _fact(
-    formula: Term, rule: str, arguments: tuple[Any, ...], *premises: Fact, hypotheses: frozenset[Term] | None = None
+RULES: dict[str, Callable[..., Fact]] = {}
+
+
+def rule(function: Rule) -> Rule:
+    """Let certificates name this function as a step. Its type hints say how its arguments are written."""
+    RULES[function.__name__] = function
+    return function
+
+
+def new_fact(
+    formula: Term, name: str, arguments: tuple[Any, ...], *premises: Fact, hypotheses: frozenset[Term] | None = None
 ) -> Fact:
+    """For rules only: what the rule `name` gives. It has the premises' hypotheses, unless others are stated."""
     require(formula.sort == BOOL and not formula.loose, "a fact must be a closed formula")
     fact = Fact()
-    fact.formula, fact.rule, fact.arguments, fact.premises = formula, rule, arguments, premises
+    fact.formula, fact.rule, fact.arguments, fact.premises = formula, name, arguments, premises
     fact.hypotheses = _hypotheses(*premises) if hypotheses is None else hypotheses
     fact.lemmas = _union(premise.lemmas for premise in premises)
     fact.granted = _union(premise.granted for premise in premises)
@@ -72,23 +83,25 @@ def _hypotheses(*facts: Fact) -> frozenset[Term]:
     return _union(fact.hypotheses for fact in facts)
 
 
-def _shown_defined(term: Term, evidence: Sequence[Fact]) -> bool:
+def shown_defined(term: Term, evidence: Sequence[Fact]) -> bool:
     condition = defined(term).plain
     return condition is TRUE or any(fact.formula.plain is condition for fact in evidence)
 
 
-def _require_fresh(var: Term, *formulas: Term) -> None:
+def require_fresh(var: Term, *formulas: Term) -> None:
     require(var.op == "var" and all(var not in f.free for f in formulas), "the variable is not arbitrary")
 
 
+@rule
 def assume(formula: Term) -> Fact:
     """A holds wherever A holds."""
-    return _fact(formula, "assume", (formula,), hypotheses=frozenset([formula.plain]))
+    return new_fact(formula, "assume", (formula,), hypotheses=frozenset([formula.plain]))
 
 
+@rule
 def leaf(premises: Sequence[Fact], goal: Term, proof: Step) -> Fact:
     """If the premises hold, and the scalar checker accepts that the goal follows from them, then the goal holds."""
-    fact = _fact(goal, "leaf", (premises, goal, proof), *premises)
+    fact = new_fact(goal, "leaf", (premises, goal, proof), *premises)
     check_proof(Claim(tuple(premise.formula for premise in premises), goal), proof)
     return fact
 
@@ -102,57 +115,65 @@ def with_names(claim: Claim, terms: Sequence[Term]) -> Claim:
     return Claim(tuple(assumptions), goal)
 
 
+@rule
 def named_leaf(
     premises: Sequence[Fact], goal: Term, terms: Sequence[Term], proof: Step, evidence: Sequence[Fact]
 ) -> Fact:
     """As `leaf`, with variables for some defined terms: what follows for all values follows for theirs."""
-    require(all(_shown_defined(term, evidence) for term in terms), "a named term is not shown to be defined")
-    fact = _fact(goal, "named_leaf", (premises, goal, terms, proof, evidence), *premises, *evidence)
+    require(all(shown_defined(term, evidence) for term in terms), "a named term is not shown to be defined")
+    fact = new_fact(goal, "named_leaf", (premises, goal, terms, proof, evidence), *premises, *evidence)
     check_proof(with_names(Claim(tuple(premise.formula for premise in premises), goal), terms), proof)
     return fact
 
 
+@rule
 def both(left: Fact, right: Fact) -> Fact:
     """If A and B hold, then `A and B` holds."""
-    return _fact(make("and", left.formula, right.formula), "both", (left, right), left, right)
+    return new_fact(make("and", left.formula, right.formula), "both", (left, right), left, right)
 
 
+@rule
 def part(fact: Fact, side: int) -> Fact:
     """If `A and B` holds, then so does each side."""
     require(fact.formula.op == "and" and side in (0, 1), "only a conjunction has parts")
-    return _fact(fact.formula.args[side], "part", (fact, side), fact)
+    return new_fact(fact.formula.args[side], "part", (fact, side), fact)
 
 
+@rule
 def detach(implication: Fact, premise: Fact) -> Fact:
     """If `A => B` and A hold, then B holds."""
     formula = implication.formula
     require(formula.op == "implies" and formula.args[0].plain is premise.formula.plain, "this is not the hypothesis")
-    return _fact(formula.args[1], "detach", (implication, premise), implication, premise)
+    return new_fact(formula.args[1], "detach", (implication, premise), implication, premise)
 
 
+@rule
 def discharge(hypothesis: Term, fact: Fact, evidence: Sequence[Fact]) -> Fact:
     """If B holds wherever A holds, and A is defined, then `A => B` holds."""
-    require(_shown_defined(hypothesis, evidence), "the hypothesis is not shown to be defined")
+    require(shown_defined(hypothesis, evidence), "the hypothesis is not shown to be defined")
     left = (fact.hypotheses - {hypothesis.plain}) | _hypotheses(*evidence)
     formula = make("implies", hypothesis, fact.formula)
-    return _fact(formula, "discharge", (hypothesis, fact, evidence), fact, *evidence, hypotheses=left)
+    return new_fact(formula, "discharge", (hypothesis, fact, evidence), fact, *evidence, hypotheses=left)
 
 
+@rule
 def cases(either: Fact, first: Fact, second: Fact) -> Fact:
     """If `A or B` holds, and C holds wherever A does and wherever B does, then C holds."""
     require(either.formula.op == "or", "only a disjunction has cases")
     require(first.formula.plain is second.formula.plain, "the cases prove different things")
     a, b = either.formula.plain.args
     left = either.hypotheses | (first.hypotheses - {a}) | (second.hypotheses - {b})
-    return _fact(first.formula, "cases", (either, first, second), either, first, second, hypotheses=left)
+    return new_fact(first.formula, "cases", (either, first, second), either, first, second, hypotheses=left)
 
 
+@rule
 def generalize(var: Term, fact: Fact) -> Fact:
     """If A holds under hypotheses that do not mention x, then `forall x: A` holds."""
-    _require_fresh(var, *fact.hypotheses)
-    return _fact(bind("forall", var, fact.formula), "generalize", (var, fact), fact)
+    require_fresh(var, *fact.hypotheses)
+    return new_fact(bind("forall", var, fact.formula), "generalize", (var, fact), fact)
 
 
+@rule
 def specialize(fact: Fact, values: Sequence[Term], evidence: Sequence[Fact]) -> Fact:
     """If `forall x, y: A` holds, then A holds at any terms of those sorts, if they are defined or else the result is.
 
@@ -164,84 +185,69 @@ def specialize(fact: Fact, values: Sequence[Term], evidence: Sequence[Fact]) -> 
         require(fits(value.sort, formula.data[1]) and not value.loose, "a variable gets a value of another sort")
         formula = formula.args[0]
     formula = reduced(filled(formula, *values))
-    shown = all(_shown_defined(value, evidence) for value in values) or _shown_defined(formula, evidence)
+    shown = all(shown_defined(value, evidence) for value in values) or shown_defined(formula, evidence)
     require(shown, "a value is not shown to be defined")
-    return _fact(formula, "specialize", (fact, values, evidence), fact, *evidence)
+    return new_fact(formula, "specialize", (fact, values, evidence), fact, *evidence)
 
 
+@rule
 def exhibit(goal: Term, value: Term, fact: Fact, evidence: Sequence[Fact]) -> Fact:
     """If A holds at some term, then `exists x: A` is true in the total reading; so if it is defined, it holds."""
     require(goal.op == "exists" and reduced(body_at(goal, value)).plain is fact.formula.plain, "this is no example")
-    require(_shown_defined(goal, evidence), "the goal is not shown to be defined")
-    return _fact(goal, "exhibit", (goal, value, fact, evidence), fact, *evidence)
+    require(shown_defined(goal, evidence), "the goal is not shown to be defined")
+    return new_fact(goal, "exhibit", (goal, value, fact, evidence), fact, *evidence)
 
 
+@rule
 def choose(existence: Fact, var: Term, fact: Fact) -> Fact:
     """If `exists x: A` holds, and B holds wherever A holds at a variable that occurs nowhere else, then B holds."""
     formula = existence.formula
     require(formula.op == "exists" and var.sort == formula.data[1], "the variable is not of the sort that exists")
     others = fact.hypotheses - {body_at(formula, var).plain}
-    _require_fresh(var, formula, fact.formula, *others)
+    require_fresh(var, formula, fact.formula, *others)
     left = existence.hypotheses | others
-    return _fact(fact.formula, "choose", (existence, var, fact), existence, fact, hypotheses=left)
+    return new_fact(fact.formula, "choose", (existence, var, fact), existence, fact, hypotheses=left)
 
 
+@rule
 def induct(var: Term, low: Term, formula: Term, base: Fact, step: Fact, evidence: Sequence[Fact]) -> Fact:
     """If A holds at the integer `low`, and at n + 1 wherever `n >= low` and A hold, then `forall n: n >= low => A`."""
     require(var.sort == low.sort == INTEGER, "an induction runs over integers")
-    require(_shown_defined(low, evidence), "the first value is not shown to be defined")
+    require(shown_defined(low, evidence), "the first value is not shown to be defined")
     guard = make("ge", var, low)
     others = step.hypotheses - {guard.plain, formula.plain}
-    _require_fresh(var, low, *others)
+    require_fresh(var, low, *others)
     require(base.formula.plain is substitute(formula, {var: low}).plain, "this is not the first case")
     successor = substitute(formula, {var: make("add", var, number(1))})
     require(step.formula.plain is successor.plain, "this is not the next case")
     result, left = bind("forall", var, make("implies", guard, formula)), others | _hypotheses(base, *evidence)
-    return _fact(result, "induct", (var, low, formula, base, step, evidence), base, step, *evidence, hypotheses=left)
+    return new_fact(result, "induct", (var, low, formula, base, step, evidence), base, step, *evidence, hypotheses=left)
 
 
+@rule
 def rewrite(fact: Fact, equations: Sequence[Fact], goal: Term, evidence: Sequence[Fact]) -> Fact:
     """If A and the equations hold, then so does A's normal form, and so does any defined goal with that normal form."""
     rewriter = Rewriter([equation.formula for equation in equations])
     normal = rewriter.normal(fact.formula)[0].plain
     if goal.plain is not normal:
         require(rewriter.normal(goal)[0].plain is normal, "the equations do not turn the fact into the goal")
-        require(_shown_defined(goal, evidence), "the goal is not shown to be defined")
-    return _fact(goal, "rewrite", (fact, equations, goal, evidence), fact, *equations, *evidence)
+        require(shown_defined(goal, evidence), "the goal is not shown to be defined")
+    return new_fact(goal, "rewrite", (fact, equations, goal, evidence), fact, *equations, *evidence)
 
 
+@rule
 def lemma(statement: Term, spaces: Mapping[str, Sort]) -> Fact:
     """A lemma that holds on all spaces holds on these. The fact records that it rests on the lemma."""
     require(not statement.free, "a lemma cannot have a free variable")
-    fact = _fact(at_spaces(statement, spaces), "lemma", (statement, spaces))
+    fact = new_fact(at_spaces(statement, spaces), "lemma", (statement, spaces))
     fact.lemmas = frozenset([statement.plain])
     return fact
 
 
+@rule
 def grant(local: Sequence[Term], formula: Term) -> Fact:
     """Go on as if a check had been proved. The fact records this, and whatever follows from it is only conditional."""
     claim = Claim(tuple(hypothesis.plain for hypothesis in local), formula.plain)
-    fact = _fact(formula, "grant", (local, formula), hypotheses=frozenset(claim.assumptions))
+    fact = new_fact(formula, "grant", (local, formula), hypotheses=frozenset(claim.assumptions))
     fact.granted = frozenset([claim])
     return fact
-
-
-# Each rule with the kinds of its arguments: f fact, t term, F facts, T terms, i integer, p scalar proof, s spaces.
-RULES: dict[str, tuple[Callable[..., Fact], str]] = {
-    "assume": (assume, "t"),
-    "leaf": (leaf, "Ftp"),
-    "named_leaf": (named_leaf, "FtTpF"),
-    "both": (both, "ff"),
-    "part": (part, "fi"),
-    "detach": (detach, "ff"),
-    "discharge": (discharge, "tfF"),
-    "cases": (cases, "fff"),
-    "generalize": (generalize, "tf"),
-    "specialize": (specialize, "fTF"),
-    "exhibit": (exhibit, "ttfF"),
-    "choose": (choose, "ftf"),
-    "induct": (induct, "tttffF"),
-    "rewrite": (rewrite, "fFtF"),
-    "lemma": (lemma, "ts"),
-    "grant": (grant, "Tt"),
-}

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from ..errors import require
 from ..printing import is_name, show_sort
-from ..terms import BINDERS, BOOL, EXTENDED, SCALARS, Sort, Term, substitute, subterms
-from .functions import is_space, match_sort
+from ..sorts import ORDERED, is_space
+from ..terms import BINDERS, BOOL, Sort, Term, substitute, subterms
+from .functions import match_sort
 
 # An assumption or a citation is a hypothesis. A condition is owed by a constant. `refute` marks a claim meant to fail.
 KINDS = ("assume", "cite", "have", "conclude", "condition", "refute")
@@ -76,7 +77,7 @@ def derived_in(term: Term, constants: tuple[Constant, ...]) -> set[Term]:
 
 
 def _require_sort(sort: Sort, library: Library) -> None:
-    if sort.name == "->" or sort in (*SCALARS, BOOL, EXTENDED):
+    if sort.name == "->" or sort in (*ORDERED, BOOL):
         known = True
     elif sort.name.startswith("'"):
         known = not sort.args and is_name(sort.name[1:])

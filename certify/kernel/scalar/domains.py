@@ -7,7 +7,23 @@ from functools import lru_cache
 from operator import add, mul, neg, sub, truediv
 from typing import Any
 
-from ..terms import BINDERS, CONNECTIVES, INTEGER, TRUE, Sort, Term, bind, body_at, conjunction, make, number, variable
+from ..operators import BINDERS, TWINS
+from ..terms import (
+    CONNECTIVES,
+    INFINITY,
+    INTEGER,
+    MINUS_INFINITY,
+    SCALARS,
+    TRUE,
+    Sort,
+    Term,
+    arguments_at,
+    bind,
+    conjunction,
+    make,
+    number,
+    variable,
+)
 
 _ZERO = number(0)
 _EXACT: dict[str, Any] = {"add": add, "sub": sub, "mul": mul, "div": truediv, "neg": neg}
@@ -55,6 +71,9 @@ def _whole(t: Term) -> list[Term]:
 @lru_cache(maxsize=1 << 14)
 def own_conditions(t: Term) -> list[Term]:
     """What an operation asks of its arguments."""
+    if t.op in BINDERS:
+        counted = BINDERS[t.op].region in ("from_to", "onward")
+        return [condition for limit in t.args[1:] for condition in _whole(limit)] if counted else []
     match t.op:
         case "div":
             return _compared("ne", t.args[1])
@@ -66,8 +85,6 @@ def own_conditions(t: Term) -> list[Term]:
             return [make("ne", make("cos", t.args[0]), _ZERO)]
         case "factorial" | "binomial":
             return [condition for arg in t.args for condition in _whole(arg) + _compared("ge", arg)]
-        case "sum":
-            return _whole(t.args[1]) + _whole(t.args[2])
         case "pow":
             a, b = t.args
             if (e := _rational(b)) is not None:
@@ -82,6 +99,65 @@ def own_conditions(t: Term) -> list[Term]:
     return []
 
 
+def _inside(low: Term, x: Term, high: Term) -> Term:
+    """low < x < high, less what is true of every real x."""
+    sides = [(low, x), (x, high)]
+    return conjunction(*(make("lt", a, b) for a, b in sides if a is not MINUS_INFINITY and b is not INFINITY))
+
+
+def _throughout(x: Term, guard: Term, formula: Term) -> Term:
+    return bind("forall", x, formula if guard is TRUE else make("implies", guard, formula))
+
+
+def _close_to(t: Term, x: Term, formula: Term) -> Term:
+    """That the formula holds for all x close enough to the place of the limit or derivative t."""
+    region, place = BINDERS[t.op].region, t.args[1]
+    r = unused(x.sort, t, x, stem="r")
+    if region in ("near", "around"):
+        guard = _inside(make("sub", place, r), x, make("add", place, r))
+        if region == "around":
+            guard = make("and", guard, make("ne", x, place))
+        return bind("exists", r, make("and", make("gt", r, _ZERO), _throughout(x, guard, formula)))
+    low, high, far, no_room = (r, place, INFINITY, MINUS_INFINITY)
+    if region == "above":
+        low, high, far, no_room = (place, r, MINUS_INFINITY, INFINITY)
+    holds = _throughout(x, _inside(low, x, high), formula)
+    if place is far:
+        return bind("exists", r, holds)
+    found = bind("exists", r, make("and", make("lt", low, high), holds))
+    # Nothing lies below -inf, so nothing is asked of the body there.
+    return found if place.sort in SCALARS else make("or", make("eq", place, no_room), found)
+
+
+def _body_conditions(t: Term) -> list[Term]:
+    """That the range of the binder t is defined everywhere, and its body throughout its region."""
+    x = unused(t.data[1], t, stem=t.name or "x")
+    body, *others = arguments_at(t, x)
+    region, needed = BINDERS[t.op].region, defined(body)
+    found = []
+    if region == "range" and conditions(others[0]):
+        found.append(bind("forall", x, defined(others[0])))
+    if needed is TRUE:
+        return found
+    match region:
+        case "everywhere":
+            guard = TRUE
+        case "from_to":
+            guard = make("and", make("le", others[0], x), make("le", x, others[1]))
+        case "onward":
+            guard = make("le", others[0], x)
+        case "range":
+            guard = others[0]
+        case "between":
+            a, b = others
+            guard = _inside(a, x, b)
+            if a is not MINUS_INFINITY and b is not INFINITY:
+                guard = make("or", guard, _inside(b, x, a))
+        case "near" | "around" | "below" | "above":
+            return [_close_to(t, x, needed)]
+    return [*found, _throughout(x, guard, needed)]
+
+
 @lru_cache(maxsize=1 << 14)
 def conditions(t: Term) -> tuple[Term, ...]:
     """Formulas that all hold just where t is defined. Each is defined where the earlier ones hold."""
@@ -92,11 +168,10 @@ def conditions(t: Term) -> tuple[Term, ...]:
             found.append(make("or" if t.op == "or" else "implies", left, conjunction(*later)))
         return tuple(found)
     if t.op in BINDERS:
-        x, limits = unused(t.data[1], t, stem=t.name or "x"), t.args[1:]
-        found = [*(c for limit in limits for c in conditions(limit)), *own_conditions(t)]
-        if (body := defined(body_at(t, x))) is not TRUE:
-            guard = make("and", make("le", limits[0], x), make("le", x, limits[1])) if limits else None
-            found.append(bind("forall", x, make("implies", guard, body) if guard else body))
+        outer = t.args[BINDERS[t.op].bound :]
+        found = [*(c for arg in outer for c in conditions(arg)), *own_conditions(t), *_body_conditions(t)]
+        if t.op in TWINS:
+            found.append(make(TWINS[t.op], *t.args, data=t.data))
         return tuple(found)
     return tuple(dict.fromkeys([*(c for arg in t.args for c in conditions(arg)), *own_conditions(t)]))
 

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
 from hashlib import sha256
 
 from ..errors import TooLarge, require
-from ..terms import BOOL, CONNECTIVES, EXTENDED, INTEGER, RELATIONS, SCALARS, Claim, Term, body_at, conjuncts, make
+from ..operators import BINDERS
+from ..sorts import ORDERED
+from ..terms import BOOL, CONNECTIVES, INTEGER, RELATIONS, SCALARS, Claim, Term, body_at, conjuncts, make
 from . import normal, polynomials
 from .context import ABSURD, EMPTY, PI, Comparison, Context, Either, Known
 from .domains import conditions, unused
@@ -56,7 +59,7 @@ def _value(ctx: Context, t: Term) -> Poly:
             return normal.exp(ctx, ONE)
         case "div":
             return value(ctx, t.args[0]) * _reciprocal(ctx, t.args[1])
-        case "sum":
+        case "sum" if t.sort in SCALARS:
 
             def term(inner: Context, i: Poly) -> Poly:
                 index = next(iter(i.variables)) if i.lone and i.lone.op == "var" and i.lone.data[1] else None
@@ -68,7 +71,7 @@ def _value(ctx: Context, t: Term) -> Poly:
             low, high = value(ctx, t.args[1]), value(ctx, t.args[2])
             taken = frozenset(atom_of(v) for v in t.free if v.sort in SCALARS)
             return normal.summation(ctx, term, low, high, taken)
-    if t.sort not in SCALARS or t.op in ("apply", "symbol"):
+    if t.sort not in SCALARS or t.op in ("apply", "symbol") or t.op in BINDERS:
         digest, places = skeleton(t)
         return atom("opaque", tuple(value(ctx, place) for place in places), (digest, t.sort.name)).poly
     x, *others = [value(ctx, arg) for arg in t.args]
@@ -98,6 +101,13 @@ def _value(ctx: Context, t: Term) -> Poly:
     return normal.CONSTRUCTORS[t.op](ctx, x, *others)
 
 
+def _is_guarded(op: str, position: int) -> bool:
+    """Whether an argument may be undefined though the whole is defined: a binder's region may be empty."""
+    if op in BINDERS:
+        return position < BINDERS[op].bound and BINDERS[op].region != "everywhere"
+    return op in CONNECTIVES and position == 1
+
+
 @lru_cache(maxsize=1 << 14)
 def skeleton(t: Term, guarded: bool = False, nested: bool = False) -> tuple[str, tuple[Term, ...]]:
     """A digest of t with its closed scalar subterms cut out, and those subterms. t is a function of their values.
@@ -106,19 +116,34 @@ def skeleton(t: Term, guarded: bool = False, nested: bool = False) -> tuple[str,
     """
     if nested and t.sort in SCALARS and not t.loose and not (guarded and conditions(t)):
         return "_", (t,)
-    guards = [guarded or (t.op in CONNECTIVES and i == 1) or (t.op == "sum" and i == 0) for i in range(len(t.args))]
-    parts = [skeleton(arg, guard, True) for arg, guard in zip(t.args, guards, strict=True)]
+    parts = [skeleton(arg, guarded or _is_guarded(t.op, position), True) for position, arg in enumerate(t.args)]
     places = tuple(place for _, found in parts for place in found)
     if len(places) > MAX_PARTS:
         raise TooLarge("a term has too many parts")
     return sha256(ascii((t.op, t.plain.data, [digest for digest, _ in parts])).encode()).hexdigest()[:32], places
 
 
+def _against_infinity(t: Term) -> bool | None:
+    """The truth value of a comparison, if it is the same for all values because a side is infinite."""
+
+    def ranks(side: Term) -> tuple[int, ...]:  # -1 for -inf, 0 for every real, 1 for inf
+        if side.sort in SCALARS:
+            return (0,)
+        return {"infinity": (1,), "minus_infinity": (-1,)}.get(side.op, (-1, 0, 1))
+
+    if not any(side.op in ("infinity", "minus_infinity") for side in t.args):
+        return None
+    outcomes = {getattr(operator, t.op)(a, b) for a in ranks(t.args[0]) for b in ranks(t.args[1])}
+    return outcomes.pop() if len(outcomes) == 1 else None
+
+
 def _comparison(ctx: Context, t: Term) -> Comparison:
     if t.op in ("true", "false"):
         return Comparison(ZERO, ">=") if t.op == "true" else ABSURD
-    if t.op not in RELATIONS or not (t.args[0].sort in SCALARS or t.args[0].sort == EXTENDED):
-        # An infinite EXTENDED value acts as a large real, as it is only compared. A proposition is an atom's sign.
+    if t.op in RELATIONS and (truth := _against_infinity(t)) is not None:
+        return Comparison(ZERO, ">=") if truth else ABSURD
+    if t.op not in RELATIONS or t.args[0].sort not in ORDERED:
+        # An infinite value acts as a real of large size, as it is only compared. A proposition is an atom's sign.
         equation = make("eq", *t.args) if t.op == "ne" else t
         return Comparison(value(ctx, equation), ">").negated if t.op == "ne" else Comparison(value(ctx, t), ">")
     left, right = (value(ctx, arg) for arg in t.args)

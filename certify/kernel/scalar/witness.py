@@ -11,7 +11,21 @@ from typing import Any
 from flint import arb, fmpq
 
 from ..errors import Rejected, require
-from ..terms import BOOL, CONNECTIVES, INTEGER, RELATIONS, UNARY, Claim, Term, body_at, fits, number, substitute
+from ..terms import (
+    BINDERS,
+    BOOL,
+    CONNECTIVES,
+    INTEGER,
+    RELATIONS,
+    SCALARS,
+    UNARY,
+    Claim,
+    Term,
+    body_at,
+    fits,
+    number,
+    substitute,
+)
 from .context import EMPTY
 from .domains import own_conditions, unused
 from .enclosures import cross_checked, evaluate, precision
@@ -70,7 +84,9 @@ def _value(t: Term, point: Mapping[Term, Term], known: dict[Term, Any], work: It
         first = _value(t.args[0], point, known, work) != (t.op in ("not", "implies"))
         decided = t.op == "not" or first != (t.op == "and")
         return known.setdefault(t, first if decided else _value(t.args[1], point, known, work))
-    args = [_value(arg, point, known, work) for arg in t.args[t.op == "sum" :]]
+    finite = t.op in ("sum", "product") and t.sort in SCALARS
+    require(finite or t.op not in BINDERS, "a term has no numerical value")
+    args = [_value(arg, point, known, work) for arg in t.args[finite:]]
     if not all(_value(condition, point, known, work) for condition in own_conditions(t)):
         raise _Undefined
     if t.op in RELATIONS:
@@ -80,13 +96,14 @@ def _value(t: Term, point: Mapping[Term, Term], known: dict[Term, Any], work: It
             gap = 0 if is_zero(p) else evaluate(p, {})
             require(gap > 0 or gap < 0 or gap == 0, "a comparison is too close to decide")
         return getattr(operator, t.op)(gap, 0)
-    if t.op == "sum":
+    if finite:
         require(all(isinstance(limit, fmpq) for limit in args), "a sum's limits are not known exactly")
         require(args[1] - args[0] < MAX_TERMS, "a sum is too long to add up")
-        x: Any = fmpq(0)
+        x: Any = fmpq(0 if t.op == "sum" else 1)
+        combine = operator.add if t.op == "sum" else operator.mul
         body = body_at(t, i := unused(INTEGER, t, *point))
         for k in range(int(args[0].p), int(args[1].p) + 1):
-            x = _short(x + _value(body, {**point, i: number(k)}, {}, work))
+            x = _short(combine(x, _value(body, {**point, i: number(k)}, {}, work)))
     else:
         x = _operation(t.op, *args)
     if isinstance(x, arb):
