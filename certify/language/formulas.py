@@ -7,9 +7,11 @@ from contextlib import contextmanager
 
 from ..kernel.errors import Rejected
 from ..kernel.logic.functions import applied, at_spaces, instance, match_sort, reduced, sort_at
+from ..kernel.operators import BINDERS
 from ..kernel.printing import show_sort
 from ..kernel.terms import (
     BOOL,
+    END,
     EXTENDED,
     INTEGER,
     REAL,
@@ -39,7 +41,9 @@ from .syntax import RELATIONS, Group, Node
 from .tokens import Token
 
 CONSTANTS = {"e": "e", "pi": "pi", "π": "pi", "true": "true", "false": "false"}
-FUNCTIONS = {name: name for name in [*sorted(UNARY - {"neg"}), "binomial", "min", "max", "sum"]}
+CONSTANTS |= {"infinity": "infinity", "minus_infinity": "minus_infinity"}
+FUNCTIONS = {name: name for name in [*sorted(UNARY - {"neg"}), "binomial", "min", "max"]}
+FUNCTIONS |= {op: op for op, row in BINDERS.items() if row.others}
 FUNCTIONS |= {"ln": "log", "arctan": "atan", "Γ": "gamma"}
 _ARITHMETIC = {"+": "add", "-": "sub", "*": "mul", "/": "div", "^": "pow"}
 _CONNECTIVES = {"and": "and", "or": "or", "=>": "implies", "<=>": "iff"}
@@ -104,6 +108,8 @@ class Reader:
         kind, parts = node.kind, node.parts
         if kind == "number":
             return number(node.value)
+        if kind == "typed":
+            raise self.error(node, "only the variable of a binder has a sort here")
         if kind in ("name", "builtin"):
             return self.call(node, node, (), wanted)
         if kind == "call":
@@ -127,6 +133,8 @@ class Reader:
             return self.application(node, self.symbols["entry"][0], parts, wanted)
         if kind == "neg":
             inner = self.term(parts[0])
+            if inner.op == "infinity":
+                return make("minus_infinity")
             if inner.sort not in SCALARS:
                 return self.overloaded(node, "*", number(-1), inner, (parts[0], parts[0]))
             return number(-inner.data) if inner.op == "num" else make("neg", inner)
@@ -179,7 +187,7 @@ class Reader:
         links = []
         for i, sign in enumerate(node.value):
             left, right = sides[i], sides[i + 1]
-            if not {left.sort, right.sort} <= {REAL, INTEGER, EXTENDED}:
+            if not {left.sort, right.sort} <= {REAL, INTEGER, EXTENDED, END}:
                 sort = right.sort if left.sort in SCALARS else left.sort
                 if sign.kind not in ("=", "!=") or sort == BOOL or sort.name == "->":
                     fix = "write `<=>` between formulas" if sort == BOOL else "compare their values or their norms"
@@ -235,13 +243,19 @@ class Reader:
         raise self.error(head, f"`{name}` is not declared", did_you_mean(name, known, fix))
 
     def builtin(self, node: Node, op: str, args: Sequence[Node]) -> Term:
-        if op == "sum":
-            if len(args) != 4 or args[1].kind != "name":
-                raise self.error(node, "a sum needs a term, an index and two limits", "write sum(term, i, low, high)")
-            limits = [self.checked(limit, REAL) for limit in args[2:]]
+        if op in BINDERS:
+            row = BINDERS[op]
+            if len(args) != 2 + len(row.others) or args[1].kind not in ("name", "typed"):
+                raise self.error(node, f"`{op}` needs a term, a variable and {len(row.others)} more arguments")
+            declared = args[1].kind == "typed"
+            sort = args[1].value if declared else INTEGER if row.variable == (INTEGER,) else REAL
+            outer = [
+                self.checked(arg, wanted) for arg, wanted in zip(args[2:], row.others, strict=False) if row.bound == 1
+            ]
             with self.scope():
-                index = self.introduce(args[1].value, INTEGER)
-                return binder("sum", index, self.checked(args[0], REAL), *limits)
+                var = self.introduce((args[1].parts[0] if declared else args[1]).value, sort)
+                inner = [self.checked(arg, BOOL) for arg in args[2:] if row.bound == 2]
+                return binder(op, var, self.term(args[0]), *inner, *outer)
         count = 1 if op in UNARY else 2
         if len(args) != count and not (op in ("min", "max") and len(args) > 2):
             fix = "write log(x)/log(b) for another base" if op == "log" else ""

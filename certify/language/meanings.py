@@ -25,7 +25,7 @@ Meaning = Term | Abbreviation
 
 def binder(op: str, var: Term, body: Term, *limits: Term) -> Term:
     """`bind`, under the name that the user gave the variable."""
-    return make(op, bind(op, var, body, *limits).args[0], *limits, data=(var.name.partition("#")[0], var.sort))
+    return make(op, *bind(op, var, body, *limits).args, data=(var.name.partition("#")[0], var.sort))
 
 
 def joined(op: str, parts: Sequence[Term]) -> Term:

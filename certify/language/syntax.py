@@ -7,14 +7,14 @@ from typing import Any, NamedTuple, TypeVar
 
 from flint import fmpq, fmpz
 
-from ..kernel.terms import BOOL, EXTENDED, INTEGER, REAL, Sort, arrow
+from ..kernel.terms import BOOL, END, EXTENDED, INTEGER, REAL, Sort, arrow
 from .errors import InputError, Source, did_you_mean
 from .tokens import Token
 
 MAX_NESTING = 100
 MAX_DIGITS = 10_000  # of a number written out, so also the size of its exponent
 
-SORTS = {sort.name: sort for sort in (REAL, INTEGER, BOOL, EXTENDED)} | {"ℝ": REAL, "ℤ": INTEGER}
+SORTS = {sort.name: sort for sort in (REAL, INTEGER, BOOL, EXTENDED, END)} | {"ℝ": REAL, "ℤ": INTEGER}
 RELATIONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "=": "eq", "!=": "ne"}
 IMPLIES, OR, AND, NOT, RELATION, SUM, PRODUCT, SIGN, POWER = range(1, 10)
 _BINDING = {"=>": IMPLIES, "<=>": IMPLIES, "or": OR, "and": AND, "+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT}
@@ -195,13 +195,20 @@ class Parser:
             self._deeper()
             opening = self.take()
             kind, closing = ("call", ")") if opening.kind == "(" else ("entry", "]")
-            parts = (node, *self.listed(self.expression))
+            parts = (node, *self.listed(self._argument))
             node = Node(kind, node.start, self._close(opening, closing).end, parts)
         self.nesting = nesting
         if self.next.kind == "!":
             node, inner = Node("!", node.start, self.take().end, (node,)), self.quote(node)
             if self.next.kind == "!":
                 raise self.two_readings(node.start, f"({inner}!)!", "the double factorial, which is not built in")
+        return node
+
+    def _argument(self) -> Node:
+        node = self.expression()
+        if node.kind == "name" and self.accept(":"):
+            sort = self.sort()
+            return Node("typed", node.start, self.tokens[self.at - 1].end, (node,), sort)
         return node
 
     def _bracket(self, opening: Token) -> Node:
