@@ -1,8 +1,8 @@
 """How much a search may do.
 
 A budget counts work, which is estimated from the sizes of things, so that an answer is the same on a slow machine, on a
-busy one, and after any other claim. A "second" of work takes somewhat under a second on an ordinary machine. The only clock is
-a backstop on CPU time, for work that is badly estimated.
+busy one, and after any other claim. A "second" of work takes somewhat less on an ordinary machine. The only
+clock is a backstop on CPU time, for work that is badly estimated.
 """
 
 from __future__ import annotations

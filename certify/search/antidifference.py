@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from math import factorial
 
+from ..algebra.polys import at, cancelled, collect, is_smooth, outer_atoms
+from ..algebra.solving import root
 from ..kernel.scalar import normal
 from ..kernel.scalar.calculus import derivative
 from ..kernel.scalar.context import PI, Context
 from ..kernel.scalar.factoring import factor, is_zero
 from ..kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, from_powers, ratio
-from .shapes import at, cancelled, collect, is_smooth, outer_atoms
-from .solving import root
 
 
 def _shift(ctx: Context, p: Poly, i: Atom) -> tuple[Poly, Poly] | None:

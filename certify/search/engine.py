@@ -10,13 +10,13 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
+from ..algebra.polys import complexity, weight
 from ..kernel.errors import Rejected
 from ..kernel.scalar import Step
 from ..kernel.scalar.sequents import Sequent
 from .budget import METER
 from .moves import options
 from .plans import DETOUR, Note, Plan
-from .shapes import complexity, weight
 
 EVIDENT = Step("evident", (), ())
 MAX_DEPTH = 70

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
+from ..algebra.polys import atoms, cancelled, collect, complexity, groups, is_smooth, unknowns, weight
 from ..kernel.scalar.calculus import derivative
 from ..kernel.scalar.context import Comparison
 from ..kernel.scalar.factoring import together
@@ -14,7 +15,6 @@ from ..kernel.scalar.polynomials import ONE, Atom, Poly, from_powers, total
 from ..kernel.scalar.sequents import Sequent
 from .budget import METER, once_a_search
 from .plans import Plan, may_vanish, sign
-from .shapes import atoms, cancelled, collect, complexity, groups, is_smooth, unknowns, weight
 
 _INTEGRALS = ("log", "atan", "erfc", "lgamma")  # alone in a term, each of these leaves when it is differentiated
 _WAVES = ("sin", "cos")

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
+from ..algebra.polys import at, cancelled, free_part, outer_atoms
 from ..kernel.errors import Rejected
 from ..kernel.scalar import normal
 from ..kernel.scalar.context import Context
 from ..kernel.scalar.polynomials import Atom, Poly, Rational, from_powers
 from .plans import seems_negative
-from .shapes import at, cancelled, free_part, outer_atoms
 
 
 def _factors(ctx: Context, a: Atom, e: Rational, i: Atom, ends: tuple[Poly, Poly]) -> Iterator[Poly]:

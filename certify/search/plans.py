@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ..algebra.polys import atoms, facts_of, is_unknown, unknowns, unknowns_of, weight
 from ..kernel.errors import Rejected
 from ..kernel.scalar.context import EMPTY, Comparison, Context, Known
 from ..kernel.scalar.intervals import End
@@ -16,9 +17,8 @@ from ..kernel.scalar.polynomials import ONE, UNIT, Atom, Poly, constant, fresh
 from ..kernel.scalar.rules import RULES
 from ..kernel.scalar.rules.algebra import Product
 from ..kernel.scalar.sequents import Sequent
+from ..numeric.sampling import many_samples, samples
 from .budget import METER, once_a_search
-from .sampling import many_samples, samples
-from .shapes import atoms, facts_of, is_unknown, unknowns, unknowns_of, weight
 
 REBUILDING = ("keep", "cases", "substitute", "simplify", "monotone", "concave")  # these make a context anew
 DETOUR = 4  # the fuel for a goal that is no simpler than its parent, or for a second choice

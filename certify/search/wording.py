@@ -2,85 +2,73 @@
 
 from __future__ import annotations
 
-from functools import reduce
+from itertools import islice
 
-from flint import fmpq
-
+from ..algebra.convert import Converter
+from ..algebra.polys import facts_of, is_abstract, weight
+from ..kernel.errors import Rejected
 from ..kernel.printing import show
 from ..kernel.scalar import Step
-from ..kernel.scalar.context import Comparison
-from ..kernel.scalar.polynomials import ONE, Atom, Poly, Rational, total
+from ..kernel.scalar.context import EMPTY, Comparison
+from ..kernel.scalar.polynomials import Atom, Poly, total
 from ..kernel.scalar.sequents import Sequent
-from ..kernel.scalar.translation import skeleton
-from ..kernel.terms import INTEGER, REAL, SCALARS, Claim, Term, arrow, bind, make, number, rewrite, subterms, variable
+from ..kernel.terms import (
+    BOOL,
+    REAL,
+    SCALARS,
+    Claim,
+    Term,
+    arrow,
+    make,
+    variable,
+)
 from .plans import Note
-from .shapes import facts_of, is_abstract, weight
+
+MIRRORED = {">": "<", ">=": "<=", "=": "=", "!=": "!="}
+LONGEST = 40  # terms of a polynomial that are shown
 
 
-def _number(q: Rational) -> Term:
-    return number(fmpq(q.numerator, q.denominator))
+class _Readable(Converter):
+    def polygamma(self, order: int, x: Term) -> Term:
+        return make("apply", variable("psi" + "'" * (order - 1), arrow(REAL, REAL)), x)
 
-
-def _fold(op: str, parts: list[Term]) -> Term:
-    return reduce(lambda a, b: make(op, a, b), parts) if parts else number(1)
+    def opaque(self, a: Atom, args: list[Term]) -> Term:
+        """A value that is no real number, such as an expectation that may be infinite, is shown by its text."""
+        found = super().opaque(a, args)
+        return found if found.sort in SCALARS or found.sort == BOOL else variable(show(found))
 
 
 class Wording:
-    """Turns polynomials back into terms. The claim supplies the meaning of opaque atoms."""
+    """The claim supplies the meaning of opaque atoms."""
 
     def __init__(self, claim: Claim) -> None:
-        self.claim = claim
-
-    def term(self, p: Poly) -> Term:
-        if (a := (-p).lone) and a.op == "floor":
-            return make("ceil", self.term(-a.args[0]))
-        result = None
-        for m, c in sorted(p.items(), key=lambda pair: pair[1] < 0)[:40]:
-            above = [self._power(a, e) for a, e in m.powers if e > 0]
-            below = [self._power(a, -e) for a, e in m.powers if e < 0]
-            t = _fold("mul", [number(abs(c.numerator))] * (abs(c.numerator) != 1) + above)
-            below = [number(c.denominator)] * (c.denominator != 1) + below
-            t = make("div", t, _fold("mul", below)) if below else t
-            result = (make("neg", t) if c < 0 else t) if result is None else make("sub" if c < 0 else "add", result, t)
-        return number(0) if result is None else make("add", result, variable("...")) if len(p.terms) > 40 else result
-
-    def _power(self, a: Atom, e: Rational) -> Term:
-        if a.op == "exp":
-            return make("e") if a.args[0] * e == ONE else make("exp", self.term(a.args[0] * e))
-        t = self._atom(a)
-        return t if e == 1 else make("sqrt", t) if 2 * e == 1 else make("pow", t, _number(e))
-
-    def _atom(self, a: Atom) -> Term:
-        args = [self.term(arg) for arg in a.args]
-        if a.op == "var":
-            return variable(a.data[0].replace("#", "j"), INTEGER if a.data[1] else REAL)
-        if a.op == "sum":
-            return bind("sum", self._atom(a.data), *args)
-        if a.op == "lgamma":
-            polygamma = variable("psi" + "'" * (a.data - 1), arrow(REAL, REAL))
-            return make("apply", polygamma, *args) if a.data else make("log", make("gamma", *args))
-        if a.op == "opaque":
-            return self._opaque(a, args)
-        return args[0] if a.op == "base" else make(a.op, *args)
-
-    def _opaque(self, a: Atom, args: list[Term]) -> Term:
-        for t in (t for whole in (self.claim.goal, *self.claim.assumptions) for t in subterms(whole)):
-            if t.op in ("apply", "symbol") and not t.loose and skeleton(t)[0] == a.data[0]:
-                values = {
-                    old: new
-                    for old, new in zip(skeleton(t)[1], args, strict=True)
-                    if old.sort == REAL or new.sort == INTEGER
-                }
-                found = rewrite(t, lambda u, _: values.get(u))  # noqa: B023
-                return found if found.sort in SCALARS else variable(show(found))
-        return variable("(a hypothesis)")
+        self.claim, self.converter = claim, _Readable((claim.goal, *claim.assumptions))
 
     def text(self, x: Poly | Comparison) -> str:
-        if isinstance(x, Poly):
-            return show(self.term(x))
-        p = x.poly.primitive
+        """The text of x, or "" if it holds a term that the user never wrote."""
+        try:
+            return self._side(x) if isinstance(x, Poly) else self._comparison(x)
+        except Rejected:
+            return ""
+
+    def _side(self, p: Poly) -> str:
+        if len(p.terms) <= LONGEST:
+            return show(self.converter.term(p))
+        return self._side(total(m.poly * c for m, c in islice(p.items(), LONGEST))) + " + ..."
+
+    def _comparison(self, fact: Comparison) -> str:
+        p = fact.poly.primitive
+        if p.number is not None:
+            return "" if EMPTY.evident(fact) else "a contradiction"
+        for sign in (1, -1):
+            a = (p * sign).lone
+            if a and a.op == "opaque" and a.data[1] == "bool":
+                formula = self.converter.atom(a)
+                return show(formula if sign > 0 else make("not", formula))
         left = total(m.poly * c for m, c in p.items() if c > 0)
-        return f"{self.text(left)} {x.relation} {self.text(left - p)}"
+        if not left.variables and p.variables:  # x < 1 reads better than 1 > x
+            return f"{self._side(left - p)} {MIRRORED[fact.relation]} {self._side(left)}"
+        return f"{self._side(left)} {fact.relation} {self._side(left - p)}"
 
     def _brief(self, x: Poly | Comparison) -> str:
         """The text of x, or a word for it if that would be long."""
@@ -89,11 +77,13 @@ class Wording:
         return text if 0 < len(text) <= 32 else "an expression" if p is x else "a bound"
 
     def sequent(self, s: Sequent) -> str:
-        known = [self.text(fact) for fact in facts_of(s.ctx) if not fact.variables.isdisjoint(s.goal.variables)]
-        known = sorted(known, key=len)[:6]
+        wanted = s.goal.variables or s.ctx.variables
+        known = [self.text(fact) for fact in facts_of(s.ctx) if not fact.variables.isdisjoint(wanted)]
+        known = sorted(filter(None, known), key=len)[:6]
         while sum(map(len, known)) > 160:
             known.pop()
-        return self.text(s.goal) + (f", given {', '.join(known)}" if known else "")
+        goal = self.text(s.goal)
+        return f"{goal}, given {', '.join(known)}" if goal and known else goal
 
     def method(self, proof: Step, notes: dict[Step, Note]) -> str:
         """The first few ideas of a proof. The last goal of a rule is its main one, so it is read first."""

@@ -6,9 +6,9 @@ from random import Random
 import pytest
 from flint import arb, fmpq
 
+from certify.algebra.building import fraction, rounded
 from certify.audit.constants.recognition import recognised
 from certify.audit.constants.values import Values, number_of
-from certify.audit.constants.writing import fraction, rounded
 from certify.kernel.printing import show
 from certify.kernel.terms import variable
 from certify.language import parse_term

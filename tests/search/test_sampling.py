@@ -5,8 +5,8 @@ import pytest
 
 from certify.kernel.scalar.translation import sequents
 from certify.language import parse_claim
+from certify.numeric.sampling import samples
 from certify.search.plans import seems_false
-from certify.search.sampling import samples
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")  # the search silences NaN in the same way
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from time import perf_counter
 from typing import Any
 
+from ...algebra.building import term
 from ...kernel.certificate import theorem_certificate
 from ...kernel.logic import rules
 from ...kernel.logic.encoding import encode_development
@@ -20,7 +21,6 @@ from .effort import Effort, as_fact
 from .landscape import DIRECTIONS, SIGNS, Problem
 from .notation import Question, read_question
 from .optimum import Optimum, Search, optimum
-from .writing import term
 
 THRESHOLDS = (1, 2, 3, 10, 1000)  # tried for "large enough", when it is another constant that is asked for
 

@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 from flint import arb
 
+from ...algebra.building import ZERO, minus, over, power, rounded, term, times
+from ...algebra.convert import tidy
 from ...kernel.logic import rules
 from ...kernel.logic.rules import Fact
 from ...kernel.scalar import defined
@@ -21,7 +23,6 @@ from .effort import Effort
 from .landscape import FAR, Problem, S
 from .peaks import Peak
 from .values import number_of
-from .writing import ZERO, minus, over, power, rounded, term, tidy, times
 
 Point = dict[Term, Term]
 STARTS = (1, 2, 3, 4, 10, 100, 10**4, 10**8)  # for the first value of a family's parameter

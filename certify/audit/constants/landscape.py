@@ -12,18 +12,19 @@ from typing import NamedTuple
 
 from flint import arb, ctx
 
+from ...algebra.building import ZERO
+from ...algebra.convert import term_of
+from ...algebra.polys import collect
+from ...algebra.solving import root
 from ...kernel.errors import Rejected
 from ...kernel.scalar import defined
 from ...kernel.scalar.context import Context
 from ...kernel.scalar.translation import atom_of, statements, value
 from ...kernel.terms import INTEGER, RELATIONS, Claim, Term, make, variable
 from ...numeric.budget import charge
-from ...search.shapes import collect
-from ...search.solving import root
 from ..results import Direction
 from .regions import Axis, Region, cases, regions, resting
 from .values import Values, number_of, values_at
-from .writing import ZERO, written
 
 S = variable("?s")  # the parameter of a family of points, which tends to infinity
 FAR = 10**40  # stands in for infinity
@@ -64,8 +65,8 @@ def _threshold(context: Context, formula: Term, constant: Term) -> Threshold:
         try:
             p, c = value(known, margin), atom_of(constant)
             if found := root(known, p, c):
-                slope = None if formula.op == "eq" else written(found.slope)
-                return Threshold(margin, written(found.value), slope, collect(p, c).keys() <= {(), ((c, 1),)})
+                slope = None if formula.op == "eq" else term_of(found.slope)
+                return Threshold(margin, term_of(found.value), slope, collect(p, c).keys() <= {(), ((c, 1),)})
         except Rejected:
             continue
     return Threshold(margin)

@@ -6,11 +6,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ...algebra.building import ZERO, times
 from ...kernel.printing import is_name
 from ...kernel.terms import INTEGER, REAL, Claim, Term, make, variable
 from ...language import InputError, parse_claim
 from ...language.errors import did_you_mean
-from .writing import ZERO, times
 
 _UP_TO = re.compile(r"(≲|\\lesssim\b|<~)|(≳|\\gtrsim\b|>~)")
 _NAME, _LARGE = r"\$?([^\s,:$.]+)\$?", r"(?:sufficiently\s+large|large\s+enough|large)"

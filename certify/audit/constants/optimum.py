@@ -9,6 +9,8 @@ from math import ceil
 
 from flint import arb, ctx
 
+from ...algebra.building import ZERO, fraction, placed, plus, rounded, shortest, term
+from ...algebra.convert import tidy
 from ...kernel.printing import show
 from ...kernel.terms import (
     INTEGER,
@@ -31,7 +33,6 @@ from .landscape import Problem, S
 from .peaks import Peak, highest, irrational_parts
 from .recognition import recognised
 from .values import number_of
-from .writing import ZERO, fraction, placed, plus, rounded, shortest, term, tidy
 
 ROUNDS = 4  # of searching for the peak, each from the counterexample to the last one's guess
 LONG = 24  # characters past which a closed form tells a reader less than its digits

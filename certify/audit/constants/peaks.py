@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from flint import arb, ctx
 
+from ...algebra.building import ZERO, fraction, minus, over, plus, power, rounded, term, times
+from ...algebra.convert import tidy
 from ...kernel.terms import INTEGER, Term, make, substitute, subterms
 from .climbing import CEILING, Climber, Spot, seeds
 from .landscape import FAR, Landscape, Problem, S, Site, landscapes
 from .recognition import recognised
 from .regions import Axis, inside
-from .writing import ZERO, fraction, minus, over, plus, power, rounded, term, tidy, times
 
 WORK_PER_SECOND = 120_000  # subterms evaluated in the climbs
 MAX_VARIABLES = 24

@@ -8,9 +8,10 @@ from math import log2
 
 from flint import arb, ctx, fmpz_mat
 
+from ...algebra.building import fraction, over, plus, power, product, shortest, term, times
+from ...algebra.convert import tidy
 from ...kernel.terms import Term, make
 from .values import number_of
-from .writing import fraction, over, plus, power, product, shortest, term, tidy, times
 
 E, PI = make("e"), make("pi")
 FAMILIAR = (make("log", term(2)), E, PI, make("log", term(3)), power(E, 2), power(PI, 2))

@@ -11,15 +11,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...algebra.building import ONE, ZERO, over, plus
+from ...algebra.convert import term_of, tidy
+from ...algebra.polys import facts_of
+from ...algebra.solving import root
 from ...kernel.errors import Rejected
 from ...kernel.scalar.context import Comparison, Context
 from ...kernel.scalar.polynomials import Poly
 from ...kernel.scalar.translation import atom_of, context_of
 from ...kernel.terms import INTEGER, RELATIONS, Term, make
-from ...search.sampling import samples
-from ...search.shapes import facts_of
-from ...search.solving import root
-from .writing import ONE, ZERO, over, plus, tidy, written
+from ...numeric.sampling import samples
 
 MAX_CASES = 8
 OPPOSITE = {"lt": "ge", "le": "gt", "gt": "le", "ge": "lt", "eq": "ne", "ne": "eq"}
@@ -97,10 +98,10 @@ def _axis(ctx: Context, var: Term, facts: Sequence[Comparison]) -> tuple[Axis, l
     if equal is not None:
         pairs = [*product(ends[1], [(equal, False)]), *product([(equal, False)], ends[-1])]
     implied = [Comparison((high - low).primitive, ">" if a or b else ">=") for (low, a), (high, b) in pairs[:6]]
-    lows, highs = (tuple(dict.fromkeys(End(written(p), strict) for p, strict in ends[side])) for side in (1, -1))
+    lows, highs = (tuple(dict.fromkeys(End(term_of(p), strict) for p, strict in ends[side])) for side in (1, -1))
     if var.sort == INTEGER:
         lows, highs = tuple(_whole(b, 1) for b in lows), tuple(_whole(b, -1) for b in highs)
-    value = None if equal is None else written(equal)
+    value = None if equal is None else term_of(equal)
     if value and var.sort == INTEGER and value.sort != INTEGER:
         value = make("floor", value)
     return Axis(var, lows, highs, value), [fact for fact in implied if fact.variables], unsolved

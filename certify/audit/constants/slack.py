@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from flint import arb
 
+from ...algebra.building import ONE, ZERO, over, rounded
 from ...kernel.terms import Claim, Term, conjuncts, make
 from ...search.logic.shapes import is_scalar
 from ..results import Check, Point, Slack, Theorem
@@ -17,7 +18,6 @@ from .landscape import Problem
 from .peaks import highest
 from .recognition import recognised
 from .values import number_of
-from .writing import ONE, ZERO, over, rounded
 
 ROUNDS = 3  # of searching, each from a counterexample to the last estimate
 

@@ -1,5 +1,5 @@
 """The search for points at which a claim fails. Only points that the kernel has accepted leave it."""
 
-from .plan import find_witness
+from .schedule import find_witness
 
 __all__ = ["find_witness"]

@@ -8,6 +8,10 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from ...algebra.convert import term_of
+from ...algebra.polys import collect, facts_of, outer_atoms
+from ...algebra.solving import Root, root
+from ...algebra.zeros import completed_square, smooth_pieces
 from ...kernel.errors import Rejected
 from ...kernel.scalar import normal
 from ...kernel.scalar.context import Comparison, Context
@@ -16,9 +20,6 @@ from ...kernel.scalar.sequents import needs
 from ...kernel.scalar.translation import atom_of
 from ...kernel.terms import INTEGER, Term, make, number
 from ...numeric.budget import Meter
-from ..shapes import collect, facts_of, outer_atoms
-from ..solving import Root, root
-from .zeros import completed_square, smooth_pieces, term_of
 
 MAX_CANDIDATES = 12  # variables that are compared for each place
 MAX_PAIRS = 12  # of a lower and an upper bound, whose order is passed on to the earlier variables

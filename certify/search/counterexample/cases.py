@@ -7,12 +7,13 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
+from ...algebra.convert import term_of
+from ...algebra.zeros import zeros
 from ...kernel.errors import Rejected
 from ...kernel.scalar.domains import conditions, unused
 from ...kernel.scalar.translation import atom_of, context_of, value
 from ...kernel.terms import CONNECTIVES, INTEGER, RELATIONS, Claim, Term, body_at, fits, make, substitute, subterms
 from ...numeric.budget import Meter
-from .zeros import term_of, zeros
 
 _OPPOSITE = {"lt": "ge", "le": "gt", "gt": "le", "ge": "lt", "eq": "ne", "ne": "eq", "true": "false", "false": "true"}
 

@@ -7,17 +7,18 @@ from itertools import islice
 
 from flint import fmpq
 
+from ...algebra.convert import term_of
+from ...algebra.polys import atoms, facts_in
+from ...algebra.zeros import zeros
 from ...kernel.scalar.context import EMPTY, PI
 from ...kernel.scalar.factoring import together
 from ...kernel.scalar.normal import HALF, Substitution
 from ...kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, Rational, fresh, total
 from ...kernel.scalar.translation import atom_of, sequents
 from ...kernel.terms import INTEGER
-from ..shapes import atoms, facts_in
 from .chart import Chart, Choice, Point
 from .filling import completed
 from .numbers import convergents
-from .zeros import term_of, zeros
 
 _SPACING = {"abs": ZERO, "sin": PI, "cos": PI * HALF}  # a function's zeros are multiples of this
 

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
+from ...algebra.convert import term_of
+from ...algebra.polys import atoms, facts_of
 from ...kernel.errors import Rejected
 from ...kernel.scalar.calculus import derivative
 from ...kernel.scalar.domains import conditions, unused
@@ -13,9 +15,7 @@ from ...kernel.scalar.polynomials import Poly, total
 from ...kernel.scalar.sequents import Sequent
 from ...kernel.scalar.translation import atom_of, sequents
 from ...kernel.terms import FALSE, INTEGER, Claim, Term, make, number, subterms
-from ..shapes import atoms, facts_of
 from .cases import conjuncts, options, ways_to_fail
-from .zeros import term_of
 
 MAX_WAYS = 16  # taken from one formula
 

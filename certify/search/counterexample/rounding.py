@@ -8,6 +8,7 @@ from itertools import chain, islice
 
 from flint import arb, fmpq
 
+from ...algebra.convert import term_of
 from ...kernel.errors import Rejected
 from ...kernel.printing import show
 from ...kernel.scalar.context import EMPTY
@@ -16,7 +17,6 @@ from ...kernel.terms import INTEGER, Term, fits, make, number, substitute, subte
 from .balls import ZERO
 from .chart import Chart, Choice, Point, Window
 from .numbers import BEYOND, MAX_DIGITS, centre, closed_form, convergents, decimal, magnitude, roundings
-from .zeros import term_of
 
 _EXPONENTS = (*range(3, 11), 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 120, 150, 200, 300, *BEYOND)
 _NEUTRAL = {"add": 0, "sub": 0, "mul": 1, "div": 1, "pow": 1}

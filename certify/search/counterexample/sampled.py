@@ -10,8 +10,8 @@ from flint import arb
 from ...kernel.scalar.sequents import Sequent
 from ...kernel.scalar.translation import atom_of, sequents
 from ...kernel.terms import Claim
-from ..numeric import Points
-from ..sampling import draw, samples
+from ...numeric.floats import Points
+from ...numeric.sampling import draw, samples
 from .chart import Chart, Choice, Point
 
 TRIES = 4  # points taken from one set of samples

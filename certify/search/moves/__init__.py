@@ -8,8 +8,8 @@ from contextlib import suppress
 from ...kernel.errors import Rejected
 from ...kernel.scalar.context import ABSURD
 from ...kernel.scalar.sequents import Sequent
+from ...numeric.sampling import samples
 from ..plans import Plan, fails_on_a_closer_look, is_promising, seems_false
-from ..sampling import samples
 from . import (
     boxes,
     cases,

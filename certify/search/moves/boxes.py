@@ -7,17 +7,17 @@ from fractions import Fraction
 
 import numpy as np
 
+from ...algebra.polys import is_smooth, unknowns, weight
+from ...algebra.solving import root
 from ...kernel.scalar.calculus import derivative
 from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.polynomials import Atom
 from ...kernel.scalar.rules.boxes import Box, fails_on, halves, whole_box
 from ...kernel.scalar.sequents import Sequent
+from ...numeric.floats import Points
+from ...numeric.sampling import samples
 from ..budget import METER
-from ..numeric import Points
 from ..plans import Plan
-from ..sampling import samples
-from ..shapes import is_smooth, unknowns, weight
-from ..solving import root
 
 BITS = 128
 

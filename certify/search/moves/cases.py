@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import combinations
 
+from ...algebra.polys import complexity, facts_of, inequalities, is_abstract, unknowns, unknowns_of
 from ...kernel.scalar.context import ABSURD, EMPTY, Comparison, Either
 from ...kernel.scalar.normal import Substitution
 from ...kernel.scalar.polynomials import ZERO
 from ...kernel.scalar.sequents import Sequent
-from ..bounds import bounds
+from ...numeric.sampling import samples
 from ..budget import METER
+from ..isolating import bounds
 from ..plans import Plan, may_vanish, seems_false, sign
-from ..sampling import samples
-from ..shapes import complexity, facts_of, inequalities, is_abstract, unknowns, unknowns_of
 from .linear import is_absurd
 
 

@@ -8,16 +8,16 @@ from math import floor, log2
 
 import numpy as np
 
+from ...algebra.polys import at, atoms, is_smooth, weight
 from ...kernel.scalar.calculus import derivative
 from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.factoring import is_zero
 from ...kernel.scalar.polynomials import ONE, Atom, Poly, constant
 from ...kernel.scalar.sequents import Sequent
-from ..bounds import Solved, bounds
 from ..budget import METER
 from ..forms import Form, forms
+from ..isolating import Solved, bounds
 from ..plans import Plan
-from ..shapes import at, atoms, is_smooth, weight
 from .boxes import is_bounded
 from .derivative import Slide, slide_if_possible
 from .univariate import enclosure, grid, hard_ends, only_variable, vanishes_at

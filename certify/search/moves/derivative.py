@@ -6,15 +6,15 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
+from ...algebra.polys import at, atoms, unknowns
 from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.factoring import is_zero
 from ...kernel.scalar.polynomials import Atom, Poly
 from ...kernel.scalar.rules.analysis import Bound
 from ...kernel.scalar.sequents import Sequent, meeting, needs
-from ..bounds import Solved, bounds
 from ..forms import Form, forms, other_forms, simple_forms
+from ..isolating import Solved, bounds
 from ..plans import DETOUR, Plan, is_promising, may_vanish, seems_negative, sign
-from ..shapes import at, atoms, unknowns
 
 
 def end_of(s: Sequent, form: Form, bound: Solved | None, upper: bool) -> Bound:

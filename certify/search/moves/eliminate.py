@@ -6,15 +6,7 @@ from collections.abc import Iterator
 from itertools import product as product_of
 from typing import NamedTuple
 
-from ...kernel.scalar.context import Comparison
-from ...kernel.scalar.factoring import factor, together
-from ...kernel.scalar.polynomials import ONE, Atom, Poly, from_powers, product, raised, ratio
-from ...kernel.scalar.rules.algebra import Product
-from ...kernel.scalar.sequents import Sequent
-from ..budget import METER, once_a_search
-from ..plans import Plan, may_vanish, sign
-from ..sampling import samples
-from ..shapes import (
+from ...algebra.polys import (
     atoms,
     collect,
     complexity,
@@ -25,6 +17,14 @@ from ..shapes import (
     unknowns,
     weight,
 )
+from ...kernel.scalar.context import Comparison
+from ...kernel.scalar.factoring import factor, together
+from ...kernel.scalar.polynomials import ONE, Atom, Poly, from_powers, product, raised, ratio
+from ...kernel.scalar.rules.algebra import Product
+from ...kernel.scalar.sequents import Sequent
+from ...numeric.sampling import samples
+from ..budget import METER, once_a_search
+from ..plans import Plan, may_vanish, sign
 
 
 def _lowest_terms(top: Poly, bottom: Poly) -> tuple[Poly, Poly]:

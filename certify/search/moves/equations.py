@@ -4,20 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ...algebra.polys import atoms, facts_of, is_unknown, unknowns, unknowns_of
+from ...algebra.solving import root
 from ...kernel.scalar.context import EMPTY, Comparison, Context
 from ...kernel.scalar.factoring import is_zero
 from ...kernel.scalar.polynomials import Atom
 from ...kernel.scalar.sequents import Sequent, meeting, needs
-from ..bounds import Solved, solve
+from ..isolating import Solved, solve
 from ..plans import Plan, sign
-from ..shapes import (
-    atoms,
-    facts_of,
-    is_unknown,
-    unknowns,
-    unknowns_of,
-)
-from ..solving import root
 
 
 def identity(s: Sequent) -> Plan | None:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ...algebra.polys import at, coefficient_of, is_linear_in, outer_atoms, unknowns
 from ...kernel.scalar import normal
 from ...kernel.scalar.context import EMPTY, PI, Comparison
 from ...kernel.scalar.normal import HALF
 from ...kernel.scalar.polynomials import ONE, Atom, Poly, raised, variable
 from ...kernel.scalar.sequents import Sequent
 from ..plans import Plan, may_vanish, seems_negative, sign
-from ..shapes import at, coefficient_of, is_linear_in, outer_atoms, unknowns
 from .eliminate import subtract
 
 _U = variable("@u")

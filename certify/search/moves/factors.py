@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ...algebra.polys import coefficient_of, outer_atoms
 from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.factoring import factor, together
 from ...kernel.scalar.polynomials import ONE, ZERO, Poly, Rational, constant, product, raised, ratio
 from ...kernel.scalar.rules.algebra import Product
 from ...kernel.scalar.sequents import Sequent
 from ..plans import Plan, sign
-from ..shapes import coefficient_of, outer_atoms
 
 
 def _power_facts(f: Poly, e: Rational, relation: str) -> list[Comparison]:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import permutations
 
+from ...algebra.polys import atoms, cancelled, coefficient_of, facts_of, outer_atoms, unknowns
 from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.normal import log, log_gamma, power
 from ...kernel.scalar.polynomials import ONE, Atom, Poly
 from ...kernel.scalar.rules.theorems import THEOREMS
 from ...kernel.scalar.sequents import Sequent
 from ..plans import Plan, is_promising, may_vanish, seems_negative, sign
-from ..shapes import atoms, cancelled, coefficient_of, facts_of, outer_atoms, unknowns
 from .eliminate import subtract
 from .integers import induct, integer_variables
 

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from functools import lru_cache
 from math import prod
 
+from ...algebra.polys import facts_in, facts_of, free_part, outer_atoms, unknowns
 from ...kernel.scalar.context import ABSURD, Comparison, Either
 from ...kernel.scalar.factoring import factor, together
 from ...kernel.scalar.normal import Substitution, log
 from ...kernel.scalar.polynomials import ONE, UNIT, Atom, Poly, product, raised
 from ...kernel.scalar.rules.algebra import Product
 from ...kernel.scalar.sequents import Sequent
-from ..bounds import solve
+from ..isolating import solve
 from ..plans import Plan, may_vanish, sign
-from ..shapes import facts_in, facts_of, free_part, outer_atoms, unknowns
 from .radicals import radicals
 
 

@@ -7,14 +7,14 @@ from itertools import product
 
 import numpy as np
 
+from ...algebra.polys import atoms, facts_of, is_linear_in, is_smooth
 from ...kernel.scalar.context import Comparison, Either, Known
 from ...kernel.scalar.normal import Substitution, rounded_down
 from ...kernel.scalar.polynomials import Atom, Poly, constant, ratio
 from ...kernel.scalar.sequents import Sequent
-from ..bounds import bounds
+from ...numeric.sampling import samples
+from ..isolating import bounds
 from ..plans import DETOUR, Plan, is_promising
-from ..sampling import samples
-from ..shapes import atoms, facts_of, is_linear_in, is_smooth
 from .univariate import grid, only_variable
 
 MAX_VALUES = 3000

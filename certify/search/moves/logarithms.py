@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from fractions import Fraction
 from math import gcd
 
+from ...algebra.polys import atoms, coefficient_of, groups, outer_atoms
 from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.polynomials import ONE, Atom, Poly, Rational, constant, total
 from ...kernel.scalar.sequents import Sequent
 from ..plans import Plan
-from ..shapes import atoms, coefficient_of, groups, outer_atoms
 from .sides import on_both_sides
 
 

@@ -5,19 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from operator import sub
 
+from ...algebra.polys import at, atoms, coefficient_of, facts_in, facts_of, is_linear_in, outer_atoms
 from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.polynomials import ONE, Atom, Poly
 from ...kernel.scalar.sequents import Sequent
 from ..plans import Plan, sign
-from ..shapes import (
-    at,
-    atoms,
-    coefficient_of,
-    facts_in,
-    facts_of,
-    is_linear_in,
-    outer_atoms,
-)
 from .univariate import cover
 
 

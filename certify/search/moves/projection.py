@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import product
 
+from ...algebra.polys import atoms, collect, facts_in, is_unknown, unknowns, unknowns_of
+from ...algebra.solving import root
 from ...kernel.scalar.context import Comparison, Either, Known
 from ...kernel.scalar.polynomials import ONE, UNIT, Atom, Poly, total
 from ...kernel.scalar.sequents import Sequent
-from ..bounds import every_bound
+from ...numeric.sampling import samples
 from ..budget import once_a_search
+from ..isolating import every_bound
 from ..plans import Plan, sign
-from ..sampling import samples
-from ..shapes import atoms, collect, facts_in, is_unknown, unknowns, unknowns_of
-from ..solving import root
 
 
 def _support(known: Known) -> set[Atom]:

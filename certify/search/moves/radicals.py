@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from math import lcm
 
+from ...algebra.polys import atoms, groups, outer_atoms
 from ...kernel.scalar.polynomials import Atom, Poly
 from ...kernel.scalar.sequents import Sequent
 from ..plans import Plan
-from ..shapes import atoms, groups, outer_atoms
 from .sides import on_both_sides
 
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from itertools import product
 
+from ...algebra.polys import at, collect, free_part, is_smooth, outer_atoms
 from ...kernel.scalar.calculus import derivative
 from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.normal import HALF
 from ...kernel.scalar.polynomials import ZERO, Atom, Poly, constant, from_powers
 from ...kernel.scalar.sequents import Sequent
-from ..bounds import bounds
+from ..isolating import bounds
 from ..plans import Plan, seems_negative, sign
-from ..shapes import at, collect, free_part, is_smooth, outer_atoms
 from .integers import integer_variables, list_values
 from .univariate import grid, only_variable
 

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...algebra.polys import at, atoms, cancelled, is_abstract
+from ...algebra.solving import root
 from ...kernel.scalar import normal
 from ...kernel.scalar.context import Comparison, Context
 from ...kernel.scalar.polynomials import ONE, ZERO, Poly, constant
 from ...kernel.scalar.sequents import Sequent
+from ...numeric.sampling import samples
 from ..plans import Plan, sign
-from ..sampling import samples
-from ..shapes import at, atoms, cancelled, is_abstract
-from ..solving import root
 from .sums import Series, is_enough, sums_in, use_bound
 
 _NOTE = "compare with a binomial or exponential series"

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ...algebra.polys import collect, outer_atoms, unknowns
 from ...kernel.scalar.context import EMPTY, Comparison
 from ...kernel.scalar.normal import Substitution
 from ...kernel.scalar.polynomials import ONE, UNIT, ZERO, Poly, from_powers, ratio, total, variable
 from ...kernel.scalar.rules.algebra import Product
 from ...kernel.scalar.sequents import Sequent
-from ..bounds import Solved, bounds
+from ...numeric.sampling import samples
+from ..isolating import Solved, bounds
 from ..plans import Plan, may_vanish, seems_negative, sign
-from ..sampling import samples
-from ..shapes import collect, outer_atoms, unknowns
 
 
 def shift(s: Sequent) -> Iterator[Plan]:

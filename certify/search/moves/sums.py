@@ -9,21 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...kernel.errors import Rejected
-from ...kernel.scalar import normal
-from ...kernel.scalar.calculus import derivative
-from ...kernel.scalar.context import Comparison, Context
-from ...kernel.scalar.factoring import is_zero
-from ...kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, total
-from ...kernel.scalar.rules.theorems import THEOREMS
-from ...kernel.scalar.sequents import Sequent
-from ..antidifference import antiderivative, antidifference, spliced
-from ..bounds import bounds
-from ..forms import Form
-from ..majorants import simpler_terms
-from ..plans import Plan, seems_negative, sign
-from ..sampling import samples
-from ..shapes import (
+from ...algebra.polys import (
     at,
     atoms,
     cancelled,
@@ -36,7 +22,21 @@ from ..shapes import (
     outer_atoms,
     unknowns,
 )
-from ..solving import root
+from ...algebra.solving import root
+from ...kernel.errors import Rejected
+from ...kernel.scalar import normal
+from ...kernel.scalar.calculus import derivative
+from ...kernel.scalar.context import Comparison, Context
+from ...kernel.scalar.factoring import is_zero
+from ...kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, total
+from ...kernel.scalar.rules.theorems import THEOREMS
+from ...kernel.scalar.sequents import Sequent
+from ...numeric.sampling import samples
+from ..antidifference import antiderivative, antidifference, spliced
+from ..forms import Form
+from ..isolating import bounds
+from ..majorants import simpler_terms
+from ..plans import Plan, seems_negative, sign
 from .derivative import Slide
 from .eliminate import subtract
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import permutations
 
+from ...algebra.polys import coefficient_of, collect, groups, is_linear_in, outer_atoms, unknowns
 from ...kernel.scalar import normal
 from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.polynomials import ONE, ZERO, Poly, raised, total
 from ...kernel.scalar.sequents import Sequent
 from ..plans import Plan, seems_negative, sign
-from ..shapes import coefficient_of, collect, groups, is_linear_in, outer_atoms, unknowns
 from .eliminate import subtract
 
 

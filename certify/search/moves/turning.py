@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
+from ...algebra.polys import at, unknowns, weight
+from ...algebra.solving import root
 from ...kernel.errors import Rejected
 from ...kernel.scalar.calculus import derivative
 from ...kernel.scalar.context import Comparison
@@ -12,11 +14,9 @@ from ...kernel.scalar.factoring import factor, is_zero, together
 from ...kernel.scalar.normal import power
 from ...kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, from_powers
 from ...kernel.scalar.sequents import Sequent
-from ..bounds import bounds
 from ..forms import Form, all_forms, forms
+from ..isolating import bounds
 from ..plans import Plan, sign
-from ..shapes import at, unknowns, weight
-from ..solving import root
 from .derivative import end_of, prepared, slide_if_possible, strictness, unless_tied
 
 

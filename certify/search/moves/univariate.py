@@ -8,15 +8,15 @@ from functools import lru_cache
 
 import numpy as np
 
+from ...algebra.polys import at, is_smooth, outer_atoms, unknowns
 from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.factoring import is_zero
 from ...kernel.scalar.polynomials import Atom, Rational, constant
 from ...kernel.scalar.rules.boxes import Box, holds_on, whole_box
 from ...kernel.scalar.sequents import Sequent
+from ...numeric.floats import Points, as_float
 from ..budget import once_a_search
-from ..numeric import Points, as_float
 from ..plans import Plan
-from ..shapes import at, is_smooth, outer_atoms, unknowns
 from .boxes import BITS, bisect, is_bounded, side_conditions
 
 _STEPS = 10.0 ** np.concatenate([np.linspace(-12, -2.1, 60), np.linspace(-2, 4, 150), np.geomspace(4.1, 250, 90)])

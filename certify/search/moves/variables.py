@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import permutations
 
+from ...algebra.polys import at, atoms, coefficient_of, complexity, facts_of, outer_atoms, unknowns
 from ...kernel.scalar.context import PI, Comparison
 from ...kernel.scalar.factoring import factor
 from ...kernel.scalar.polynomials import Atom, Poly, Rational, raised
 from ...kernel.scalar.polynomials import ratio as quotient
 from ...kernel.scalar.sequents import Sequent
-from ..bounds import solve
+from ..isolating import solve
 from ..plans import DETOUR, Plan
-from ..shapes import at, atoms, coefficient_of, complexity, facts_of, outer_atoms, unknowns
 from .equations import replace
 from .radicals import radicals
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ...algebra.polys import atoms, coefficient_of, collect
 from ...kernel.scalar.context import PI
 from ...kernel.scalar.normal import HALF
 from ...kernel.scalar.polynomials import UNIT, Atom, Poly, from_powers, total
 from ...kernel.scalar.rules.theorems import THEOREMS
 from ...kernel.scalar.sequents import Sequent
 from ..plans import Plan
-from ..shapes import atoms, coefficient_of, collect
 from .eliminate import subtract
 
 

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..algebra.polys import is_unknown, unknowns
 from ..kernel.scalar.context import Comparison, Either, Known
 from ..kernel.scalar.polynomials import UNIT, Atom, Monomial, Poly
-from .shapes import is_unknown, unknowns
 
 Array = NDArray[np.float64]
 Mask = NDArray[np.bool_]

@@ -7,11 +7,11 @@ from zlib import crc32
 
 import numpy as np
 
+from ..algebra.polys import facts_of, unknowns
+from ..algebra.solving import Root, root
 from ..kernel.scalar.context import Comparison, Context
 from ..kernel.scalar.polynomials import Atom
-from .numeric import Array, Points, as_float
-from .shapes import facts_of, unknowns
-from .solving import Root, root
+from .floats import Array, Points, as_float
 
 SIZE = 192
 _SHARED = 10.0 ** np.array([3, 3, 6, 6, 12, 12, 24, 24, -3, -3, -6, -6])  # scales at which all unknowns move together

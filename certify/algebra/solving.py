@@ -10,7 +10,7 @@ from ..kernel.scalar import normal
 from ..kernel.scalar.context import Context
 from ..kernel.scalar.factoring import together
 from ..kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, constant, from_powers, product, ratio, total
-from .shapes import collect
+from .polys import collect
 
 
 class Scale(NamedTuple):

@@ -4,30 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import lru_cache
 
-from ...kernel.errors import require
-from ...kernel.scalar import normal
-from ...kernel.scalar.context import EMPTY, PI, Comparison, Context
-from ...kernel.scalar.factoring import factor, is_zero
-from ...kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, from_powers, ratio
-from ...kernel.scalar.translation import atom_of
-from ...kernel.terms import TRUE, Claim, Term
-from ..shapes import atoms, collect
-from ..solving import root
-from ..wording import Wording
+from ..kernel.scalar import normal
+from ..kernel.scalar.context import EMPTY, PI, Comparison, Context
+from ..kernel.scalar.factoring import factor, is_zero
+from ..kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, from_powers, ratio
+from .polys import atoms, collect
+from .solving import root
 
 _TWELFTHS = sorted((j for j in range(-12, 49) if j % 6 not in (1, 5)), key=lambda j: (j % 6 > 0, abs(j), j < 0))
 _ANGLES = [PI * Fraction(j, 12) for j in _TWELFTHS]
 _SPECIAL = {"sin": _ANGLES, "cos": _ANGLES, "exp": [ZERO, ONE], "log": [ONE, normal.exp(EMPTY, ONE)]}
-
-
-@lru_cache(maxsize=1 << 12)
-def term_of(p: Poly) -> Term:
-    """A term that equals p and can be evaluated."""
-    t = Wording(Claim((), TRUE)).term(p)
-    require(all(atom_of(v) in p.variables for v in t.free), "the polynomial has no closed form")
-    return t
 
 
 def smooth_pieces(ctx: Context, p: Poly, a: Atom) -> list[Poly]:

@@ -9,19 +9,19 @@ from typing import NamedTuple
 
 from flint import arb
 
+from ...algebra.building import shortest, term, times
 from ...kernel.errors import Rejected
 from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.translation import atom_of, context_of, value
 from ...kernel.terms import INTEGER, Claim, Term, substitute
 from .demands import ORDERS, put
 from .effort import Effort
+from .formulas import Algebra
 from .landscape import Problem, S
 from .optimum import closed_form
 from .peaks import Peak, highest
 from .regions import sign_in
-from .symbolic import Algebra
 from .values import number_of, values_at
-from .writing import shortest, term, times
 
 
 class Bound(NamedTuple):
