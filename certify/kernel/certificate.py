@@ -7,12 +7,14 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from .describing import describe as describe
+from .describing import with_positive_parts
 from .errors import Rejected, TooLarge, require
 from .logic import rules
 from .logic.encoding import Decoder, Encoder, decode_development, row, typed
-from .logic.statement import Library, Line, Reference, Statement, constant_values
-from .logic.theorem import Development, Judgement, Point, at_values, judge, worst
-from .printing import is_name, show, show_sort
+from .logic.statement import Library, Line, Reference, Statement, check_statement, constant_values
+from .logic.theorem import Development, Judgement, Point, Prover, at_values, judge, with_definitions, worst
+from .printing import is_name, show
 from .scalar import Step, decode_proof, encode_proof
 from .terms import Claim, Term
 
@@ -36,6 +38,8 @@ class Verified(NamedTuple):
     citations: tuple[str, ...] = ()  # taken on trust by this certificate's author
     lemmas: tuple[str, ...] = ()  # the names of the bundled library's base lemmas that it rests on
     judgement: Judgement | None = None
+    gaps: tuple[Judgement, ...] = ()
+    own_lemmas: tuple[Judgement, ...] = ()  # those that the certificate proves or cites
 
 
 def certificate_text(payload: Mapping[str, Any]) -> str:
@@ -63,6 +67,11 @@ def base_trust(library: Library) -> dict[Term, frozenset[Reference]]:
     return {statement: frozenset([reference]) for statement, reference in library.lemmas.items()}
 
 
+def _as_citation(lemma: Judgement) -> Reference | None:
+    last = at_values(lemma.statement.lines[-1], constant_values(lemma.statement))
+    return Reference(lemma.statement.title, last.formula, last.source) if last.kind == "cite" else None
+
+
 def establish(lemma: Judgement, trust: dict[Term, frozenset[Reference]]) -> None:
     """Add a lemma to those that may be used, if it is proved from no hypothesis or is a citation."""
     *steps, last = lemma.statement.lines
@@ -71,12 +80,12 @@ def establish(lemma: Judgement, trust: dict[Term, frozenset[Reference]]) -> None
     require(not formula.free, "a lemma cannot have a free variable")
     require(is_name(lemma.statement.title), "a lemma's name is not a name")
     if lemma.verdict == "proved":
-        cited = [Reference(lemma.statement.title, formula, last.source)] if last.kind == "cite" else []
-        trust.setdefault(formula.plain, finding.lemmas.union(cited))
+        cited = _as_citation(lemma)
+        trust.setdefault(formula.plain, finding.lemmas | {cited} if cited else finding.lemmas)
 
 
 @lru_cache(maxsize=512)
-def _replayed(text: str) -> Development:
+def replayed(text: str) -> Development:
     """Certificates repeat the proofs of the lemmas that they share, and the same text need be checked only once."""
     return decode_development(json.loads(text))
 
@@ -86,6 +95,7 @@ def _decode_claim(payload: Mapping[str, Any]) -> Development:
     claim = Claim(table.terms(payload["assume"]), table.term(payload["claim"]))
     lines = (*(Line("assume", formula) for formula in claim.assumptions), Line("conclude", claim.goal))
     evidence: rules.Fact | Point
+    require(("witness" in payload) != ("proof" in payload), "a claim's certificate holds either a proof or a witness")
     if "witness" in payload:
         evidence = Point(table.values(payload["witness"]))
     else:
@@ -118,68 +128,80 @@ def _compare(theorem: Statement, gaps: Sequence[Statement], lemmas: Sequence[Sta
         require(contents.get(lemma.title) == _content(lemma), f"the certificate lacks the file's lemma {lemma.title!r}")
 
 
-def _assignment(values: Mapping[Term, Term]) -> str:
-    return ", ".join(f"{var.name} = {show(value, values)}" for var, value in values.items()) or "every point"
+def _citations(part: Judgement) -> list[str]:
+    lines = [line for line in part.statement.lines if line.kind == "cite"]
+    return [f"{show(with_positive_parts(line.formula))} ({line.source})" for line in lines]
 
 
-def describe(judgement: Judgement) -> list[str]:
-    """The statement, with every check that is not proved."""
-    title, variables, constants, lines = judgement.statement
-    names, values = [*variables, *(c.variable for c in constants)], constant_values(judgement.statement)
-    out = [f"theorem {json.dumps(title, ensure_ascii=False)}"] if title else []
-    for sort in dict.fromkeys(var.sort for var in variables):
-        out.append(f"fix {', '.join(var.name for var in variables if var.sort == sort)} : {show_sort(sort)}")
-    out += [f"constant {var.name} = {show(value, names)}" for var, value in values.items()]
-    concludes = any(line.kind == "conclude" for line in lines)
-    for line, finding in zip(lines, judgement.findings, strict=True):
-        settled = finding.verdict in ("assumed", "cited", "proved")
-        inner = line.local or not line.formula.free <= set(names)  # out of its block, it would read as another claim
-        if line.kind != "have" or not settled or not (concludes or inner):
-            text = f"{line.kind} {line.label + ': ' if line.label else ''}{show(line.formula, names)}"
-            text += f" from {json.dumps(line.source, ensure_ascii=False)}" if line.kind == "cite" else ""
-            where = "" if finding.witness is None else f" at {_assignment(finding.witness)}"
-            out.append(text if settled else f"{text}  # {finding.verdict}{where}")
-    if judgement.example:
-        out.append(f"# the hypotheses hold at {_assignment(judgement.example.witness or {})}")
-    return out
+def _cited_lemma(reference: Reference) -> str:
+    return f"{reference.name}: {show(with_positive_parts(reference.statement))} ({reference.source})"
 
 
-def _verify_theorem(payload: Mapping[str, Any], library: Library, against: Expected | None) -> Verified:
-    trust, lemmas = base_trust(library), []
+def _described(part: Judgement) -> list[str]:
+    supposes = any(line.kind in ("assume", "cite") for line in part.statement.lines)
+    if supposes and not part.example and not part.contradiction:
+        return [*describe(part), "# the hypotheses are not shown to be satisfiable"]
+    return describe(part)
+
+
+def _headed(word: str, part: Judgement) -> list[str]:
+    untitled = part._replace(statement=part.statement._replace(title=""))
+    lines = _described(untitled) if word == "gap" else describe(untitled)
+    return [f"{word} {part.statement.title}", *(f"  {text}" for text in lines)]
+
+
+def _verify_theorem(
+    payload: Mapping[str, Any], library: Library, against: Expected | None, prover: Prover | None
+) -> Verified:
+    trust = base_trust(library)
+
+    def judged(development: Development) -> Judgement:
+        check_statement(development.statement, library)
+        return judge(with_definitions(development, prover) if prover else development, trust, library)
+
+    lemmas, trusted = [], set()
     for encoded in typed(payload["lemmas"], list):
-        lemmas.append(judge(_replayed(json.dumps(encoded)), trust, library))
+        lemmas.append(judged(replayed(json.dumps(encoded))))
         establish(lemmas[-1], trust)
-    theorem = judge(decode_development(payload["theorem"]), trust, library)
-    gaps = [judge(decode_development(encoded), trust, library) for encoded in typed(payload["gaps"], list)]
+    theorem = judged(decode_development(payload["theorem"]))
+    gaps = [judged(decode_development(encoded)) for encoded in typed(payload["gaps"], list)]
     if against:
         _compare(theorem.statement, [gap.statement for gap in gaps], [lemma.statement for lemma in lemmas], against)
-    shown = [lemma for lemma in lemmas if lemma.verdict != "proved" or not theorem.statement.lines]
-    trusted = {reference for part in (theorem, *gaps, *shown) for reference in part.trusted}
-    cited = [f"{show(line.formula)} ({line.source})" for line in theorem.statement.lines if line.kind == "cite"]
-    cited += sorted(f"{r.name}: {show(r.statement)} ({r.source})" for r in trusted if not r.base)
-    text = describe(theorem)
-    supposes = any(line.kind in ("assume", "cite") for line in theorem.statement.lines)
-    if supposes and not theorem.example and not theorem.contradiction:
-        text.append("# the hypotheses are not shown to be satisfiable")
+
+    # A lemma is shown if it is cited, if it is not proved, or if lemmas are all that the certificate states.
+    shown = []
+    for lemma in lemmas:
+        if cited := _as_citation(lemma):
+            trusted.add(cited)
+        if cited or lemma.verdict != "proved" or not theorem.statement.lines:
+            shown.append(lemma)
+    text = _described(theorem)
+    if trusted and theorem.example:
+        text.append("# the cited lemmas below are not checked at that point")
     for word, parts in (("lemma", shown), ("gap", gaps)):
-        text += [entry for part in parts for entry in (f"{word} {part.statement.title}", *_indented(part))]
+        text += [entry for part in parts for entry in _headed(word, part)]
+    trusted |= {reference for part in (theorem, *gaps, *shown) for reference in part.trusted}
+    citations = [citation for part in (theorem, *gaps) for citation in _citations(part)]
+    citations += sorted(_cited_lemma(reference) for reference in trusted if not reference.base)
+    base = sorted(reference.name for reference in trusted if reference.base)
     verdict = worst([part.verdict for part in (theorem, *gaps, *lemmas)])
-    return Verified(
-        "theorem", verdict, tuple(text), tuple(cited), tuple(sorted(r.name for r in trusted if r.base)), theorem
-    )
+    return Verified("theorem", verdict, tuple(text), tuple(citations), tuple(base), theorem, (*gaps,), (*lemmas,))
 
 
-def _indented(part: Judgement) -> list[str]:
-    return [f"  {text}" for text in describe(part._replace(statement=part.statement._replace(title="")))]
+def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Readers of JSON differ on which of two equal keys counts, so such a file would state two things."""
+    found = dict(pairs)
+    require(len(found) == len(pairs), "the certificate is malformed: it gives a key twice")
+    return found
 
 
-def _verify(text: str, library: Callable[[], Library], against: Expected | None) -> Verified:
-    payload = typed(json.loads(text), dict)
+def _verify(text: str, library: Callable[[], Library], against: Expected | None, prover: Prover | None) -> Verified:
+    payload = typed(json.loads(text, object_pairs_hook=_without_duplicates), dict)
     require(type(payload.get("format")) is int, "this is not a certificate: it has no format number")
     require(payload["format"] == FORMAT, f"the certificate has format {payload['format']}, and this is format {FORMAT}")
     kind = payload["kind"]
     if kind == "theorem":
-        return _verify_theorem(payload, library(), against)
+        return _verify_theorem(payload, library(), against, prover)
     require(against is None, "the certificate is not for a proof file")
     if kind == "claim":
         judgement = judge(_decode_claim(payload), {}, Library())
@@ -190,12 +212,17 @@ def _verify(text: str, library: Callable[[], Library], against: Expected | None)
     return Verified(kind, "proved", tuple((check_packing if kind == "packing" else check_design)(payload)))
 
 
-def verify(text: str, library: Callable[[], Library] = Library, against: Expected | None = None) -> Verified:
-    """Check a certificate, or raise Rejected. `library` gives the trusted base, and `against` what must be stated."""
+def verify(
+    text: str, library: Callable[[], Library] = Library, against: Expected | None = None, prover: Prover | None = None
+) -> Verified:
+    """Check a certificate, or raise Rejected. `library` gives the trusted base, and `against` what must be stated.
+
+    `prover` is asked only to show that a constant is defined, if that is neither evident nor in the certificate.
+    """
     if len(text) > MAX_CHARACTERS:
         raise TooLarge(f"a certificate may have at most {MAX_CHARACTERS:,} characters")
     try:
-        return _verify(text, library, against)
+        return _verify(text, library, against, prover)
     except RecursionError:
         raise TooLarge("the certificate nests too deeply") from None
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as why:

@@ -42,7 +42,10 @@ def test_a_label_cannot_add_to_its_formula(label):
 def test_a_local_variable_cannot_pose_as_a_fixed_one():
     n = variable("x", INTEGER)
     truth = make("or", make("le", n, ZERO), make("ge", n, ONE))
-    assert verified(encoded((X,), (Line("have", truth),), (proof_of(truth),))).statement[1:] == ("fix x : real",)
+    assert verified(encoded((X,), (Line("have", truth),), (proof_of(truth),))).statement[1:] == (
+        "fix x : real",
+        "have forall x : integer: x <= 0 or x >= 1",
+    )
 
 
 def test_a_point_cannot_give_two_values_to_one_name():
@@ -53,9 +56,8 @@ def test_a_point_cannot_give_two_values_to_one_name():
 
 def test_a_step_is_not_printed_without_the_sorts_of_its_variables():
     certificate = run(read_text("have forall n : integer: n^2 >= n\n  have n^2 >= n")).certificate
-    assert [text for text in verify(certificate_text(certificate)).statement if text.startswith("have")] == [
-        "have forall n : integer: n^2 >= n"
-    ]
+    shown = {text for text in verify(certificate_text(certificate)).statement if text.startswith("have")}
+    assert shown == {"have forall n : integer: n^2 >= n"}
 
 
 def test_applying_a_function_does_not_make_an_assumption_defined_at_a_point():
@@ -70,8 +72,9 @@ def test_applying_a_function_does_not_make_an_assumption_defined_at_a_point():
 
 @pytest.mark.parametrize("title", ["", "t"])
 def test_no_title_hides_that_the_hypotheses_may_be_empty(title):
-    lines = (Line("assume", FALSE), Line("conclude", FALSE))
-    statement = verified(encoded((), lines, (None, rules.assume(FALSE)), title)).statement
+    hidden = bind("forall", X, make("gt", X, ZERO))
+    lines = (Line("assume", hidden), Line("conclude", hidden))
+    statement = verified(encoded((), lines, (None, rules.assume(hidden)), title)).statement
     assert statement[-1] == "# the hypotheses are not shown to be satisfiable"
 
 

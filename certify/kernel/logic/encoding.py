@@ -151,7 +151,7 @@ class Decoder:
 
 
 def encode_development(development: Development) -> dict[str, Any]:
-    (title, variables, constants, lines), evidence, example, contradiction = development
+    title, variables, constants, lines = development.statement
     out = Encoder()
     return {
         "title": title,
@@ -162,9 +162,10 @@ def encode_development(development: Development) -> dict[str, Any]:
         "lines": [
             [line.kind, out.term(line.formula), out.terms(line.local), line.label, line.source] for line in lines
         ],
-        "evidence": list(map(out.evidence, evidence)),
-        "example": out.evidence(example),
-        "contradiction": out.evidence(contradiction),
+        "evidence": list(map(out.evidence, development.evidence)),
+        "example": out.evidence(development.example),
+        "contradiction": out.evidence(development.contradiction),
+        **({"defined": list(map(out.evidence, development.definitions))} if development.definitions else {}),
         "terms": out.term_rows,
         "steps": out.fact_rows,
     }
@@ -185,4 +186,5 @@ def decode_development(encoded: Mapping[str, Any]) -> Development:
         tuple(map(table.evidence, typed(encoded["evidence"], list))),
         None if encoded["example"] is None else table.point(encoded["example"]),
         None if encoded["contradiction"] is None else table.fact(encoded["contradiction"]),
+        tuple(None if index is None else table.fact(index) for index in typed(encoded.get("defined", []), list)),
     )

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from ..errors import require
 from ..printing import is_name, show_sort
+from ..scalar import defined
 from ..sorts import ORDERED, is_space
-from ..terms import BINDERS, BOOL, Sort, Term, substitute, subterms
+from ..terms import BINDERS, BOOL, TRUE, Claim, Sort, Term, make, substitute, subterms
 from .functions import match_sort
 
 # An assumption or a citation is a hypothesis. A condition is owed by a constant. `refute` marks a claim meant to fail.
@@ -65,6 +66,26 @@ def constant_values(statement: Statement) -> dict[Term, Term]:
         require(set(parameters) <= set(statement.variables), f"a parameter of {var.name} is not a fixed variable")
         require(value.free <= set(parameters), f"the constant {var.name} depends on more than it declares")
     return values
+
+
+def definitions_owed(statement: Statement) -> list[Claim]:
+    """For each constant, the claim that its value is defined.
+
+    A hypothesis grants that its own terms are defined, so it is used only if it mentions neither that constant nor a
+    later one. A citation grants no such thing: it is used only where it is defined.
+    """
+    values, claims = constant_values(statement), []
+    pending = set(values)
+    for var, value in values.items():
+        hypotheses = []
+        for line in statement.lines:
+            if line.kind in ("assume", "cite") and pending.isdisjoint(line.formula.free):
+                formula = substitute(line.formula, values)
+                guarded = line.kind == "cite" and defined(formula) is not TRUE
+                hypotheses.append(make("implies", defined(formula), formula) if guarded else formula)
+        claims.append(Claim(tuple(hypotheses), defined(value)))
+        pending.remove(var)
+    return claims
 
 
 def derived_in(term: Term, constants: tuple[Constant, ...]) -> set[Term]:

@@ -2,17 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from ..errors import Rejected, require
-from ..scalar import check_witness, defined
+from ..scalar import check_witness, defined, evident_proof
 from ..terms import FALSE, SCALARS, TRUE, Claim, Term, fits, make, substitute
 from .functions import instance, reduced
-from .rules import Fact
-from .statement import Library, Line, Reference, Statement, check_statement, constant_values, require_readable
+from .rules import Fact, assume, leaf
+from .statement import (
+    Library,
+    Line,
+    Reference,
+    Statement,
+    check_statement,
+    constant_values,
+    definitions_owed,
+    require_readable,
+)
 
 Trust = Mapping[Term, frozenset[Reference]]  # each established lemma, with the trusted ones that it rests on
+Prover = Callable[[Claim], Fact | None]  # untrusted: it may prove the goal from the assumptions as hypotheses
 
 
 class Point(NamedTuple):
@@ -29,6 +40,7 @@ class Development(NamedTuple):
     evidence: tuple[Fact | Point | None, ...]
     example: Point | None = None  # meets the hypotheses
     contradiction: Fact | None = None  # derives `false` from them
+    definitions: tuple[Fact | None, ...] = ()  # proofs of `definitions_owed`, where those are not evident
 
 
 class Finding(NamedTuple):
@@ -44,11 +56,18 @@ class Judgement(NamedTuple):
     findings: tuple[Finding, ...]
     example: Finding | None = None
     contradiction: Finding | None = None
+    definitions: tuple[Finding, ...] = ()  # for each constant, on the claim that its value is defined
+
+    @property
+    def undefined(self) -> list[Term]:
+        """The constants whose values are not shown to be defined."""
+        pairs = zip(self.statement.constants, self.definitions, strict=False)
+        return [constant.variable for constant, finding in pairs if finding.verdict != "proved"]
 
     @property
     def trusted(self) -> set[Reference]:
         """The lemmas taken on trust anywhere in it, the example and the contradiction included."""
-        findings = (*self.findings, self.example, self.contradiction)
+        findings = (*self.findings, *self.definitions, self.example, self.contradiction)
         return {reference for finding in findings if finding for reference in finding.lemmas}
 
 
@@ -150,22 +169,85 @@ def worst(verdicts: Sequence[str]) -> str:
     return "proved" if set(verdicts) <= {"assumed", "cited", "proved"} else "unknown"
 
 
+def _at_a_glance(claim: Claim) -> Fact | None:
+    """A proof that takes no step."""
+    with suppress(Rejected):
+        return leaf([assume(formula) for formula in claim.assumptions], claim.goal, evident_proof(claim))
+    return None
+
+
+def _is_evident(claim: Claim) -> bool:
+    """Whether the goal holds by evaluation, or follows at a glance."""
+    if not claim.goal.free:
+        with suppress(Rejected):
+            check_witness(Claim((claim.goal,), FALSE), {})
+            return True
+    return _at_a_glance(claim) is not None
+
+
+def with_definitions(development: Development, prover: Prover) -> Development:
+    """The development with the prover's proof that a constant is defined, wherever one is needed and missing."""
+    claims = definitions_owed(development.statement)
+    facts = list(development.definitions or [None] * len(claims))
+    for position, claim in enumerate(claims):
+        if facts[position] is None and not _is_evident(claim):
+            facts[position] = prover(claim)
+    return development._replace(definitions=tuple(facts) if any(facts) else ())
+
+
+def _definition(claim: Claim, fact: Fact | None, trust: Trust) -> Finding:
+    if fact is None:
+        return Finding("proved" if _is_evident(claim) else "unknown")
+    require(fact.formula.plain is claim.goal.plain, "the proof that a constant is defined is of another formula")
+    allowed = {hypothesis.plain for hypothesis in claim.assumptions}
+    require(fact.hypotheses <= allowed and not fact.granted, "a constant is shown defined from what mentions it")
+    require(fact.lemmas <= trust.keys(), "a constant is shown defined from a lemma that is not established")
+    return Finding("proved", lemmas=frozenset().union(*(trust[lemma] for lemma in fact.lemmas)))
+
+
+def _absurdity(development: Development, ledger: Ledger) -> Finding | None:
+    """That the hypotheses contradict each other: by the proof given, by a line that proves `false`, or at a glance."""
+    for line, finding in zip(development.statement.lines, ledger.findings, strict=True):
+        if line.formula is FALSE and not line.local and finding.verdict == "proved":
+            return finding
+    fact = development.contradiction
+    if fact is None and ledger.hypotheses and development.example is None:
+        fact = _at_a_glance(Claim(tuple(ledger.hypotheses), FALSE))
+    if fact is None:
+        return None
+    finding = ledger.rests_on(fact, FALSE)
+    require(finding.verdict == "proved", "the contradiction rests on a check that is not proved")
+    return finding
+
+
 def judge(development: Development, trust: Trust, library: Library) -> Judgement:
     """If the verdict is `proved`, each conclusion holds wherever the hypotheses do, given the lemmas that it names."""
-    statement, evidence, example, contradiction = development
+    statement, evidence, example = development.statement, development.evidence, development.example
     check_statement(statement, library)
     require(len(evidence) == len(statement.lines), "the lines and their evidence differ in number")
     for point in (*evidence, example):
         if isinstance(point, Point):
             require_readable([*point.values, *point.values.values()], library)
-    values, ledger, verdicts = constant_values(statement), Ledger(statement, trust), []
+    claims = definitions_owed(statement)
+    facts = development.definitions or [None] * len(claims)
+    require(len(facts) == len(claims), "the constants and the proofs that they are defined differ in number")
+    definitions = tuple(_definition(claim, fact, trust) for claim, fact in zip(claims, facts, strict=True))
+    verdicts = [finding.verdict for finding in definitions]
+    all_defined = worst(verdicts) == "proved"
+
+    values, ledger, findings = constant_values(statement), Ledger(statement, trust), []
     for position, (line, proof) in enumerate(zip(statement.lines, evidence, strict=True), 1):
         try:
-            verdict = ledger.enter(at_values(line, values), proof).verdict
+            finding = ledger.enter(at_values(line, values), proof)
         except Rejected as why:
             raise type(why)(f"check {line.label or position} of {statement.title!r}: {why}") from why
-        verdicts.append(verdict if line.kind != "refute" else "proved" if verdict == "refuted" else "unknown")
+        if finding.verdict == "proved" and finding.hypotheses and not all_defined:
+            finding = finding._replace(verdict="conditional")  # a hypothesis may have granted what is owed
+        findings.append(finding)
+        if line.kind == "refute":
+            verdicts.append("proved" if finding.verdict == "refuted" else "unknown")
+        else:
+            verdicts.append(finding.verdict)
     met = example and check_point(example, Claim(tuple(ledger.hypotheses), FALSE), trust)
-    absurd = ledger.rests_on(contradiction, FALSE) if contradiction else None
-    require(not absurd or absurd.verdict == "proved", "the contradiction rests on a check that is not proved")
-    return Judgement(statement, "vacuous" if absurd else worst(verdicts), tuple(ledger.findings), met, absurd)
+    absurd = _absurdity(development, ledger)
+    return Judgement(statement, "vacuous" if absurd else worst(verdicts), tuple(findings), met, absurd, definitions)

@@ -2,7 +2,7 @@
 
 from .codec import decode_proof, encode_proof
 from .domains import defined
-from .proofs import Step, check_proof
+from .proofs import Step, check_proof, evident_proof
 from .witness import check_witness
 
-__all__ = ["Step", "check_proof", "check_witness", "decode_proof", "defined", "encode_proof"]
+__all__ = ["Step", "check_proof", "check_witness", "decode_proof", "defined", "encode_proof", "evident_proof"]

@@ -55,6 +55,20 @@ def _evidently(relation: str, t: Term) -> bool:
     return t.op in ("exp", "e", "pi", "cosh", "factorial") or (relation == "ge" and t.op in ("abs", "sqrt"))
 
 
+def plainly_nonnegative(t: Term, symbols: tuple[str, ...] = ()) -> bool:
+    """Whether the form of t shows that it is >= 0 wherever it is defined, given that these symbols' values are."""
+    head = t
+    while head.op == "apply":
+        head = head.args[0]
+    if head.op == "symbol":
+        return head.name in symbols
+    if t.op == "max" and t.depth < 50:
+        return any(plainly_nonnegative(arg, symbols) for arg in t.args)
+    if t.op in ("add", "mul", "div", "min") and t.depth < 16:
+        return all(plainly_nonnegative(arg, symbols) for arg in t.args)
+    return t is _ZERO or _evidently("ge", t)
+
+
 def _compared(relation: str, t: Term) -> list[Term]:
     if relation == "ne" and t.depth < 8:  # factor by factor, which spares multiplying out
         if t.op in ("mul", "div"):

@@ -28,6 +28,11 @@ class Step:
     children: tuple[Step | None, ...]
 
 
+def evident_proof(claim: Claim) -> Step:
+    """The proof that takes no step. It is accepted if each of the claim's sequents is evident."""
+    return Step("claim", (), (None,) * len(sequents(claim)))
+
+
 @limited(MAX_WORK)
 def check_proof(claim: Claim, proof: Step) -> None:
     """Reject unless the claim is true: its goal is defined and holds wherever its assumptions are and do."""
