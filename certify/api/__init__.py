@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from certify.api.expressions import name, question
 from certify.api.results import Answer, Best, Theorem, Verification
+from certify.audit.options import Request
 from certify.language import InputError
 from certify.tasks import MAX_SECONDS, SECONDS, VERIFY_SECONDS, certificates, claims, proofs
 from certify.workers.child import Stopped
@@ -48,12 +49,17 @@ def prove(
     assume: Formula | Iterable[Formula] = (),
     integer: Formula | Iterable[Formula] = (),
     *,
+    vars: Mapping[str, str] | None = None,
     repair: bool = False,
     timeout: float = SECONDS,
 ) -> Answer:
-    """Prove the claim wherever the assumptions hold, or refute it. Names are real unless they are in `integer`."""
+    """Prove the claim wherever the assumptions hold, or refute it.
+
+    `vars` gives names their sorts, such as "vec". The other names are real, unless they are in `integer`.
+    """
+    asked = question(claim, assume, integer)._replace(declared=dict(vars or {}))
     with _worker(claims.MODULES, timeout) as worker:
-        return Answer(claims.prove(worker, question(claim, assume, integer), timeout, repair))
+        return Answer(claims.prove(worker, asked, timeout, repair))
 
 
 def best(
@@ -62,6 +68,7 @@ def best(
     assume: Formula | Iterable[Formula] = (),
     integer: Formula | Iterable[Formula] = (),
     *,
+    vars: Mapping[str, str] | None = None,
     minimize: bool = False,
     maximize: bool = False,
     timeout: float = SECONDS,
@@ -69,7 +76,7 @@ def best(
     """The least (`minimize=True`) or the greatest (`maximize=True`) value of the constant for which the claim holds."""
     if minimize == maximize:
         raise InputError("give either minimize=True or maximize=True")
-    asked = question(claim, assume, integer, constant)
+    asked = question(claim, assume, integer, constant)._replace(declared=dict(vars or {}))
     with _worker(claims.MODULES, timeout) as worker:
         return Best(claims.best(worker, name(constant), asked, "minimize" if minimize else "maximize", timeout))
 
@@ -80,7 +87,7 @@ def check(
     """Audit a proof file, given by its path or, as a string of several lines, by its text."""
     file, text = ("<text>", proof) if isinstance(proof, str) and "\n" in proof else (os.fspath(proof), None)
     with _worker(claims.MODULES, timeout) as worker:
-        return Theorem(proofs.audit(worker, file, proofs.Effort(timeout, slack, repairs), text=text).theorem)
+        return Theorem(proofs.audit(worker, file, Request(timeout, slack, repairs), text=text).theorem)
 
 
 def verify(

@@ -46,6 +46,9 @@ class Answer(_Result[results.Answer]):
         self.claim: str = self._json["claim"]  # as it was read
         self.assumptions: list[str] = self._json["assume"]
         self.witness: dict[str, str] | None = self._json.get("witness")
+        self.lemmas: list[str] = self._json.get("lemmas", [])  # the base lemmas that it rests on
+        self.assumed_to_exist: list[str] = self._json.get("assumed_to_exist", [])
+        self.constants: dict[str, str] = self._json.get("constants", {})  # found for the goal's `exists`
         self.method: str = answer.method
         self.reason: str = answer.reason
         self.seconds: float = answer.seconds

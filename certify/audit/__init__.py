@@ -1,1 +1,7 @@
-"""Running a proof file: its checks, constants, repairs and slack."""
+"""Auditing a proof file, or a claim as a theorem of one line. Nothing is imported here, so that `results` stays light.
+
+Where an audit starts       auditing for a file, claim for a claim
+Running a statement         running, lemmas, walking, checking; points and hypotheses find examples and contradictions
+What may be shown           shown holds each line against the kernel's; confirming checks the certificate's bytes
+Before and after            constants derives them and measures slack; repairs mends refuted steps
+"""

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
 
 from ..kernel.errors import Rejected
 from ..kernel.logic import rules
@@ -16,25 +16,23 @@ from ..kernel.printing import show
 from ..kernel.scalar import defined
 from ..kernel.terms import TRUE, Claim, Term, substitute
 from ..language.outline import Hint, Item
+from ..numeric.budget import OUT_OF_TIME
+from ..search import Budget
 from ..search.logic import Context, Prover, Stuck
-from ..search.logic.leaves import Cache
 from ..search.logic.shapes import is_scalar
+from .options import Options
 from .points import BRIEF, candidate, supported
 from .results import Check
 
+NEARBY = 40  # facts without a quantifier that a search is given
 FIRST_TRY = 0.25  # seconds of search before a counterexample is looked for
 
 
-class Options(NamedTuple):
-    seconds: float = 5.0  # of search for each check
-    cache: Cache | None = None  # kept between runs, it spares the search for unchanged steps
-    progress: Callable[[Hashable], object] | None = None  # told the key (file, line, position) before each search
-    give_up: Collection[Hashable] = ()  # keys of checks that are to be unknown without a search
-    thorough: bool = False  # search again without each premise, for the smallest proof
-
-
 class Checker:
-    """`establish` is told of every lemma that a proof uses, before the ledger looks for it in `trust`."""
+    """`establish` is told of every lemma that a proof uses, before the ledger looks for it in `trust`.
+
+    `open_library` is called before the methods are, since their proofs may use any lemma. Without it they are not used.
+    """
 
     def __init__(
         self,
@@ -44,7 +42,10 @@ class Checker:
         trust: Trust,
         establish: Callable[[Fact], None],
         options: Options,
+        open_library: Callable[[], None] | None = None,
+        methods_first: bool = False,
     ) -> None:
+        self.open_library, self.methods_first, self.used_methods = open_library, methods_first, False
         self.file, self.statement, self.prover, self.options = file, statement, prover, options
         self.values, self.establish = constant_values(statement), establish
         self.ledger = Ledger(statement, trust)
@@ -75,7 +76,7 @@ class Checker:
     def search(self, item: Item, context: Context) -> Fact | Point | Stuck:
         """A proof, if possible one that grants no unproved check, or else a counterexample."""
         if not self.may_search(item):
-            return Stuck("the time limit was reached")
+            return Stuck(OUT_OF_TIME)
         line, hints, seconds = self.line(item), self.hints(item), self.options.seconds
 
         def attempt(seconds: float, granting: bool) -> Fact | Stuck:
@@ -84,6 +85,8 @@ class Checker:
             except Stuck as why:
                 return why
 
+        if self.methods_first:
+            return self.search_with_methods_first(line, context, attempt)
         remark, why = "", Stuck("")
         for effort in dict.fromkeys([min(seconds, FIRST_TRY), seconds]):
             if effort <= FIRST_TRY or why.starved:
@@ -94,10 +97,47 @@ class Checker:
                 point, remark = self.counterexample(line, context, effort)
                 if point:
                     return point
+            if effort <= FIRST_TRY and (found := self.by_methods(line, context)):
+                return found
         if context.has_granted and isinstance(result := attempt(min(seconds, FIRST_TRY), False), Fact):
             return result
         reason, left_open = why.explained()
         return Stuck("; ".join(filter(None, [reason, remark])), left_open)
+
+    def search_with_methods_first(
+        self, line: Line, context: Context, attempt: Callable[[float, bool], Fact | Stuck]
+    ) -> Fact | Point | Stuck:
+        """The same searches for a line that has only hypotheses before it, and no lemma or hint to guide the prover."""
+        from ..search import methods
+
+        self.used_methods, seconds = True, self.options.seconds
+        decision = methods.decide(self.ledger.to_refute(line), Budget(seconds))
+        if decision.evidence:
+            return decision.evidence
+        if isinstance(result := attempt(min(seconds, FIRST_TRY), False), Fact):
+            return result
+        point, _ = self.counterexample(line, context, min(seconds, FIRST_TRY))
+        return point or Stuck(decision.reason, *filter(None, [decision.open_goal]))
+
+    def by_methods(self, line: Line, context: Context) -> Fact | Point | None:
+        """A proof or a counterexample by the methods for vectors, sums, expectations and analysis."""
+        goal, seconds = owed(line), self.options.seconds / 3
+        known = [*context.newest(general=True), *context.relevant([goal], NEARBY)]
+        if not self.open_library or all(is_scalar(term) for term in (goal, *(fact.formula for fact in known))):
+            return None
+        from ..search import methods
+
+        self.open_library()
+        self.used_methods = True
+        sound = [fact for fact in known if not fact.granted]
+        if fact := methods.prove(goal, sound, seconds).evidence:
+            return fact
+        claim = self.ledger.to_refute(line)
+        with suppress(Rejected):
+            if point := methods.deciding.refute(claim, seconds):
+                self.check_point(point, claim)
+                return point
+        return methods.prove(goal, known, seconds).evidence if len(sound) < len(known) else None
 
     def without_grants(self, fact: Fact, line: Line, attempt: Callable[[float, bool], Fact | Stuck]) -> Fact:
         """A proof that needs no unproved check, if there is one."""
@@ -118,13 +158,15 @@ class Checker:
         claim = self.ledger.to_refute(line)
         if self.example and (point := self.at_the_example(self.example, claim, seconds)):
             return point, ""
-        derived = () if all(map(is_scalar, claim.assumptions)) else context.relevant([claim.goal], 40)
+        derived = () if all(map(is_scalar, claim.assumptions)) else context.relevant([claim.goal], NEARBY)
         known = Claim((*claim.assumptions, *(fact.formula for fact in derived)), claim.goal)
         if (values := candidate(known, self.statement.variables, seconds)) is None:
             return None, ""
         values = {**(self.example.values if self.example else {}), **values}
         if point := self.confirmed(Point(values), claim):
             return point, ""
+        if not claim.goal.free and not is_scalar(claim.goal):  # nothing was evaluated
+            return None, ""
         shown = ", ".join(f"{var.name} = {show(values[var])}" for var in Claim((), claim.goal).variables)
         return None, f"it fails{' at ' + shown if shown else ''}, but no point is confirmed to meet every earlier fact"
 
@@ -134,13 +176,13 @@ class Checker:
         found = candidate(Claim(tuple(local), instance(claim.goal, example.values)), (), seconds)
         return None if found is None else self.confirmed(Point(example.values | found), claim)
 
-    def confirmed(self, point: Point, claim: Claim) -> Point | None:
+    def confirmed(self, point: Point, claim: Claim, seconds: float = BRIEF) -> Point | None:
         """The point, with any proofs that it still needs, if the kernel agrees that the claim fails there."""
         known = Context()
         for fact in self.example.facts if self.example else ():
             known.add(fact)
         try:
-            point = supported(point.values, claim, self.prover, BRIEF, known)
+            point = supported(point.values, claim, self.prover, seconds, known)
             self.check_point(point, claim)
         except (Stuck, Rejected):
             return None
@@ -154,18 +196,20 @@ class Checker:
     def enter(self, item: Item, result: Fact | Point | Stuck) -> tuple[Check, Fact]:
         """Record a line's evidence. The fact is what later lines may use: granted, if there is no proof."""
         line = self.line(item)
-        if isinstance(result, Fact):
-            self.establish(result)
+        proofs = result.facts if isinstance(result, Point) else [result] if isinstance(result, Fact) else []
+        for proof in proofs:
+            self.establish(proof)
+        under = self.ledger.to_refute(line).assumptions if isinstance(result, Point) else ()
         try:
             finding = self.ledger.enter(line, None if isinstance(result, Stuck) else result)
         except Rejected as why:
-            return self.enter(item, Stuck(f"the kernel rejected the proof that was found: {why}"))
+            return self.enter(item, Stuck(f"the kernel rejected what was found: {why}"))
         self.evidence.append(None if isinstance(result, Stuck) else result)
         check = Check(item.kind, item.line, finding.verdict, item.written, item.label, item.link, line.formula)  # type: ignore[arg-type]
         if isinstance(result, Fact):
             check = self.explained(check, result)
         elif isinstance(result, Point):
-            check = replace(check, witness=finding.witness)
+            check = replace(check, witness=finding.witness, under=under)
         elif finding.verdict == "unknown":
             reason, left_open = result.explained()
             check = replace(check, reason=reason, open_goal=left_open)

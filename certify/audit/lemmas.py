@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import json
+from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
+from ..bundled import LIBRARY
 from ..kernel.certificate import base_trust, establish
 from ..kernel.errors import Rejected
 from ..kernel.logic.encoding import decode_development, encode_development
@@ -13,13 +16,16 @@ from ..kernel.logic.rules import Fact
 from ..kernel.logic.statement import Library, Statement
 from ..kernel.logic.theorem import Development, Judgement, judge
 from ..kernel.terms import Term
-from ..language.modules import Lemma
+from ..language.modules import Lemma, bundled_library, library_modules
 from ..language.outline import Outline, walk
 from ..search.logic import Context, Prover
-from .checking import Checker, Options
+from .checking import Checker
+from .options import Options
 from .results import Check
-from .stored import stored_proof
+from .shown import faithful
 from .walking import Block
+
+STORED = LIBRARY / "stored"  # the proofs of the library's derived lemmas, a file for each module
 
 
 class Part(NamedTuple):
@@ -34,30 +40,75 @@ class Part(NamedTuple):
 _PROVED: WeakKeyDictionary[Lemma, Part] = WeakKeyDictionary()  # the library's modules stay loaded from file to file
 
 
+@cache
+def _stored_lines(module: str) -> dict[str, str]:
+    path = STORED / f"{module}.txt"
+    lines = path.read_text(encoding="utf-8").splitlines() if path.is_file() else []
+    return dict(line.partition(" ")[::2] for line in lines)
+
+
+def stored_proof(lemma: Lemma) -> tuple[list[str], Any] | None:
+    """The names of the lemmas that the proof uses, and the encoded proof."""
+    file = Path(lemma.file)
+    line = _stored_lines(file.stem).get(lemma.name) if file.parent == LIBRARY else None
+    return tuple(json.loads(line)) if line else None
+
+
+@cache
+def _whole_library() -> Library:
+    """Asked for once a process, since a batch would look at every file of the library again for each claim."""
+    return bundled_library()
+
+
+@lru_cache(maxsize=1 << 12)
+def _derived_lemma(formula: Term) -> Lemma | None:
+    """The library's lemma with this statement. Those that the methods have used are read already, so they go first."""
+    lemmas = [lemma for module in library_modules() for lemma in module.lemmas]
+    lemmas.sort(key=lambda lemma: "stated" not in vars(lemma))
+    return next((lemma for lemma in lemmas if lemma.formula.plain is formula), None)
+
+
 class Run:
     """One statement on its way to being judged."""
 
-    def __init__(self, shelf: Shelf, file: str, outline: Outline, statement: Statement) -> None:
-        self.shelf, self.statement = shelf, statement
+    def __init__(
+        self, shelf: Shelf, file: str, outline: Outline, statement: Statement, methods_first: bool = False
+    ) -> None:
+        self.shelf, self.statement, self.line = shelf, statement, outline.line
         asked = [hint.lemma for item in walk(outline.items) for hint in item.hints if hint.lemma]
         unasked = [lemma for lemma in outline.lemmas if lemma.role != "lemma"]
-        self.lemmas: Mapping[Term, Lemma] = {lemma.formula.plain: lemma for lemma in (*unasked, *asked)}
+        self.lemmas = {lemma.formula.plain: lemma for lemma in (*unasked, *asked)}
         self.used: dict[Lemma, None] = {}
         prover = Prover(unasked, shelf.options.cache, shelf.options.thorough)
-        self.checker = Checker(file, statement, prover, shelf.trust, self.establish, shelf.options)
+        # The methods are built on the library's lemmas, so they cannot serve to prove them.
+        open_library = None if Path(file).resolve().parent == LIBRARY and file else shelf.open_library
+        self.checker = Checker(
+            file, statement, prover, shelf.trust, self.establish, shelf.options, open_library, methods_first
+        )
         self.checker.lemma_names = {formula: lemma.name for formula, lemma in self.lemmas.items()}
         self.block = Block(self.checker, Context())
         self.block.context.names.update(statement.variables)
         self.block.run(outline.items)
 
     def establish(self, fact: Fact) -> None:
-        for lemma in sorted((self.lemmas[formula] for formula in fact.lemmas), key=lambda lemma: lemma.name):
-            if lemma not in self.used and lemma.formula.plain not in self.shelf.library.lemmas:
+        """Prove the lemmas that the fact rests on, whether the file imports them or not."""
+        base, needed = self.shelf.library.lemmas, []
+        for formula in fact.lemmas:
+            if formula in base:
+                self.checker.lemma_names.setdefault(formula, base[formula].name)
+            elif lemma := self.lemmas.get(formula) or _derived_lemma(formula):
+                self.checker.lemma_names.setdefault(formula, lemma.name)
+                needed.append(lemma)
+        for lemma in sorted(needed, key=lambda lemma: lemma.name):
+            if lemma not in self.used:
                 self.used[lemma] = None
                 self.shelf.prove(lemma)
 
+    def development(self, contradiction: Fact | None = None) -> Development:
+        return Development(self.statement, tuple(self.checker.evidence), self.checker.example, contradiction)
+
     def judged(self, contradiction: Fact | None = None) -> Part:
-        development = Development(self.statement, tuple(self.checker.evidence), self.checker.example, contradiction)
+        development = self.development(contradiction)
         judgement = judge(development, self.shelf.trust, self.shelf.library)
         return Part(judgement, tuple(self.block.checks), encode_development(development), tuple(self.used))
 
@@ -69,6 +120,12 @@ class Shelf:
         self.library, self.options = library, options
         self.trust = base_trust(library)
         self.parts: dict[Lemma, Part] = {}
+
+    def open_library(self) -> None:
+        """From now on, any lemma of the bundled library may be used."""
+        if not self.library.lemmas:
+            self.library = _whole_library()
+            self.trust.update(base_trust(self.library))
 
     def replayed(self, lemma: Lemma) -> Part | None:
         """The lemma's stored proof, if the kernel accepts it for the lemma as it now stands."""
@@ -89,7 +146,9 @@ class Shelf:
         """With `search`, no stored proof is used, and so the result has the lemma's checks."""
         if lemma not in self.parts:
             part = _PROVED.get(lemma) or (None if search else self.replayed(lemma))
-            part = part or Run(self, lemma.file, lemma.outline, lemma.outline.statement).judged()
+            part = part or Run(self, lemma.file, faithful(lemma.outline), lemma.outline.statement).judged()
+            if any(reference.base for reference in part.judgement.trusted):
+                self.open_library()
             for used in part.uses:
                 self.prove(used)
             if part.judgement.verdict == "proved":

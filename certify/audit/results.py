@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
 
 from certify.kernel.terms import Claim, Term, variable
 
@@ -55,6 +56,8 @@ class Repair:
     condition: Term | None = None  # a side condition under which `formula` is proved
     outcome: Literal["survives", "changed", "lost", "unknown"] = "unknown"
     conclusion: Term | None = None  # what is proved instead, if the outcome is "changed"
+    constants: tuple[tuple[str, Term], ...] = ()  # those that have other values in the repaired proof
+    certificate: Any = None  # of the repaired proof, if that had to be audited
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,7 @@ class Check:
     reason: str = ""  # why it is unknown, or a remark such as "restates a citation"
     open_goal: str = ""
     witness: Point | None = None
+    under: tuple[Term, ...] = ()  # all that a counterexample to it must meet, expanded likewise
     uses: tuple[int, ...] = ()  # the lines of the assumptions and checks that it rests on directly
     lemmas: tuple[str, ...] = ()  # applied here
     repair: Repair | None = None
@@ -110,6 +114,8 @@ class Gap:
     line: int = 0
     checks: tuple[Check, ...] = ()  # the refutation of the text's claim, and the proof of its repair
     assumptions: tuple[Fact, ...] = ()  # its own
+    verdict: Verdict = "proved"  # its refutations are confirmed and its other checks are proved
+    citations: tuple[Fact, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -128,6 +134,7 @@ class Theorem:
     citations: tuple[Fact, ...] = ()  # all of them; `unused` tells which the conclusion does without
     lemmas: tuple[Lemma, ...] = ()  # the trusted base lemmas that it rests on
     sections: tuple[Section, ...] = ()
+    cites_lemmas: bool = False  # then `example` meets only the assumptions and the `cite` lines
     survives: bool = False  # a check is refuted, and every conclusion is proved without it
     unused: tuple[Fact, ...] = ()
     contradiction: tuple[Fact, ...] = ()  # if vacuous
@@ -142,6 +149,11 @@ class Theorem:
         """Every line that has a verdict, nested ones included, in the file's order."""
         lines = walk(check for section in self.sections for check in section.checks)
         return [check for check in lines if check.verdict]
+
+
+class Audited(NamedTuple):
+    theorem: Theorem  # for a file that cannot be read it is `invalid`, with the error as its note
+    imports: tuple[Path, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -159,6 +171,9 @@ class Answer:
     repair: Repair | None = None
     certificate: Any = None  # a JSON value
     seconds: float = 0.0
+    lemmas: tuple[Lemma, ...] = ()  # the trusted base lemmas that it rests on
+    exists: tuple[Term, ...] = ()  # what the assumptions say exists: a mean, an integral, a gradient
+    constants: tuple[tuple[str, Term], ...] = ()  # the values that the proof gives to the goal's `exists` variables
 
 
 @dataclass(frozen=True)

@@ -9,23 +9,22 @@ from time import perf_counter
 from typing import cast
 
 from ..kernel.certificate import theorem_certificate
-from ..kernel.errors import TooLarge
-from ..kernel.logic import rules
-from ..kernel.logic.statement import Library, constant_values
-from ..kernel.logic.theorem import Finding, Judgement, Point, worst
-from ..kernel.terms import FALSE, Claim, Term, conjuncts, number
+from ..kernel.errors import Rejected, TooLarge, require
+from ..kernel.logic.statement import Library, Reference, constant_values
+from ..kernel.logic.theorem import Finding, Judgement, worst
+from ..kernel.terms import BOOL, SCALARS, Claim, Sort, Term, conjuncts, subterms
 from ..language import InputError
 from ..language.modules import ProofFile, bundled_library
-from ..language.outline import Hint, Item, Outline, walk
+from ..language.outline import Item, Outline, walk
 from ..search import Budget, prove
-from ..search.logic import Context, Stuck
 from . import results
-from .checking import Options
+from .confirming import verified
+from .hypotheses import examine
 from .lemmas import Part, Run, Shelf
-from .points import BRIEF, candidate, hidden_restrictions
+from .options import Options
+from .points import BRIEF, hidden_restrictions
 from .results import Check, Gap, Section, Theorem, Verdict
-
-MANY_VARIABLES = 30  # past which the search for an example is slow, so that the plainest points are tried first
+from .shown import definitions_of, faithful
 
 
 def with_values(outline: Outline, values: Mapping[Term, Term]) -> Outline:
@@ -45,36 +44,6 @@ def with_formula(outline: Outline, index: int, formula: Term) -> Outline:
     lines = list(outline.statement.lines)
     lines[index] = lines[index]._replace(formula=formula)
     return outline._replace(statement=outline.statement._replace(lines=tuple(lines)), items=changed(outline.items))
-
-
-def _contradiction(run: Run, seconds: float) -> rules.Fact | None:
-    """Look for an example of the hypotheses, and failing that for a proof that there is none."""
-    checker, context = run.checker, Context()
-    claim = Claim(tuple(checker.ledger.hypotheses), FALSE)
-    for hypothesis in claim.assumptions:
-        context.assume(hypothesis)
-    cited = [Hint(lemma.name, lemma) for lemma in run.used if lemma.source]
-    if not checker.may_search(Item("example", 0)):
-        return None
-    for value in (0, 1) if len(claim.variables) > MANY_VARIABLES else ():
-        point = Point(dict.fromkeys(run.statement.variables, number(value)))
-        checker.example = checker.example or checker.confirmed(point, claim)
-    for effort in dict.fromkeys([min(seconds, BRIEF), min(seconds, 4 * BRIEF)]):
-        if not checker.example and (values := candidate(claim, run.statement.variables, effort)) is not None:
-            checker.example = checker.confirmed(Point(values), claim)
-        if checker.example and not cited:
-            return None
-        try:
-            fact = checker.prover.prove(FALSE, context, cited, effort / 2)
-        except Stuck:
-            if checker.example:
-                return None
-            continue
-        run.establish(fact)
-        if fact.lemmas <= run.shelf.trust.keys():
-            checker.example = None
-            return fact
-    return None
 
 
 def _positions(finding: Finding, run: Run) -> list[int]:
@@ -138,7 +107,8 @@ def _statement(theorem: Theorem, outline: Outline, judgement: Judgement, run: Ru
         return {index: fact for index, fact in facts.items() if statement.lines[index].kind in kinds}
 
     concluded = [findings[index] for index in of_kind("conclude")]
-    all_proved = bool(concluded) and all(finding.verdict == "proved" for finding in concluded)
+    conditions = [finding for line, finding in zip(statement.lines, findings, strict=True) if line.kind == "condition"]
+    all_proved = bool(concluded) and all(finding.verdict == "proved" for finding in (*concluded, *conditions))
     needed = set[int]().union(*(_positions(finding, run) for finding in concluded))
     for index in sorted(of_kind("cite"), reverse=True):
         needed.update(_positions(findings[index], run) if index in needed else ())
@@ -168,16 +138,36 @@ def _trusted(theorem: Theorem, parts: Sequence[Part], others: Sequence[Part], sh
     """
     trusted = {r for part in parts for r in part.judgement.trusted}
     trusted |= {r for part in others for r in part.judgement.trusted if not r.base}
-    references = sorted(trusted, key=lambda reference: reference.name)
+    for lemma in shelf.parts:
+        if lemma.source and lemma.formula.plain not in shelf.library.lemmas:
+            trusted.add(Reference(lemma.name, lemma.formula, lemma.source))
+    references = sorted({(r.name, r.base): r for r in trusted}.values(), key=lambda reference: reference.name)
     lines = {lemma.name: lemma.line for lemma in shelf.parts if lemma.file == theorem.file}
     cited = [results.Fact(r.statement, r.name, lines.get(r.name, 0), r.source) for r in references if not r.base]
     base = tuple(results.Lemma(r.name, r.statement, r.source) for r in references if r.base)
-    return replace(theorem, lemmas=base, citations=(*theorem.citations, *cited))
+    return replace(theorem, lemmas=base, citations=(*theorem.citations, *cited), cites_lemmas=bool(cited))
 
 
 def _gap(outline: Outline, part: Part) -> Gap:
+    lines = outline.statement.lines
     assumed = [results.Fact(i.written, i.label, i.line) for i in outline.items if i.kind == "assume" and i.written]
-    return Gap(outline.statement.title, outline.prose, outline.line, part.checks, tuple(assumed))
+    cites = [item for item in walk(outline.items) if item.kind == "cite"]
+    cited = [results.Fact(lines[i.index].formula, i.label, i.line, lines[i.index].source) for i in cites]
+    checks = [_emptied(check, 0) for check in part.checks] if part.judgement.contradiction else part.checks
+    verdict = cast(Verdict, part.judgement.verdict)
+    return Gap(
+        outline.statement.title, outline.prose, outline.line, tuple(checks), tuple(assumed), verdict, tuple(cited)
+    )
+
+
+def _run_gap(shelf: Shelf, file: str, gap: Outline, values: Mapping[Term, Term]) -> Part:
+    run = Run(shelf, file, gap, with_values(gap, values).statement)
+    hypotheses = run.checker.ledger.hypotheses
+    # A counterexample meets the hypotheses that stand before it.
+    met = [i for i, finding in enumerate(run.checker.ledger.findings) if finding.witness is not None]
+    if max(hypotheses.values(), default=-1) <= max(met, default=-1) and not any(lemma.source for lemma in run.used):
+        return run.judged()
+    return run.judged(examine(run, [min(shelf.options.seconds, BRIEF)]))
 
 
 def _remarked(run: Run, outline: Outline, part: Part) -> list[Check]:
@@ -193,14 +183,47 @@ def _remarked(run: Run, outline: Outline, part: Part) -> list[Check]:
     return list(map(remarked, part.checks))
 
 
+def _needs_library(proof: ProofFile) -> bool:
+    if proof.exports.lemmas or proof.exports.symbols or proof.exports.sorts:
+        return True
+    statements = [outline.statement for outline in (proof.theorem, *proof.gaps)]
+    terms = subterms(*(term for s in statements for term in (*s.variables, *(line.formula for line in s.lines))))
+    return any(term.op == "symbol" or not _is_builtin(term.sort) for term in terms)
+
+
+def _is_builtin(sort: Sort) -> bool:
+    if sort.name == "->":
+        return all(map(_is_builtin, sort.args))
+    return sort in (*SCALARS, BOOL) or sort.name.startswith("'")
+
+
+def _confirmed(theorem: Theorem, judgements: Sequence[Judgement], library: Library) -> Theorem:
+    """The theorem, if the bytes of its certificate establish what was found. `judgements` begins with its own."""
+    try:
+        found, judgement = verified(theorem.certificate, library)
+        require(found.verdict == worst([each.verdict for each in judgements]), f"it shows `{found.verdict}`")
+        require(_verdicts(judgement) == _verdicts(judgements[0]), "it judges other lines")
+    except Rejected as why:
+        note = f"The kernel rejected the certificate of this audit, so nothing is reported: {why}"
+        return Theorem(theorem.file, theorem.title, "unknown", notes=(note,))
+    return theorem
+
+
+def _verdicts(judgement: Judgement) -> list[tuple[Term, str]]:
+    pairs = zip(judgement.statement.lines, judgement.findings, strict=True)
+    return [(line.formula.plain, finding.verdict) for line, finding in pairs]
+
+
 def _audit(proof: ProofFile, values: Mapping[Term, Term], options: Options) -> Theorem:
-    uses_library = proof.exports.lemmas or proof.exports.symbols or proof.exports.sorts
-    shelf = Shelf(bundled_library() if uses_library else Library(), options)
+    shelf = Shelf(bundled_library() if _needs_library(proof) else Library(), options)
     own = [shelf.prove(lemma, search=True) for lemma in proof.lemmas]
-    outline = with_values(proof.theorem, values)
+    outline = faithful(with_values(proof.theorem, values))
     main = Run(shelf, proof.file, outline, outline.statement)
-    part = main.judged(_contradiction(main, options.seconds))
-    gaps = [Run(shelf, proof.file, gap, with_values(gap, values).statement).judged() for gap in proof.gaps]
+    cited = [lemma for lemma in shelf.parts if lemma.source and lemma.formula.plain not in shelf.library.lemmas]
+    efforts = [min(options.seconds, BRIEF), min(options.seconds, 4 * BRIEF)]
+    part = main.judged(examine(main, efforts, cited))
+    gap_outlines = [faithful(gap, definitions_of(outline)) for gap in proof.gaps]
+    gaps = [_run_gap(shelf, proof.file, gap, values) for gap in gap_outlines]
 
     checks = _remarked(main, outline, part)
     verdicts = [each.judgement.verdict for each in (part, *gaps, *own)]
@@ -215,14 +238,17 @@ def _audit(proof: ProofFile, values: Mapping[Term, Term], options: Options) -> T
     imported = {lemma: each.judgement.verdict for lemma, each in shelf.parts.items() if lemma not in proof.lemmas}
     failed = {lemma: verdict for lemma, verdict in imported.items() if verdict != "proved"}
     lemmas = [each.encoded for lemma, each in shelf.parts.items() if lemma not in failed]
-    return replace(
+    theorem = replace(
         _trusted(theorem, [part] if outline.statement.lines else own, [*gaps, *own], shelf),
         restrictions=hidden_restrictions(assumed),
         sections=_sections(checks),
-        gaps=tuple(map(_gap, proof.gaps, gaps)),
+        gaps=tuple(map(_gap, gap_outlines, gaps)),
         notes=tuple(f"The lemma {l.name} ({Path(l.file).name}:{l.line}) is {v}." for l, v in failed.items()),
         certificate=theorem_certificate(part.encoded, lemmas, [gap.encoded for gap in gaps]),
     )
+    if options.progress:
+        options.progress((proof.file, 0, "certificate"))
+    return _confirmed(theorem, [each.judgement for each in (part, *gaps, *own)], shelf.library)
 
 
 def run(proof: ProofFile, values: Mapping[Term, Term] | None = None, options: Options | None = None) -> Theorem:

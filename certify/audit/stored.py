@@ -9,29 +9,12 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
-from typing import Any
 
-from ..bundled import LIBRARY
 from ..files import write_whole
-from ..language.modules import Lemma, bundled_library, library_modules
-
-FOLDER = LIBRARY / "stored"
-
-
-@cache
-def _lines(module: str) -> dict[str, str]:
-    path = FOLDER / f"{module}.txt"
-    lines = path.read_text(encoding="utf-8").splitlines() if path.is_file() else []
-    return dict(line.partition(" ")[::2] for line in lines)
-
-
-def stored_proof(lemma: Lemma) -> tuple[list[str], Any] | None:
-    """The names of the lemmas that the proof uses, and the encoded proof."""
-    file = Path(lemma.file)
-    line = _lines(file.stem).get(lemma.name) if file.parent == LIBRARY else None
-    return tuple(json.loads(line)) if line else None
+from ..language.modules import bundled_library, library_modules
+from .lemmas import STORED, Shelf
+from .options import Options
 
 
 def store(modules: Sequence[str] = ()) -> list[str]:
@@ -39,9 +22,6 @@ def store(modules: Sequence[str] = ()) -> list[str]:
 
     Gives the names of those that are not proved.
     """
-    from .checking import Options
-    from .lemmas import Shelf
-
     shelf, texts, failed = Shelf(bundled_library(), Options(thorough=True)), {}, []
     named = {Path(module.file).stem: module for module in library_modules()}
     wanted = [Path(name).stem for name in modules] or list(named)
@@ -57,7 +37,7 @@ def store(modules: Sequence[str] = ()) -> list[str]:
             entry = [[used.name for used in part.uses], part.encoded]
             lines.append(f"{lemma.name} {json.dumps(entry, separators=(',', ':'))}\n")
         if lines:
-            texts[FOLDER / f"{Path(module.file).stem}.txt"] = "".join(lines)
+            texts[STORED / f"{Path(module.file).stem}.txt"] = "".join(lines)
     write_whole(texts)
     return failed
 

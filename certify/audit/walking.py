@@ -15,6 +15,7 @@ from ..kernel.logic.theorem import Point
 from ..kernel.printing import show
 from ..kernel.terms import FALSE, TRUE, Claim, Term, body_at, make
 from ..language.outline import Item
+from ..numeric.budget import OUT_OF_TIME
 from ..search.logic import Context, Stuck
 from ..search.logic.context import parts
 from .checking import Checker
@@ -216,7 +217,7 @@ class Block:
         values = dict(zip(item.terms[::2], map(checker.put, item.terms[1::2]), strict=True))
         try:
             if not checker.may_search(item):
-                raise Stuck("the time limit was reached")
+                raise Stuck(OUT_OF_TIME)
             point = supported(values, claim, checker.prover, checker.options.seconds, context, checker.hints(item))
             if context.chain[0] is self.context:
                 point = point._replace(facts=tuple(f for f in map(self.close, point.facts) if isinstance(f, Fact)))

@@ -5,14 +5,15 @@ from __future__ import annotations
 import json
 import re
 from pathlib import Path
-from time import perf_counter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from certify.audit.options import GRACE, READING
 from certify.batch.lines import Line, read_claim, read_id
-from certify.tasks import GRACE
-from certify.tasks.claims import judged
-from certify.workers.child import Stopped
+from certify.workers.child import Stopped, announce
 from certify.workers.process import Worker
+
+if TYPE_CHECKING:
+    from certify.audit.results import Answer
 
 MODULES = ("certify.batch.warm",)
 
@@ -38,13 +39,32 @@ def _text(line: Line, identifier: object, fields: dict[str, object]) -> str:
     return json.dumps({"id": identifier, "line": line.number, **fields, "input": line.digest})
 
 
-def undecided(line: Line, verdict: str, reason: str, seconds: float = 0.0) -> Reply:
-    fields = {"verdict": verdict, "seconds": round(seconds, 6), "reason": reason}
-    return Reply(verdict, _text(line, read_id(line), fields), {})
+def undecided(line: Line, verdict: str, reason: str) -> Reply:
+    return Reply(verdict, _text(line, read_id(line), {"verdict": verdict, "seconds": 0.0, "reason": reason}), {})
 
 
-def reply_to(line: Line, settings: Settings) -> Reply:
-    """This runs in the worker, so that the parent has nothing left to do but print."""
+def _limit(_: object, seconds: float) -> None:
+    """A stopped line is answered without its claim, so a stage needs only its time limit."""
+    announce(None, seconds)
+
+
+def propose(line: Line, settings: Settings) -> Answer | None:
+    """What the search finds, or None if the line cannot be read. On a cluster, this is all that runs there."""
+    from certify.audit.claim import proposal
+
+    try:
+        return proposal(read_claim(line), settings.seconds, _limit)
+    except ValueError:
+        return None
+
+
+def reply_to(line: Line, settings: Settings, proposed: Answer | None = None) -> Reply:
+    """Answer the line with what the kernel confirms of `proposed`, or else of our own search.
+
+    This runs in the worker, so that the parent has nothing left to do but print.
+    """
+    from certify.audit.claim import proposal
+    from certify.audit.confirming import confirmed
     from certify.kernel.certificate import certificate_text
     from certify.report import to_json
 
@@ -52,7 +72,9 @@ def reply_to(line: Line, settings: Settings) -> Reply:
         claim = read_claim(line)
     except ValueError as why:
         return undecided(line, "invalid", str(why))
-    result, identifier, files = judged(claim, settings.seconds), read_id(line), {}
+    proposed = proposed or proposal(claim, settings.seconds, _limit)
+    _limit(None, settings.seconds + 5 * GRACE)
+    result, identifier, files = confirmed(claim, proposed), read_id(line), {}
     fields = to_json(result)
     if settings.certificates is not None and result.certificate:
         path = settings.certificates / certificate_name(line, identifier)
@@ -60,9 +82,8 @@ def reply_to(line: Line, settings: Settings) -> Reply:
     return Reply(result.verdict, _text(line, identifier, fields), files)
 
 
-def answer(worker: Worker, line: Line, settings: Settings) -> Reply:
-    began = perf_counter()
+def answer(worker: Worker, line: Line, settings: Settings, proposed: Answer | None = None) -> Reply:
     try:
-        return worker.call(reply_to, line, settings, seconds=settings.seconds + GRACE)
+        return worker.call(reply_to, line, settings, proposed, seconds=READING)
     except Stopped as why:
-        return undecided(line, "unknown", str(why), min(perf_counter() - began, settings.seconds + GRACE))
+        return undecided(line, "unknown", str(why))

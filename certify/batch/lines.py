@@ -13,10 +13,16 @@ if TYPE_CHECKING:
 
 MAX_LINE = 2_000_000  # characters
 _SHAPE = 'write one object a line, such as {"id": "a", "vars": {"x": "real"}, "assume": ["x > 0"], "claim": "x >= 0"}'
-# Other keys are notes, and are ignored. But to ignore a misspelt `assume` would be to answer another question.
+# Other keys are notes, and are ignored. But to ignore what was meant as a hypothesis would be to answer another question.
 _MISSPELT = {
-    "assume": re.compile("ass?um|hypothes|premis|given|condition|constraint"),
-    "vars": re.compile("vars?$|variable|integer"),
+    "assume": re.compile(
+        r".*(ass?um|hyp|premis|given|condition|constraint|suppos|requir|provid|restrict)"
+        r"|(where|when|whenever|if|with|under|for|for.?all|such.?that|s\.?t\.?|subject.?to|let|facts?|context"
+        r"|domains?|ranges?|bounds?|def|defs|defines?|definitions?)$"
+    ),
+    "vars": re.compile(
+        r"(.*_)?(vars?|ints?|reals?|nats?|naturals?|sorts?|types?|symbols?|params?)$|.*(variable|integer|parameter)"
+    ),
 }
 
 
@@ -90,7 +96,7 @@ def read_claim(line: Line) -> Claim:
     fields = read_fields(line)
     for key in fields:
         for wanted, pattern in _MISSPELT.items():
-            if key != wanted and fields[key] and not fields.get(wanted) and pattern.match(key):
+            if key not in _MISSPELT and fields[key] and pattern.match(key):
                 raise ValueError(f"the key {key[:40]!r} is not read: did you mean {wanted!r}?")
     claim, assumptions, sorts = fields.get("claim"), fields.get("assume"), fields.get("vars")
     assumptions = [] if assumptions in (None, "") else [assumptions] if isinstance(assumptions, str) else assumptions
@@ -99,7 +105,7 @@ def read_claim(line: Line) -> Claim:
     if not (isinstance(assumptions, list) and all(isinstance(text, str) for text in assumptions)):
         raise ValueError("`assume` must be a list of formulas, each in a string")
     if not isinstance(sorts, dict | None):
-        raise ValueError('`vars` must map each name to "real" or "integer"')
+        raise ValueError('`vars` must map each name to its sort, such as "real", "integer" or "vec"')
     if any(re.search("[\b\f]|\t[a-z]{2}|\r[a-z]|\n(?:eq?|u|ot|mid)\\b", text) for text in (claim, *assumptions)):
         raise ValueError(
             "JSON read a LaTeX command, such as \\frac, as a control character: write each backslash twice"

@@ -42,6 +42,14 @@ def _names(text: str) -> list[str]:
     return text.replace(",", " ").split()
 
 
+def _declarations(text: str) -> list[tuple[str, str]]:
+    """`x, y : vec`, or names alone, which are then real."""
+    names, colon, sort = text.partition(":")
+    if not _names(names) or (colon and not sort.strip()):
+        raise ArgumentTypeError(f"write names and their sort, as in 'x, y : vec', not {text.strip()!r}")
+    return [(name, sort.strip() or "real") for name in _names(names)]
+
+
 def _shielded(argument: str) -> str:
     """argparse would take `-x^2<=0` for an option, but not with a space before it. `_formula` removes that."""
     is_option = re.fullmatch(r"--?|--?[A-Za-z][\w-]*|--[a-z]{2}[a-z-]*=.*", argument, re.DOTALL)
@@ -74,6 +82,8 @@ def _add_context(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--assume", type=_formula, action="append", default=[], metavar="F", help="an assumption; may be repeated")
     add("--integer", type=_names, action="extend", default=[], metavar="n,k", help="integer names; the rest are real")
+    text = "names and their sort, such as 'x, y : vec' or 'X : random real'; may be repeated"
+    add("--var", type=_declarations, action="extend", default=[], metavar="'x : SORT'", help=text)
 
 
 def _add_audit(parser: ArgumentParser, out: str | None) -> None:
@@ -95,6 +105,7 @@ def _prove(parser: ArgumentParser) -> None:
     certify prove 'log(1 + x) <= x' --assume 'x > -1'
     certify prove '2^n >= n^2' --assume 'n >= 1' --integer n --repair
     certify prove '\\sqrt{ab} \\le \\frac{a+b}{2}' --assume 'a > 0, b > 0'
+    certify prove '\\langle x, y \\rangle \\le \\|x\\| \\|y\\|' --var 'x, y : vec'
     certify prove --batch claims.jsonl --certificates certificates > answers.jsonl
     """
     parser.add_argument("claim", type=_formula, nargs="?", metavar="CLAIM", help="a formula, plain or in LaTeX")
@@ -233,7 +244,7 @@ _COMMANDS: list[Callable[[ArgumentParser], None]] = [
 def _misuse_of_prove(given: Namespace) -> str:
     if (given.claim is None) == (given.batch is None):
         return "give either a CLAIM or --batch FILE.jsonl"
-    single, batch = ("assume", "integer", "certificate", "repair"), ("certificates", "resume", "scheduler")
+    single, batch = ("assume", "integer", "var", "certificate", "repair"), ("certificates", "resume", "scheduler")
     wrong, needs = (batch, "--batch") if given.batch is None else (single, "a single CLAIM")
     return next((f"--{option} goes only with {needs}" for option in wrong if getattr(given, option)), "")
 
@@ -260,6 +271,9 @@ def parse(argv: Sequence[str]) -> Namespace:
     if extra:
         hint = ". Put each formula in quotes, with its own --assume" if takes_formulas else ""
         commands.choices[given.command].error(f"unrecognized arguments: {' '.join(extra)}{hint}")
+    for name, sort in given.var if takes_formulas else ():
+        if dict(given.var)[name] != sort or (name in given.integer and sort != "integer"):
+            commands.choices[given.command].error(f"`{name}` is given two sorts")
     if given.command == "prove" and (misuse := _misuse_of_prove(given)):
         commands.choices["prove"].error(misuse)
     return given

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from certify.audit.options import Request
 from certify.bundled import PROOFS
 from certify.cli.output import print_json, save
 from certify.cli.progress import Progress
@@ -19,15 +20,15 @@ from certify.workers.pool import perform_all
 from certify.workers.process import Worker
 
 if TYPE_CHECKING:
-    from certify.audit.results import Theorem
+    from certify.audit.results import Audited, Theorem
     from certify.report import Audit
     from certify.sparse.results import Instances
 
 WATCH_EVERY = 0.2  # seconds
 
 
-def _effort(given: Namespace) -> proofs.Effort:
-    return proofs.Effort(given.timeout, given.slack, given.repairs)
+def _request(given: Namespace) -> Request:
+    return Request(given.timeout, given.slack, given.repairs)
 
 
 def _under(folder: Path) -> list[str]:
@@ -44,19 +45,19 @@ def _expanded(names: Iterable[str]) -> list[str]:
     return [*dict.fromkeys(file for name in names for file in (_under(Path(name)) if Path(name).is_dir() else [name]))]
 
 
-def _audit(file: str, effort: proofs.Effort, progress: Progress, worker: Worker) -> proofs.Audited:
+def _audit(file: str, request: Request, progress: Progress, worker: Worker) -> Audited:
     """A file that cannot be read does not keep the others from being audited."""
     worker.start()
     from certify.language import InputError
 
     try:
-        return proofs.audit(worker, file, effort, progress)
+        return proofs.audit(worker, file, request, progress)
     except InputError as why:
         return proofs.unfinished(file, "invalid", str(why))
 
 
 def _audits(files: Iterable[str], given: Namespace, progress: Progress) -> list[Callable[[Worker], Any]]:
-    return [partial(_audit, file, _effort(given), progress) for file in files]
+    return [partial(_audit, file, _request(given), progress) for file in files]
 
 
 def _write(audit: Audit, given: Namespace) -> None:
@@ -105,7 +106,7 @@ def _stamp(path: Path) -> tuple[int, int] | None:
 
 def _watch(files: Sequence[str], given: Namespace) -> int:
     """One worker stays alive and remembers its searches. A file is run again only if it or an import was saved."""
-    effort, status = _effort(given)._replace(remember=True), BAD_INPUT
+    request, status = _request(given)._replace(remember=True), BAD_INPUT
     theorems: dict[str, Theorem] = {}
     stamps: dict[str, dict[Path, object]] = {file: {Path(file): "not yet read"} for file in files}
     with Worker(proofs.MODULES) as worker, suppress(KeyboardInterrupt):
@@ -118,7 +119,7 @@ def _watch(files: Sequence[str], given: Namespace) -> int:
             with Progress("reading") as progress:
                 for file in changed:
                     stamps[file] = {path: _stamp(path) for path in stamps[file]}  # first, or a save could be missed
-                    theorems[file], imports = _audit(file, effort, progress, worker)
+                    theorems[file], imports = _audit(file, request, progress, worker)
                     if theorems[file].verdict == "invalid":  # the fault may be in a module that is not yet known
                         imports = tuple(Path(file).parent.glob("*.proof"))
                     stamps[file] = {path: _stamp(path) for path in imports} | stamps[file]

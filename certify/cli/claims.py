@@ -33,7 +33,7 @@ def prove(given: Namespace) -> int:
         worker.start()
         import_module("certify.report")  # while the worker makes its own imports
         with Progress("searching"):
-            question = claims.Question(given.claim, given.assume, given.integer)
+            question = claims.Question(given.claim, given.assume, given.integer, dict(given.var))
             answer = claims.prove(worker, question, given.timeout, given.repair)
     deliver(answer, given)
     return exit_status([answer.verdict])
@@ -44,7 +44,7 @@ def best(given: Namespace) -> int:
         worker.start()
         import_module("certify.report")
         with Progress(f"looking for the best {given.constant}"):
-            question = claims.Question(given.claim, given.assume, given.integer)
+            question = claims.Question(given.claim, given.assume, given.integer, dict(given.var))
             found = claims.best(worker, given.constant, question, given.direction, given.timeout)
     deliver(found, given)
     return exit_status([found.verdict])

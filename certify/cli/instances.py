@@ -5,6 +5,7 @@ from __future__ import annotations
 from argparse import Namespace
 from functools import partial
 
+from certify.audit.options import Request
 from certify.cli.output import deliver
 from certify.cli.progress import Progress
 from certify.tasks import PROVED, instances, proofs
@@ -27,7 +28,7 @@ def design(given: Namespace) -> int:
     file = str(instances.minimax_file(given.covariance))
     bound, audit = (
         partial(instances.design, question=question),
-        partial(proofs.audit, file=file, effort=proofs.Effort()),
+        partial(proofs.audit, file=file, request=Request()),
     )
     with Progress("bounding the eigenvalues"):
         found, (theorem, _) = perform_all([bound, audit], jobs=2)

@@ -10,11 +10,13 @@ from .card import Card, Phrase, Row, filled, row, sentence
 from .subjects import Verification
 
 
-def _claim_rows(claim: Claim, constant: Term | None = None) -> list[Row]:
+def _claim_rows(claim: Claim, constant: Term | None = None, exists: tuple[Term, ...] = ()) -> list[Row]:
+    listed = {formula.plain for formula in exists}
     return [
         row("Claim", (claim.goal,)),
         row("For all", phrases.declarations(var for var in claim.variables if var is not constant)),
-        row("Assuming", *[(assumption,) for assumption in claim.assumptions]),
+        row("Assuming", *[(assumption,) for assumption in claim.assumptions if assumption.plain not in listed]),
+        row("Assumed to exist", *[(formula,) for formula in exists]),
     ]
 
 
@@ -22,10 +24,13 @@ def answer_card(answer: Answer) -> Card:
     proved = answer.verdict == "proved"
     example: Phrase = ("The assumptions hold at ", *phrases.point(answer.example)) if answer.example else ()
     rows = filled(
-        *_claim_rows(answer.claim),
+        *_claim_rows(answer.claim, exists=answer.exists),
         phrases.restrictions_row(answer.restrictions),
         row("Proof", (sentence(answer.method),) if proved and answer.method else ()),
+        row("Found", phrases.named_values(answer.constants)),
+        row("Base lemmas", (", ".join(lemma.name for lemma in answer.lemmas),) if answer.lemmas else ()),
         row("Example", example if proved and answer.claim.assumptions else ()),
+        row("Caution", (phrases.NOT_MET,) if proved and answer.claim.assumptions and answer.example is None else ()),
         *phrases.witness_rows(answer.claim.goal, answer.witness),
         *phrases.repair_rows(answer.repair, carried=False),
         *phrases.open_rows(answer.reason, answer.open_goal),

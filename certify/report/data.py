@@ -13,7 +13,7 @@ from certify.kernel.terms import Claim, Term
 from certify.sparse.results import Design, Extreme, Instances, Packing
 
 from .card import printed
-from .phrases import sides
+from .phrases import distinctly_named, sides
 from .subjects import Audit, Verification
 
 Json = dict[str, Any]
@@ -39,6 +39,10 @@ class _Writer:
     def point(self, point: Point | None) -> Json | None:
         return None if point is None else {var.name: self.term(value) for var, value in point.items()}
 
+    def named(self, values: Iterable[tuple[str, Term]]) -> Json:
+        """Two values of one name, as in an order that holds both ways, are told apart by a prime."""
+        return {name: self.term(value) for name, value in distinctly_named(values)}
+
     def claim(self, claim: Claim) -> Json:
         return {"claim": self.term(claim.goal), "assume": self.terms(claim.assumptions)}
 
@@ -61,7 +65,10 @@ class _Writer:
 
     def repair(self, repair: Repair) -> Json:
         return {"formula": self.term(repair.formula), "outcome": repair.outcome} | _present(
-            change=repair.change, condition=self.term(repair.condition), conclusion=self.term(repair.conclusion)
+            change=repair.change,
+            condition=self.term(repair.condition),
+            conclusion=self.term(repair.conclusion),
+            constants=self.named(repair.constants),
         )
 
     def slack(self, slack: Slack) -> Json:
@@ -91,8 +98,12 @@ class _Writer:
 
     def gap(self, gap: Gap) -> Json:
         checks = [self.check(check) for check in walk(gap.checks) if check.verdict]
-        stated = {"title": gap.title, "line": gap.line, "prose": gap.prose}
-        return stated | {"assumptions": self.facts(gap.assumptions), "checks": checks}
+        stated = {"title": gap.title, "line": gap.line, "prose": gap.prose, "verdict": gap.verdict}
+        return stated | {
+            "assumptions": self.facts(gap.assumptions),
+            "citations": self.facts(gap.citations),
+            "checks": checks,
+        }
 
 
 def theorem_json(theorem: Theorem) -> Json:
@@ -108,7 +119,7 @@ def theorem_json(theorem: Theorem) -> Json:
         "restrictions": out.terms(theorem.restrictions),
         "citations": out.facts(theorem.citations),
         "conclusions": out.facts(theorem.conclusions),
-        "example": out.point(theorem.example),
+        "example": None if theorem.cites_lemmas else out.point(theorem.example),
         "constants": {constant.name: out.constant(constant) for constant in theorem.constants},
         "lemmas": [{"name": x.name, "statement": out.term(x.statement), "source": x.source} for x in theorem.lemmas],
         "checks": [out.check(check) for check in theorem.checks],
@@ -133,6 +144,9 @@ def answer_json(answer: Answer) -> Json:
             open_goal=answer.open_goal,
             example=out.point(answer.example),
             restrictions=out.terms(answer.restrictions),
+            assumed_to_exist=out.terms(answer.exists),
+            constants=out.named(answer.constants),
+            lemmas=[lemma.name for lemma in answer.lemmas],
             repair=answer.repair and out.repair(answer.repair),
         )
     )

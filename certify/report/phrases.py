@@ -14,10 +14,11 @@ from certify.audit.results import Point, Repair
 from certify.kernel.errors import Rejected, TooLarge
 from certify.kernel.logic.functions import instance
 from certify.kernel.printing import show, show_sort
-from certify.kernel.terms import RELATIONS, SCALARS, Term, make, number
+from certify.kernel.terms import RELATIONS, SCALARS, Term, make, number, variable
 
 from .card import Item, Phrase, Row, joined, row, sentence
 
+NOT_MET = "The assumptions are not shown satisfiable: no point that meets them was found."
 _ONE = number(1)
 _PLAIN = re.compile(r"-?(\d\d?/\d\d?|[\d.]+(e-?\d+)?)")
 
@@ -58,6 +59,19 @@ def equation(var: Term, value: Term) -> Phrase:
 
 def point(values: Point) -> Phrase:
     return joined(equation(var, value) for var, value in values.items())
+
+
+def distinctly_named(values: Iterable[tuple[str, Term]]) -> list[tuple[str, Term]]:
+    found: dict[str, Term] = {}
+    for name, value in values:
+        while name in found:
+            name += "'"
+        found[name] = value
+    return list(found.items())
+
+
+def named_values(values: Iterable[tuple[str, Term]]) -> Phrase:
+    return joined(equation(variable(name, value.sort), value) for name, value in distinctly_named(values))
 
 
 def declarations(variables: Iterable[Term]) -> Phrase:
@@ -137,6 +151,8 @@ def repair_rows(repair: Repair | None, carried: bool) -> list[Row]:
     items = [Item((repair.formula, *condition), (f"proved; {repair.change}" if repair.change else "proved",))]
     if carried:
         items.append(Item((_OUTCOMES[repair.outcome], *([repair.conclusion] if repair.conclusion else ()))))
+    if repair.constants:
+        items.append(Item(("The repaired proof has ", *named_values(repair.constants))))
     return [Row("Repair", tuple(items))]
 
 

@@ -55,6 +55,9 @@ def _listed(checks: list[Check]) -> str:
 def headline(theorem: Theorem) -> str:
     checks = theorem.checks
     counted = f"{count(len(checks), 'check')}: {tally(check.verdict for check in checks)}." if checks else ""
+    empty = [gap for gap in theorem.gaps if gap.verdict == "vacuous"]
+    if theorem.verdict == "vacuous" and empty and not theorem.contradiction:
+        return f"The assumptions of the gap at line {empty[0].line} contradict each other, so it says nothing."
     if theorem.verdict == "vacuous":
         return "The assumptions and citations contradict each other, so the statement says nothing."
     if refuted := [check for check in checks if check.verdict == "refuted"]:
@@ -131,8 +134,12 @@ def lemma_rows(audit: Audit) -> list[Row]:
 def _example_row(theorem: Theorem) -> Row:
     if theorem.verdict == "vacuous" or not (theorem.assumptions or theorem.citations):
         return row("Example")
+    if theorem.cites_lemmas:
+        return row(
+            "Caution", ("The citations are not shown satisfiable: no example can show that a cited lemma holds.",)
+        )
     if theorem.example is None:
-        return row("Caution", ("The assumptions are not shown satisfiable: no point that meets them was found.",))
+        return row("Caution", (phrases.NOT_MET,))
     hypotheses = "assumptions and citations" if theorem.citations else "assumptions"
     at: Phrase = (" at ", *phrases.point(theorem.example)) if theorem.example else ()
     return row("Example", (f"The {hypotheses} hold", *at), detail=True)
@@ -226,7 +233,7 @@ def _finding_rows(theorem: Theorem) -> Iterator[Row]:
 
 def gap_rows(gap: Gap) -> tuple[Row, ...]:
     """A gap's checks hold under its own assumptions, and not under the theorem's."""
-    return filled(_facts("Assuming", gap.assumptions))
+    return filled(_facts("Assuming", gap.assumptions), _facts("Citing", gap.citations))
 
 
 def digest(theorem: Theorem) -> Phrase:

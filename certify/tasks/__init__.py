@@ -1,7 +1,6 @@
 """What the commands and the Python API ask of a worker, and what they conclude when it is stopped.
 
-A public function here runs in the parent, and hands a private one to the worker. Imports stand inside the functions,
-so that the parent never loads the search.
+The work is named as "module:function", so that the parent never loads the search.
 """
 
 from collections.abc import Iterable
@@ -11,7 +10,6 @@ SECONDS, VERIFY_SECONDS, PACKING_SECONDS, DESIGN_SECONDS = 5.0, 60.0, 10.0, 30.0
 MAX_WORDS = 100_000
 
 MAX_SECONDS = 1_000_000
-GRACE = 1.0  # seconds past its budget at which a search that has not stopped itself is killed
 
 PROVED, REFUTED, BAD_INPUT, UNKNOWN = range(4)  # the exit statuses
 _STATUS = {"proved": PROVED, "refuted": REFUTED, "vacuous": REFUTED, "invalid": BAD_INPUT}

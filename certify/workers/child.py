@@ -16,6 +16,7 @@ from importlib import import_module
 from typing import BinaryIO
 
 MAX_MEMORY = 4 * 2**30
+DIED = "the worker process"  # begins the reason for every call that is worth making again
 RARELY = 100_000  # allocations between collections: terms are many, long-lived, and seldom garbage
 
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, Self, TypeVar
 
-from .child import STALLED, TIMED_OUT, Died, Stopped
+from .child import DIED, STALLED, TIMED_OUT, Died, Stopped
 
 T = TypeVar("T")
 
@@ -22,8 +22,8 @@ def _why_it_ended(status: int | None) -> Stopped:
     if status == TIMED_OUT:
         return Stopped("the CPU time limit was reached before the budget of work was spent")
     if status == STALLED:
-        return Died("the worker process stalled")
-    return Died(f"the worker process crashed (status {status})")
+        return Died(f"{DIED} stalled")
+    return Died(f"{DIED} crashed (status {status})")
 
 
 class Worker:

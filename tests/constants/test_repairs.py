@@ -2,8 +2,9 @@
 
 import pytest
 
+from certify.audit.auditing import audit_proof
 from certify.audit.checking import Options
-from certify.audit.constants import audit_proof, repair_claim
+from certify.audit.repairs import repair_claim
 from certify.kernel.printing import show
 from certify.language import parse_claim
 from certify.language.modules import read_text

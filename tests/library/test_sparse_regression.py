@@ -5,9 +5,8 @@ from functools import cache
 
 import pytest
 
+from certify.audit.auditing import Auditor, audit_proof
 from certify.audit.checking import Options
-from certify.audit.constants import audit_proof
-from certify.audit.constants.auditing import Auditor
 from certify.audit.results import walk
 from certify.audit.running import run, with_formula
 from certify.bundled import PROOFS

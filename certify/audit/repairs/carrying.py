@@ -10,12 +10,12 @@ from ...kernel.logic.statement import constant_values
 from ...kernel.terms import RELATIONS, Claim, Term, conjunction, conjuncts, make, substitute
 from ...language.outline import Item, Outline, walk
 from ...search.logic.shapes import is_scalar
+from ..constants.demands import Demand, demands, relaxations, view
+from ..constants.effort import Effort
 from ..results import Check, Repair, Theorem
 from ..running import with_formula, with_values
-from .demands import Demand, demands, relaxations, view
+from .claims import Repairer, repairs
 from .edits import Edit, Fault, K, of_constants
-from .effort import Effort
-from .repairs import Repairer, repairs
 
 MAX_REPAIRS = 4  # refuted steps of one file that get a repair
 MAX_TRIES = 3  # repairs of one step that are carried forward
@@ -133,16 +133,36 @@ def _conclusions(theorem: Theorem) -> list[Check]:
     return [check for check in theorem.checks if check.kind == "conclude"]
 
 
-def _concluded(repair: Repair, before: Theorem, after: Theorem) -> Repair:
-    old, new = _conclusions(before), _conclusions(after)
-    conditions = [check for check in after.checks if check.kind == "constant"]
-    if after.verdict == "vacuous" or any(check.verdict != "proved" for check in (*new, *conditions)):
+def _stated(theorem: Theorem, outline: Outline, *kinds: str) -> list[Term]:
+    """The kernel's lines of these kinds, at the values that the audit gave to the constants."""
+    values = {constant.variable: constant.value for constant in theorem.constants}
+    return [substitute(line.formula, values) for line in outline.statement.lines if line.kind in kinds]
+
+
+def _concluded(repair: Repair, before: tuple[Theorem, Outline], after: tuple[Theorem, Outline]) -> Repair:
+    """The theorem survives only if the repaired proof has the same conclusions under the same hypotheses."""
+    theorem = after[0]
+    owed = [check for check in theorem.checks if check.kind in ("conclude", "constant")]
+    if theorem.verdict == "vacuous" or not owed or any(check.verdict != "proved" for check in owed):
         return repair
-    changed = [b.formula for a, b in zip(old, new, strict=True) if a.expanded is not b.expanded and b.formula]
-    if not changed:
+    old = {constant.name: constant.value for constant in before[0].constants}
+    moved = tuple((c.name, c.value) for c in theorem.constants if c.value.plain is not old[c.name].plain)
+    repair = replace(repair, constants=moved, certificate=theorem.certificate)
+
+    def changed(*kinds: str) -> list[Term]:
+        pairs = zip(_stated(*before, *kinds), _stated(*after, *kinds), strict=True)
+        return [second for first, second in pairs if first.plain is not second.plain]
+
+    hypotheses, conclusions = changed("assume", "cite"), changed("conclude")
+    if not hypotheses and not conclusions:
         return replace(repair, outcome="survives")
-    values = {constant.variable: constant.value for constant in after.constants}
-    return replace(repair, outcome="changed", conclusion=substitute(conjunction(*changed), values))
+    values = {constant.variable: constant.value for constant in theorem.constants}
+    pairs = zip(_conclusions(theorem), _stated(*before, "conclude"), _stated(*after, "conclude"), strict=True)
+    shown = [check.formula or new for check, was, new in pairs if hypotheses or was.plain is not new.plain]
+    conclusion = substitute(conjunction(*shown), values)
+    if hypotheses:
+        conclusion = make("implies", conjunction(*hypotheses), conclusion)
+    return replace(repair, outcome="changed", conclusion=conclusion)
 
 
 class Mender:
@@ -178,7 +198,7 @@ class Mender:
         draft, lost = draft.carried(edit, self.seconds, self.derive)
         if lost:
             return replace(repair, outcome="lost")
-        return _concluded(repair, self.theorem, self.audit(draft.outline))
+        return _concluded(repair, (self.theorem, self.draft.outline), (self.audit(draft.outline), draft.outline))
 
     def repair(self, check: Check, demand: Demand) -> Repair | None:
         """The smallest repair, unless it takes one of the next few to settle the conclusion."""

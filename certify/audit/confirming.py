@@ -1,0 +1,114 @@
+"""Checking the bytes of a certificate as `verify` would, so that what is reported is what they establish."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from ..kernel.certificate import Verified, certificate_text, verify
+from ..kernel.errors import Rejected, require
+from ..kernel.logic.encoding import decode_development
+from ..kernel.logic.rules import Fact
+from ..kernel.logic.statement import Library
+from ..kernel.logic.theorem import Judgement
+from ..kernel.operators import TWINS
+from ..kernel.scalar import check_witness, defined
+from ..kernel.terms import BINDERS, FALSE, SCALARS, Claim, Term, conjuncts, subterms
+from . import verifying
+from .results import Answer, Lemma
+
+_BEYOND_SCALARS = (BINDERS | {"apply", "symbol"}) - {"sum"}
+_EXISTENCE = ("integrable", "integrable_vector", "differentiable")  # the library's symbols that say so
+
+
+def is_arithmetic(claim: Claim) -> bool:
+    """Whether the scalar search sees all of the claim, which then needs no library."""
+    terms = subterms(*claim.assumptions, claim.goal)
+    return all(var.sort in SCALARS for var in claim.variables) and all(t.op not in _BEYOND_SCALARS for t in terms)
+
+
+def verified(certificate: Any, library: Library | None = None) -> tuple[Verified, Judgement]:
+    """Raises Rejected. Without a library, the bundled one is loaded if the certificate needs it."""
+    found = verify(certificate_text(certificate), verifying.library if library is None else lambda: library)
+    if found.judgement is None:
+        raise Rejected("the certificate is not for a claim or a theorem")
+    return found, found.judgement
+
+
+def _says_exists(formula: Term) -> bool:
+    while formula.op in ("forall", "implies"):
+        formula = formula.args[-1]
+    if formula.op == "and":
+        return all(map(_says_exists, formula.args))
+    while formula.op == "apply":
+        formula = formula.args[0]
+    return formula.op in TWINS.values() or (formula.op == "symbol" and formula.name in _EXISTENCE)
+
+
+def assumed_to_exist(claim: Claim) -> tuple[Term, ...]:
+    """The means, integrals and limits that the assumptions grant, outright or by having to be defined."""
+    parts = [part for a in claim.assumptions for part in (*conjuncts(a), *conjuncts(defined(a)))]
+    return tuple({part.plain: part for part in parts if _says_exists(part)}.values())
+
+
+def _exhibited(goal: Term, proof: Fact) -> Iterator[tuple[str, Term]]:
+    """The values that a proof gives to the `exists` variables with which the goal, or a conjunct of it, begins."""
+    wanted = {part.plain: part for part in conjuncts(goal) if part.op == "exists"}
+    pending, seen = [proof], {proof}
+    for fact in pending:
+        if fact.rule == "exhibit" and (part := wanted.pop(fact.formula.plain, None)):
+            while fact.rule == "exhibit" and part.op == "exists":
+                _, value, fact, _ = fact.arguments
+                yield part.name, value
+                part = part.args[0]
+        else:
+            pending += [premise for premise in fact.premises if premise not in seen]
+            seen.update(fact.premises)
+
+
+def _constants_found(claim: Claim, certificate: Any) -> tuple[tuple[str, Term], ...]:
+    if not any(part.op == "exists" for part in conjuncts(claim.goal)) or certificate["kind"] != "theorem":
+        return ()
+    proof = decode_development(certificate["theorem"]).evidence[-1]
+    found = list(_exhibited(claim.goal, proof)) if isinstance(proof, Fact) else []
+    # A value that mentions something obtained inside the proof would mean nothing to a reader.
+    return tuple(found) if all(value.free <= set(claim.variables) for _, value in found) else ()
+
+
+def _established(claim: Claim, proposed: Answer) -> Answer:
+    certificate = proposed.certificate
+    needs_no_library = is_arithmetic(claim) and not any(
+        term.op == "sum" for term in subterms(*claim.assumptions, claim.goal)
+    )
+    found, judgement = verified(certificate, Library() if needs_no_library else None)
+    stated = [*(("assume", a.plain) for a in claim.assumptions), ("conclude", claim.goal.plain)]
+    lines = [(line.kind, line.formula.plain) for line in judgement.statement.lines]
+    require(lines == stated and not judgement.statement.constants, "the certificate is for another claim")
+    require(not found.citations, "the certificate takes a citation on trust")
+    require(found.verdict == proposed.verdict, f"the certificate shows the claim to be {found.verdict}")
+    example = judgement.example.witness if judgement.example else None
+    if found.kind == "claim" and proposed.example is not None:  # this kind has no place for it
+        check_witness(claim._replace(goal=FALSE), proposed.example)
+        example = proposed.example
+    trusted = sorted(judgement.trusted, key=lambda reference: reference.name)
+    return replace(
+        proposed,
+        claim=claim,
+        witness=judgement.findings[-1].witness,
+        example=example,
+        lemmas=tuple(Lemma(r.name, r.statement, r.source) for r in trusted),
+        constants=_constants_found(claim, certificate) if found.verdict == "proved" else (),
+    )
+
+
+def confirmed(claim: Claim, proposed: Answer) -> Answer:
+    """The answer as far as its certificate bears it out. Nothing but its prose is taken from whoever proposed it."""
+    answer = Answer(claim, "unknown", reason=proposed.reason, open_goal=proposed.open_goal, seconds=proposed.seconds)
+    if proposed.verdict != "unknown":
+        try:
+            require(isinstance(proposed.certificate, dict), "it has no certificate")
+            answer = _established(claim, proposed)
+        except Rejected as why:
+            answer = replace(answer, reason=f"the kernel rejected the answer that was found: {why}")
+    return replace(answer, exists=assumed_to_exist(claim))

@@ -1,0 +1,108 @@
+"""Whether the hypotheses can be met: an example of them, or else a proof that there is none."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from ..kernel.errors import Rejected
+from ..kernel.logic import rules
+from ..kernel.logic.rules import Fact
+from ..kernel.logic.theorem import Point
+from ..kernel.terms import FALSE, SCALARS, Claim, Term, body_at, number, variable
+from ..language.modules import Lemma
+from ..language.outline import Hint, Item
+from ..search.logic import Context, Prover, Stuck
+from .lemmas import Run
+from .points import candidate
+
+MANY_VARIABLES = 30  # past which the search for an example is slow, so that the plainest points are tried first
+
+
+def _failing_values(formula: Term, around: Sequence[Term], seconds: float) -> tuple[Term, ...]:
+    """Numbers for the leading variables of a general statement, at which it seems to fail."""
+    variables, guards = list[Term](), list[Term]()
+    while formula.op == "implies" or (formula.op == "forall" and formula.data[1] in SCALARS):
+        if formula.op == "forall":
+            variables.append(variable(f"#{len(variables)}", formula.data[1]))
+            formula = body_at(formula, variables[-1])
+        else:
+            guards.append(formula.args[0])
+            formula = formula.args[1]
+    if not variables or not formula.free <= set(variables):
+        return ()
+    values = candidate(Claim((*around, *guards), formula), variables, seconds)
+    return tuple(values[var] for var in variables) if values else ()
+
+
+def contradiction(
+    hypotheses: Sequence[Term], seconds: float, cited: Sequence[Lemma] = (), prover: Prover | None = None
+) -> Fact | None:
+    """A proof of `false` from the hypotheses and the cited lemmas."""
+    context, hints = Context(), list[Hint]()
+    for hypothesis in hypotheses:
+        context.assume(hypothesis)
+        if hypothesis.op == "forall" and (values := _failing_values(hypothesis, (), seconds / 4)):
+            hints.append(Hint("a hypothesis", formulas=(hypothesis,), values=values))
+    for lemma in cited:
+        if lemma.formula.quantified:
+            hints.append(Hint(lemma.name, lemma, values=_failing_values(lemma.formula, (), seconds / 4)))
+        else:
+            context.add(rules.lemma(lemma.formula, {}))
+    try:
+        return (prover or Prover()).prove(FALSE, context, hints, seconds)
+    except Stuck:
+        return None
+
+
+def _example(run: Run, claim: Claim, seconds: float) -> Point | None:
+    checker, variables = run.checker, run.statement.variables
+    if len(claim.variables) > MANY_VARIABLES:
+        for value in (0, 1):
+            if point := checker.confirmed(Point(dict.fromkeys(variables, number(value))), claim):
+                return point
+    if not checker.used_methods:
+        values = candidate(claim, variables, seconds)
+        return None if values is None else checker.confirmed(Point(values), claim)
+    from ..search.methods.deciding import refute
+
+    with suppress(Rejected):
+        if point := refute(claim, seconds):
+            checker.check_point(point, claim)
+            return point
+    values = candidate(claim, variables, seconds) if all(var.sort in SCALARS for var in claim.variables) else None
+    return None if values is None else checker.confirmed(Point(values), claim, seconds)
+
+
+def _absurdity(run: Run, claim: Claim, cited: Sequence[Lemma], seconds: float) -> Fact | None:
+    if run.checker.methods_first:
+        from ..search import methods
+
+        found = methods.prove(FALSE, [*map(rules.assume, claim.assumptions)], seconds).evidence
+        return found if isinstance(found, Fact) else None
+    return contradiction(claim.assumptions, seconds, cited, run.checker.prover)
+
+
+def examine(run: Run, efforts: Sequence[float], cited: Sequence[Lemma] = ()) -> Fact | None:
+    """Give the run an example of its hypotheses or, failing that, return a contradiction among them.
+
+    An example says nothing of a cited lemma, which is false or true by itself, so those are always looked into.
+    """
+    checker = run.checker
+    claim = Claim(tuple(checker.ledger.hypotheses), FALSE)
+    cited = list(dict.fromkeys([*cited, *(lemma for lemma in run.used if lemma.source)]))
+    if not checker.may_search(Item("example", run.line)):
+        return None
+    for seconds in dict.fromkeys(efforts):
+        checker.example = checker.example or _example(run, claim, seconds)
+        if checker.example and not cited:
+            return None
+        if fact := _absurdity(run, claim, cited, seconds / 2):
+            run.lemmas.update({lemma.formula.plain: lemma for lemma in cited})
+            run.establish(fact)
+            if fact.lemmas <= run.shelf.trust.keys():
+                checker.example = None
+                return fact
+        if checker.example:
+            break
+    return None

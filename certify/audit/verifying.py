@@ -1,0 +1,43 @@
+"""Re-checking a certificate with the kernel and the reader of proof files alone. This imports no search."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from ..kernel import certificate
+from ..kernel.errors import Rejected
+from ..kernel.logic.statement import Library, Line
+
+
+def library() -> Library:
+    """The bundled one. A certificate of a scalar claim never asks for it."""
+    from ..language.modules import bundled_library
+
+    return bundled_library()
+
+
+def _expected(file: str) -> certificate.Expected:
+    """What the file states. Its proof may also use a lemma of the library that it does not import."""
+    from ..language.modules import library_modules, read_file
+
+    expected = read_file(file).expected()
+
+    def lemma(name: str) -> Line | None:
+        bundled = (lemma.stated for module in library_modules() for lemma in module.lemmas if lemma.name == name)
+        return expected.lemma(name) or next(bundled, None)
+
+    return expected._replace(lemma=lemma)
+
+
+def verify_file(file: str, text: str | None, against: str | None) -> certificate.Verified:
+    """Check the file, or `text` under its name. Raises Rejected, or InputError if `against` cannot be read."""
+    expected = None if against is None else _expected(against)
+    if text is None:
+        try:
+            with Path(file).open(encoding="utf-8-sig") as stream:
+                text = stream.read(certificate.MAX_CHARACTERS + 1)
+        except OSError as why:
+            raise Rejected(f"cannot read this file: {why.strerror}") from None
+        except UnicodeDecodeError:
+            raise Rejected("this file is not UTF-8 text") from None
+    return certificate.verify(text, library, expected)._replace(judgement=None)  # only the kernel can make one
