@@ -206,6 +206,7 @@ class Checker:
             return self.enter(item, Stuck(f"the kernel rejected what was found: {why}"))
         self.evidence.append(None if isinstance(result, Stuck) else result)
         check = Check(item.kind, item.line, finding.verdict, item.written, item.label, item.link, line.formula)  # type: ignore[arg-type]
+        check = replace(check, position=item.index)
         if isinstance(result, Fact):
             check = self.explained(check, result)
         elif isinstance(result, Point):

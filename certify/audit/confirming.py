@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from ..kernel.certificate import Verified, certificate_text, verify
 from ..kernel.errors import Rejected, require
@@ -16,7 +16,7 @@ from ..kernel.operators import TWINS
 from ..kernel.scalar import check_witness, defined
 from ..kernel.terms import BINDERS, FALSE, SCALARS, Claim, Term, conjuncts, subterms
 from . import verifying
-from .results import Answer, Lemma
+from .results import Answer, Lemma, Verdict
 
 _BEYOND_SCALARS = (BINDERS | {"apply", "symbol"}) - {"sum"}
 _EXISTENCE = ("integrable", "integrable_vector", "differentiable")  # the library's symbols that say so
@@ -86,7 +86,10 @@ def _established(claim: Claim, proposed: Answer) -> Answer:
     lines = [(line.kind, line.formula.plain) for line in judgement.statement.lines]
     require(lines == stated and not judgement.statement.constants, "the certificate is for another claim")
     require(not found.citations, "the certificate takes a citation on trust")
-    require(found.verdict == proposed.verdict, f"the certificate shows the claim to be {found.verdict}")
+    require(found.verdict != "unknown", "the certificate does not decide the claim")
+    require(
+        not found.gaps and all(lemma.verdict == "proved" for lemma in found.own_lemmas), "it states more than the claim"
+    )
     example = judgement.example.witness if judgement.example else None
     if found.kind == "claim" and proposed.example is not None:  # this kind has no place for it
         check_witness(claim._replace(goal=FALSE), proposed.example)
@@ -95,6 +98,9 @@ def _established(claim: Claim, proposed: Answer) -> Answer:
     return replace(
         proposed,
         claim=claim,
+        verdict=cast(Verdict, found.verdict),
+        restrictions=(),
+        repair=None,
         witness=judgement.findings[-1].witness,
         example=example,
         lemmas=tuple(Lemma(r.name, r.statement, r.source) for r in trusted),

@@ -9,16 +9,16 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from ..bundled import LIBRARY
-from ..kernel.certificate import base_trust, establish
+from ..kernel.certificate import base_trust, establish, replayed
 from ..kernel.errors import Rejected
-from ..kernel.logic.encoding import decode_development, encode_development
+from ..kernel.logic.encoding import encode_development
 from ..kernel.logic.rules import Fact
 from ..kernel.logic.statement import Library, Statement
-from ..kernel.logic.theorem import Development, Judgement, judge
-from ..kernel.terms import Term
+from ..kernel.logic.theorem import Development, Judgement, judge, with_definitions
+from ..kernel.terms import Claim, Term
 from ..language.modules import Lemma, bundled_library, library_modules
 from ..language.outline import Outline, walk
-from ..search.logic import Context, Prover
+from ..search.logic import Context, Prover, Stuck
 from .checking import Checker
 from .options import Options
 from .results import Check
@@ -105,7 +105,19 @@ class Run:
                 self.shelf.prove(lemma)
 
     def development(self, contradiction: Fact | None = None) -> Development:
-        return Development(self.statement, tuple(self.checker.evidence), self.checker.example, contradiction)
+        development = Development(self.statement, tuple(self.checker.evidence), self.checker.example, contradiction)
+        return with_definitions(development, self._shown_defined)
+
+    def _shown_defined(self, claim: Claim) -> Fact | None:
+        context = Context()
+        for assumption in claim.assumptions:
+            context.assume(assumption)
+        try:
+            fact = self.checker.prover.prove(claim.goal, context, (), self.shelf.options.seconds)
+        except Stuck:
+            return None
+        self.establish(fact)
+        return fact if fact.lemmas <= self.shelf.trust.keys() else None
 
     def judged(self, contradiction: Fact | None = None) -> Part:
         development = self.development(contradiction)
@@ -132,7 +144,7 @@ class Shelf:
         try:
             if not (stored := stored_proof(lemma)):
                 return None
-            uses, development = tuple(lemma.scope.lemmas[name] for name in stored[0]), decode_development(stored[1])
+            uses, development = tuple(lemma.scope.lemmas[name] for name in stored[0]), replayed(json.dumps(stored[1]))
             if development.statement.lines[-1] != lemma.stated or development.statement.title != lemma.name:
                 return None
             for used in uses:

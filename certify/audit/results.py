@@ -94,6 +94,7 @@ class Check:
     repair: Repair | None = None
     slack: Slack | None = None
     children: tuple[Check, ...] = ()  # the block or the cases under it
+    position: int | None = None  # among the lines of the kernel's statement
 
 
 @dataclass(frozen=True)

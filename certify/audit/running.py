@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
@@ -10,8 +10,9 @@ from typing import cast
 
 from ..kernel.certificate import theorem_certificate
 from ..kernel.errors import Rejected, TooLarge, require
-from ..kernel.logic.statement import Library, Reference, constant_values
+from ..kernel.logic.statement import Library, Reference, constant_values, definitions_owed
 from ..kernel.logic.theorem import Finding, Judgement, worst
+from ..kernel.printing import show
 from ..kernel.terms import BOOL, SCALARS, Claim, Sort, Term, conjuncts, subterms
 from ..language import InputError
 from ..language.modules import ProofFile, bundled_library
@@ -22,7 +23,7 @@ from .confirming import verified
 from .hypotheses import examine
 from .lemmas import Part, Run, Shelf
 from .options import Options
-from .points import BRIEF, hidden_restrictions
+from .points import BRIEF, candidate, hidden_restrictions
 from .results import Check, Gap, Section, Theorem, Verdict
 from .shown import definitions_of, faithful
 
@@ -84,6 +85,24 @@ def _emptied(check: Check, line: int) -> Check:
     return replace(check, verdict=verdict, children=tuple(_emptied(child, line) for child in check.children))
 
 
+def _as_judged(check: Check, judgement: Judgement) -> Check:
+    """The kernel withdraws a proof from the hypotheses if one of them mentions a constant that may be undefined."""
+    check = replace(check, children=tuple(_as_judged(child, judgement) for child in check.children))
+    if check.verdict != "proved" or check.position is None or judgement.findings[check.position].verdict == "proved":
+        return check
+    return replace(check, verdict="conditional", reason="it grants that the constants are defined")
+
+
+def _undefined_constants(judgement: Judgement, seconds: float) -> Iterator[str]:
+    statement = judgement.statement
+    for constant, claim in zip(statement.constants, definitions_owed(statement), strict=True):
+        if constant.variable in judgement.undefined:
+            point = candidate(claim, (), seconds) or {}
+            where = ", ".join(f"{var.name} = {show(point[var])}" for var in constant.parameters if var in point)
+            note = f"The constant {constant.variable.name} is not shown to be defined: that needs {show(claim.goal)}"
+            yield f"{note}, which seems to fail at {where}." if where else f"{note}."
+
+
 def _definitions(outline: Outline, formulas: Sequence[Term]) -> tuple[Term, ...]:
     """The equations of the `let` names that the formulas use, directly or not."""
     wanted, found = set[Term]().union(*(formula.free for formula in formulas)), []
@@ -108,7 +127,8 @@ def _statement(theorem: Theorem, outline: Outline, judgement: Judgement, run: Ru
 
     concluded = [findings[index] for index in of_kind("conclude")]
     conditions = [finding for line, finding in zip(statement.lines, findings, strict=True) if line.kind == "condition"]
-    all_proved = bool(concluded) and all(finding.verdict == "proved" for finding in (*concluded, *conditions))
+    owed = (*concluded, *conditions, *judgement.definitions)
+    all_proved = bool(concluded) and all(finding.verdict == "proved" for finding in owed)
     needed = set[int]().union(*(_positions(finding, run) for finding in concluded))
     for index in sorted(of_kind("cite"), reverse=True):
         needed.update(_positions(findings[index], run) if index in needed else ())
@@ -153,7 +173,9 @@ def _gap(outline: Outline, part: Part) -> Gap:
     assumed = [results.Fact(i.written, i.label, i.line) for i in outline.items if i.kind == "assume" and i.written]
     cites = [item for item in walk(outline.items) if item.kind == "cite"]
     cited = [results.Fact(lines[i.index].formula, i.label, i.line, lines[i.index].source) for i in cites]
-    checks = [_emptied(check, 0) for check in part.checks] if part.judgement.contradiction else part.checks
+    checks = [_as_judged(check, part.judgement) for check in part.checks]
+    if part.judgement.contradiction:
+        checks = [_emptied(check, 0) for check in checks]
     verdict = cast(Verdict, part.judgement.verdict)
     return Gap(
         outline.statement.title, outline.prose, outline.line, tuple(checks), tuple(assumed), verdict, tuple(cited)
@@ -180,7 +202,7 @@ def _remarked(run: Run, outline: Outline, part: Part) -> list[Check]:
             return check
         return replace(check, reason="restates a citation")
 
-    return list(map(remarked, part.checks))
+    return [remarked(_as_judged(check, part.judgement)) for check in part.checks]
 
 
 def _needs_library(proof: ProofFile) -> bool:
@@ -238,12 +260,14 @@ def _audit(proof: ProofFile, values: Mapping[Term, Term], options: Options) -> T
     imported = {lemma: each.judgement.verdict for lemma, each in shelf.parts.items() if lemma not in proof.lemmas}
     failed = {lemma: verdict for lemma, verdict in imported.items() if verdict != "proved"}
     lemmas = [each.encoded for lemma, each in shelf.parts.items() if lemma not in failed]
+    notes = [f"The lemma {l.name} ({Path(l.file).name}:{l.line}) is {v}." for l, v in failed.items()]
+    notes += [note for each in (part, *gaps) for note in _undefined_constants(each.judgement, BRIEF)]
     theorem = replace(
         _trusted(theorem, [part] if outline.statement.lines else own, [*gaps, *own], shelf),
         restrictions=hidden_restrictions(assumed),
         sections=_sections(checks),
         gaps=tuple(map(_gap, gap_outlines, gaps)),
-        notes=tuple(f"The lemma {l.name} ({Path(l.file).name}:{l.line}) is {v}." for l, v in failed.items()),
+        notes=tuple(dict.fromkeys(notes)),
         certificate=theorem_certificate(part.encoded, lemmas, [gap.encoded for gap in gaps]),
     )
     if options.progress:

@@ -1,4 +1,4 @@
-"""Re-checking a certificate with the kernel and the reader of proof files alone. This imports no search."""
+"""Re-checking a certificate with the kernel and the reader of proof files alone. It loads no search unless it must."""
 
 from __future__ import annotations
 
@@ -6,7 +6,10 @@ from pathlib import Path
 
 from ..kernel import certificate
 from ..kernel.errors import Rejected
+from ..kernel.logic import rules
+from ..kernel.logic.rules import Fact
 from ..kernel.logic.statement import Library, Line
+from ..kernel.terms import Claim
 
 
 def library() -> Library:
@@ -14,6 +17,16 @@ def library() -> Library:
     from ..language.modules import bundled_library
 
     return bundled_library()
+
+
+def scalar_proof(claim: Claim) -> Fact | None:
+    """A proof that a constant is defined, for a certificate that has none. The kernel checks it like any other."""
+    from ..search import Budget, prove
+
+    outcome = prove(claim, Budget(2))
+    if outcome.proof is None:
+        return None
+    return rules.leaf([rules.assume(claim.assumptions[i]) for i in outcome.used], claim.goal, outcome.proof)
 
 
 def _expected(file: str) -> certificate.Expected:
@@ -40,4 +53,5 @@ def verify_file(file: str, text: str | None, against: str | None) -> certificate
             raise Rejected(f"cannot read this file: {why.strerror}") from None
         except UnicodeDecodeError:
             raise Rejected("this file is not UTF-8 text") from None
-    return certificate.verify(text, library, expected)._replace(judgement=None)  # only the kernel can make one
+    found = certificate.verify(text, library, expected, scalar_proof)
+    return found._replace(judgement=None, gaps=(), own_lemmas=())  # the parent needs only the text

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 MAX_LINE = 2_000_000  # characters
 _SHAPE = 'write one object a line, such as {"id": "a", "vars": {"x": "real"}, "assume": ["x > 0"], "claim": "x >= 0"}'
-# Other keys are notes, and are ignored. But to ignore what was meant as a hypothesis would be to answer another question.
+# Other keys are notes, and are ignored. But to ignore a hypothesis would be to answer another question.
 _MISSPELT = {
     "assume": re.compile(
         r".*(ass?um|hyp|premis|given|condition|constraint|suppos|requir|provid|restrict)"

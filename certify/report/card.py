@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from certify.kernel.describing import with_positive_parts
 from certify.kernel.printing import show
 from certify.kernel.terms import Term
 
@@ -67,7 +68,9 @@ def joined(phrases: Iterable[Phrase], separator: str = ", ") -> Phrase:
     return tuple(part for phrase in phrases for part in (separator, *phrase))[1:]
 
 
-printed = lru_cache(maxsize=4096)(show)  # every format prints the same formulas
+@lru_cache(maxsize=4096)  # every format prints the same formulas
+def printed(term: Term, names: tuple[Term, ...] = ()) -> str:
+    return show(with_positive_parts(term), names)
 
 
 def plain(phrase: Phrase, names: tuple[Term, ...] = ()) -> str:

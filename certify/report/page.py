@@ -15,12 +15,12 @@ from markupsafe import Markup
 from certify import __version__
 from certify.audit.numerics import Evaluator
 from certify.audit.results import Check, Theorem
-from certify.kernel.printing import show
+from certify.kernel.describing import with_positive_parts
 from certify.kernel.terms import RELATIONS, Term
 from certify.language.latex import printing, to_latex
 
 from . import chart, graph, instances, plots, theorems
-from .card import Card, Phrase, Prose, plain, tone
+from .card import Card, Phrase, Prose, plain, printed, tone
 from .escaping import paragraphs, visible
 from .mathml import mathml, prose_html
 from .subjects import Audit
@@ -34,10 +34,10 @@ _MARKS = {"good": "✓", "bad": "✗", "open": "?", "trusted": "†"}  # so that
 @lru_cache(maxsize=4096)
 def _formula(term: Term, before: str = "", display: bool = True) -> str:
     try:
-        typeset = mathml(*_words(before + to_latex(term)), display=display)
+        typeset = mathml(*_words(before + to_latex(with_positive_parts(term))), display=display)
     except RecursionError:
         typeset = None
-    return typeset or f"<code>{escape(before + visible(show(term)))}</code>"
+    return typeset or f"<code>{escape(before + visible(printed(term)))}</code>"
 
 
 def _words(latex: str) -> list[str]:

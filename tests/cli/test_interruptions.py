@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from certify.audit.options import Request
 from certify.files import write_whole
 from certify.tasks import claims, proofs
 from certify.workers.process import Worker
@@ -132,8 +133,8 @@ def hanging(folder, monkeypatch):
         "    return call\n"
         "for name in ('decide', 'prove', 'refute'):\n"
         "    setattr(search, name, guarded(getattr(search, name)))\n"
-        "import certify.tasks.proofs\n"
-        "certify.tasks.proofs.Effort.hard_limit = 2\n"
+        "import certify.audit.options\n"
+        "certify.audit.options.Request.hard_limit = 2\n"
     )
     monkeypatch.syspath_prepend(folder)
     with Worker(["hanging", *claims.MODULES, *proofs.MODULES]) as worker:
@@ -148,12 +149,13 @@ def test_a_claim_that_hangs_is_unknown_and_still_echoed(hanging):
 
 def test_a_search_for_a_constant_that_hangs_is_unknown(hanging):
     found = claims.best(hanging, "C", claims.Question("2*hang <= C*(1 + hang^2)"), "minimize", seconds=0.5)
-    assert (found.verdict, found.value, found.reason) == ("unknown", None, "the time limit was reached")
+    assert (found.verdict, found.value) == ("unknown", None)
+    assert "time limit" in found.reason
 
 
 def test_a_check_that_hangs_costs_only_itself(hanging):
     text = "fix x, hang : real\nhave x^2 >= 0\nhave hang^2 + 1 >= 2*hang\nconclude x^2 + 1 > 0\n"
-    theorem = proofs.audit(hanging, "hangs.proof", proofs.Effort(), text=text).theorem
+    theorem = proofs.audit(hanging, "hangs.proof", Request(), text=text).theorem
     assert [check.verdict for check in theorem.checks] == ["proved", "unknown", "proved"], theorem.notes
     assert any("hangs.proof:3" in note and "time limit" in note for note in theorem.notes)
 
@@ -161,7 +163,7 @@ def test_a_check_that_hangs_costs_only_itself(hanging):
 def test_a_watched_file_is_searched_again_only_where_it_changed(hanging):
     text, searched = "fix kept, edited : real\nhave exp(kept) > kept\nconclude edited^2 + 1 >= 2*edited\n", []
     for version in (text, text.replace("+ 1", "+ 2")):
-        assert proofs.audit(hanging, "a.proof", proofs.Effort(remember=True), text=version).theorem.verdict == "proved"
+        assert proofs.audit(hanging, "a.proof", Request(remember=True), text=version).theorem.verdict == "proved"
         searched.append([name for name in ("kept", "edited") if name in Path("searches").read_text()])
         Path("searches").unlink()
     assert searched == [["kept", "edited"], ["edited"]]
