@@ -24,7 +24,7 @@ def _failing_values(formula: Term, around: Sequence[Term], seconds: float) -> tu
     variables, guards = list[Term](), list[Term]()
     while formula.op == "implies" or (formula.op == "forall" and formula.data[1] in SCALARS):
         if formula.op == "forall":
-            variables.append(variable(f"#{len(variables)}", formula.data[1]))
+            variables.append(variable(f"?{len(variables)}", formula.data[1]))
             formula = body_at(formula, variables[-1])
         else:
             guards.append(formula.args[0])

@@ -25,10 +25,10 @@ def _affine(var: Term) -> Term | None:
         sort = sort.args[1]
     if sort not in SCALARS:
         return None
-    value = variable(f"{var.name}#0", sort)
+    value = variable(f"{var.name}?0", sort)
     for position, argument in enumerate(arguments, 1):
         if argument.sort in (INTEGER, sort):
-            value = make("add", value, make("mul", variable(f"{var.name}#{position}", sort), argument))
+            value = make("add", value, make("mul", variable(f"{var.name}?{position}", sort), argument))
     for argument in reversed(arguments):
         value = bind("fun", argument, value)
     return value

@@ -9,6 +9,7 @@ from itertools import permutations
 from math import log
 from typing import NamedTuple
 
+from ...algebra.building import ONE, ZERO, plus, rounded, times, with_argument
 from ...kernel.printing import show
 from ...kernel.scalar import defined
 from ...kernel.scalar.domains import conditions
@@ -18,7 +19,6 @@ from ..constants.landscape import Problem
 from ..constants.optimum import closed_form, guesses
 from ..constants.peaks import highest
 from ..constants.values import number_of
-from ..constants.writing import ONE, ZERO, plus, rounded, times, with_argument
 
 K = variable("?K")
 MAX_NUMBERS = 8
