@@ -1,0 +1,1 @@
+"""Which of a paper's lines a link may rest on. Nothing here looks inside a formula."""

@@ -1,0 +1,78 @@
+"""Properties that a paper states in words, such as "$f$ is $L$-smooth" or "for nonnegative integers $m$ and $h$"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ..structure.model import Clause, Role, Side
+from ..structure.roles import first_sentence, last_sentence
+
+
+class Property(NamedTuple):
+    name: str  # one of the groups of _ADJECTIVE
+    subject: Side
+    parameter: Side | None
+    clause: Clause  # where the subject stands
+
+
+_ADJECTIVE = re.compile(
+    r"""(?<![\w-])(?<!not\ )(?<!non\ )(?<!necessarily\ )(?:(?:<(?P<parameter>\d+)>\ ?-?\ ?)?(?:
+      (?P<strongly_convex>strongly[-\ ]convex) | (?P<smooth>smooth|lipschitz[-\ ]smooth|gradient[-\ ]lipschitz
+        |lipschitz(?:[-\ ]continuous)?\ gradients?) | (?P<lipschitz>lipschitz))
+    | (?P<convex>convex)(?!\ (?:set|subset|hull|combination|cone|body|domain|and\ (?:compact|closed)))
+    | (?P<concave>concave) | (?P<semidefinite>positive\ semi-?\ ?definite|psd) | (?P<definite>positive[-\ ]definite)
+    | (?P<nonnegative>non-?\ ?negative) | (?P<positive>positive) | (?P<symmetric>symmetric)
+    | (?P<integer>integers?|natural\ numbers?) | (?P<matrix>matri(?:x|ces)) | (?P<unit>unit\ vectors?)
+    | (?P<vector>vectors?)(?!\ (?:space|field)) | (?P<random>random|martingale|rv|iid)
+    | (?P<constant>constants?|deterministic|step.?sizes?|learning\ rates?|scalars?|real\ numbers?)
+    | (?P<minimizer>minimi[sz]er|optimal\ (?:solution|point)|global\ minimum) | (?P<function>functions?|mapping|operator)
+    )(?![\w])""",
+    re.VERBOSE,
+)
+_LIST = r"<\d+>(?:(?:,| and|, and) <\d+>)*"
+_PREDICATE = re.compile(
+    rf"(?P<subjects>{_LIST}) (?:is|are|be|being|denotes?)\b(?P<words>(?:(?! (?:if|then|such|of|on|for|that|which|where|"
+    r"when|whose|so|we|to|in|from|given|satisfying|over|at|by)\b)(?:[^<]|<\d+>(?= ?-)))*)"
+)
+_ATTRIBUTE = re.compile(rf"(?P<words>(?:(?:<\d+> ?-)?[a-z-]+,? ){{1,5}})(?P<subjects>{_LIST})(?! ?-)")
+_BREAKS_PHRASE = re.compile(
+    r".*\b(?:of|in|on|to|at|by|for|with|is|are|be|if|then|that|since|as|and the|where|let|so)\b"
+)
+_HAS_GRADIENT = re.compile(r"(?P<subjects><\d+>) (?:has|have)\b(?P<words>(?:[^<]|<\d+>(?= ?-))*gradients?)")
+
+
+def sentence_text(clauses: Sequence[Clause]) -> str:
+    """A sentence in which `<3>` stands for its fourth clause."""
+    pieces = [f"{last_sentence(clause.lead)} <{at}>" for at, clause in enumerate(clauses)]
+    return " ".join(f"{' '.join(pieces)} {first_sentence(clauses[-1].trail)}".replace(" ,", ",").split())
+
+
+def subjects_of(clause: Clause) -> list[Side]:
+    """The symbols that a formula in the prose is about: `x` for `$x \\in X$`, `f` for `$f$`."""
+    return [clause.sides[0]] if clause.sides[0].head else []
+
+
+def properties(clauses: Sequence[Clause]) -> Iterator[Property]:
+    """Those that one sentence states or supposes."""
+    text = sentence_text(clauses)
+    if not _ADJECTIVE.search(text):
+        return
+    for pattern in (_PREDICATE, _HAS_GRADIENT, _ATTRIBUTE):
+        for found in pattern.finditer(text):
+            words = _BREAKS_PHRASE.sub("", found["words"]) if pattern is _ATTRIBUTE else found["words"]
+            if re.search(r"\b(not|or|no|neither)\b", words):
+                continue
+            for adjective in _ADJECTIVE.finditer(words):
+                parameter = clauses[int(adjective["parameter"])].sides[0] if adjective["parameter"] else None
+                for number in re.findall(r"\d+", found["subjects"]):
+                    yield from _stated(adjective.lastgroup or "", clauses, int(number), parameter)
+
+
+def _stated(name: str, clauses: Sequence[Clause], at: int, parameter: Side | None) -> Iterator[Property]:
+    clause = clauses[at]
+    if at and last_sentence(clause.lead) == ":":  # the domain in `f : A \to B`
+        clause = clauses[at - 1]
+    if clause.role not in (Role.GOAL, Role.ASIDE):
+        yield from (Property(name, subject, parameter, clause) for subject in subjects_of(clause))

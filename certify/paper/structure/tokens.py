@@ -1,0 +1,282 @@
+"""The tokens of one formula, without what only arranges or decorates it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Token(NamedTuple):
+    """`kind` is sign (a relation), open, close, words (prose, from `start` to `end`), gap, label or plain."""
+
+    kind: str
+    text: str
+    start: int
+    end: int
+
+
+Tokens = Sequence[Token]
+
+
+def _table(spellings: dict[str, str]) -> dict[str, str]:
+    return {spelling: meaning for meaning, group in spellings.items() for spelling in group.split()}
+
+
+SIGNS = _table(
+    {
+        "=": r"= \equiv",
+        "<=": r"\le \leq \leqslant \leqq ≤ <=",
+        ">=": r"\ge \geq \geqslant \geqq ≥ >=",
+        "<": r"< \lt",
+        ">": r"> \gt",
+        "!=": r"\ne \neq ≠",
+        ":=": r":= \coloneqq \coloneq \triangleq \defeq \eqdef \doteq \colonequals ≔ \gets \leftarrow",
+        "=:": r"=: \eqqcolon \eqcolon",
+        "in": r"\in ∈",
+        "notin": r"\notin",
+        "preceq": r"\preceq \preccurlyeq",
+        "succeq": r"\succeq \succcurlyeq",
+        "prec": r"\prec",
+        "succ": r"\succ",
+        "lesssim": r"\lesssim \lessapprox",
+        "gtrsim": r"\gtrsim \gtrapprox",
+        "sim": r"\sim",
+        "to": r"\to \rightarrow \longrightarrow \xrightarrow \uparrow \downarrow \nearrow \searrow \rightsquigarrow",
+        "subset": r"\subset \subseteq \subsetneq",
+        "other": r"\approx \simeq \asymp \ll \gg \propto \cong \supset \supseteq \ni \mapsto \longmapsto \nleq \ngeq",
+    }
+)
+CONNECTIVES = _table(
+    {
+        " hence ": r"\implies \Rightarrow \Longrightarrow \therefore ⇒",
+        " equivalently ": r"\iff \Leftrightarrow \Longleftrightarrow",
+        " if ": r"\impliedby \Leftarrow \Longleftarrow",
+        " for all ": r"\forall",
+        " there exists ": r"\exists",
+        " since ": r"\because",
+    }
+)
+OPERATORS = frozenset([r"+", r"-", r"*", r"/", r"\cdot", r"\times", r"\pm", r"\mp", r"\wedge", r"\vee", r"\circ", r"\otimes", r"\cup", r"\cap"])
+BARS = frozenset({"|", r"\|", r"\vert", r"\Vert"})
+_OPENERS = frozenset([r"(", r"[", r"{", r"\{", r"\langle", r"\lbrace", r"\lbrack", r"\lfloor", r"\lceil", r"\llbracket"])
+_CLOSERS = frozenset([r")", r"]", r"}", r"\}", r"\rangle", r"\rbrace", r"\rbrack", r"\rfloor", r"\rceil", r"\rrbracket"])
+_TEXT = frozenset(
+    [r"\text", r"\textrm", r"\textit", r"\textbf", r"\textsf", r"\texttt", r"\textsc", r"\textup", r"\textnormal", r"\mbox", r"\hbox", r"\emph"]
+)
+_PROSE = re.compile(
+    r"(if|for|all|where|when(ever)?|with|then|otherwise|else|as|by|since|so|hence|thus|implies|iff|and|or|on|in|that"
+    r"|s\.?t\.?|a\.[se]\.?|w\.p\.?|i\.e\.,?|[.,;:]|\(.*\)|\[.*\])",
+    re.IGNORECASE,
+)
+_UNWRAPPED = frozenset([r"\boxed", r"\lefteqn", r"\shoveleft", r"\shoveright", r"\smash", r"\mathclap", r"\mathrlap", r"\mathllap", r"\mathrel"])
+_GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
+_ROWS = r"(?:split|aligned|gathered|multlined|alignedat|subequations|equation|align)\*?"
+_TOKEN = re.compile(
+    rf"""(?P<gap>(?:(?:~|\\[;\ ])\s*){{2,}} | \\q?quad(?![A-Za-z]) | \\hspace\*?\s*{_GROUP})
+    | (?P<skip>\s+ | ~ | \\[,;:!>/\s] | (?<![_^}}\w])\{{\}}(?!\s*[_^{{])
+      | \\(?:(?:display|text|script|scriptscript)style|(?:no)?limits|nonumber|notag|(?:en|thin)space|allowbreak|strut
+            |mathstrut|qed(?:here)?|numberthis|noindent|hfill|small|footnotesize|scriptsize|tiny|normalsize|nobreak
+            |math(?:bin|ord|open|close|punct)|eqno|leqno|hline|blacksquare)(?![A-Za-z])
+      | \\(?:displaybreak|MoveEqLeft)(?:\[[^\]]*\])?
+      | \\(?:[hv]?phantom|color|textcolor|vspace\*?|(?:ref)?stepcounter|footnote)\s*{_GROUP}
+      | \\(?:addtocounter|setcounter)\s*{_GROUP}\s*{_GROUP} | \\m?(?:kern|skip)\s*-?[\d.]+\s*[a-z]{{2}}
+      | \\begin\{{alignedat\}}\{{\d\}} | \\begin\{{{_ROWS}\}}(?:\[[tbc]\])? | \\end\{{{_ROWS}\}})
+    | (?P<row>\\\\\*?(?:\[[-\d.\s]+[a-z]{{2}}\])? | \\cr\b | \\newline\b)
+    | \\label\s*\{{(?P<label>[^{{}}]*)\}}
+    | (?P<size>\\(?:left|right|middle|[bB]igg?[lrm]?)(?![A-Za-z]))
+    | (?P<plain>\\(?:begin|end)\{{[^{{}}]*\}} | (?::|\\colon|\\vcentcolon)\s*= | =: | [<>]= | \.\.\.
+      | \\[A-Za-z@]+ | \\. | .)""",
+    re.VERBOSE | re.DOTALL,
+)
+_BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
+_OPENS_GROUP = re.compile(r"\*?\s*\{")
+
+
+def group_end(text: str, start: int, end: int) -> int:
+    """Where the group that has just opened closes."""
+    depth = 0
+    for found in _BRACE.finditer(text, start, end):
+        depth += (found[0] == "{") - (found[0] == "}")
+        if depth < 0:
+            return found.start()
+    return end
+
+
+def tokenize(text: str, start: int, end: int) -> list[Token]:
+    tokens: list[Token] = []
+    size = ""
+    while start < end and (found := _TOKEN.match(text, start, end)):
+        kind, spelled, (first, start) = found.lastgroup or "", found[0], found.span()
+        if kind in ("skip", "size"):
+            size = spelled if kind == "size" else size
+        elif kind != "plain":
+            tokens.append(Token(kind, found["label"] if kind == "label" else "", first, start))
+        elif spelled in _TEXT | {r"\intertext", r"\shortintertext", r"\tag"} and (
+            opening := _OPENS_GROUP.match(text, start, end)
+        ):
+            closing = group_end(text, opening.end(), end)
+            start = closing + 1
+            tokens += _text(spelled, text, opening.end(), closing, tokens)
+        else:
+            tokens += _plain(spelled, size, first, start)
+            size = ""
+    return tokens
+
+
+def _plain(spelled: str, size: str, start: int, end: int) -> list[Token]:
+    if size and spelled == ".":
+        return []
+    if size and spelled in ("<", ">"):
+        spelled = r"\langle" if spelled == "<" else r"\rangle"
+    if spelled in BARS and size in (r"\left", r"\right"):
+        spelled = f"\\{size[1]}{'vert' if spelled in ('|', chr(92) + 'vert') else 'Vert'}"
+    if spelled.endswith("=") and spelled.startswith((":", r"\colon", r"\vcentcolon")):
+        spelled = ":="
+    if spelled in _OPENERS or spelled.startswith(r"\begin{"):
+        return [Token("open", spelled, start, end)]
+    if spelled in _CLOSERS or spelled.startswith(r"\end{"):
+        return [Token("close", spelled, start, end)]
+    return [Token("sign" if spelled in SIGNS else "plain", spelled, start, end)]
+
+
+def _text(command: str, text: str, start: int, end: int, before: Tokens) -> list[Token]:
+    """Upright text is a name, as in `\\text{Regret}_T`, or prose."""
+    words = text[start:end]
+    if command == r"\tag":
+        return [Token("tag", words, start, end)]
+    if "intertext" in command:
+        return [Token("row", "", start, start), Token("words", words, start, end), Token("row", "", end, end)]
+    if not words.replace("\\ ", "").strip("~ \n"):
+        return [Token("gap", "", start, end)]
+    is_script = bool(before) and before[-1].text in ("_", "^")
+    is_operand = bool(before) and (before[-1].kind == "sign" or before[-1].text in OPERATORS)
+    bare = re.sub(r"\\(rm|sf|tiny|it|bf|sc)\b", "", words).strip()
+    is_name = re.fullmatch(r"[A-Za-z][\w\-]*", bare) and not _PROSE.fullmatch(bare)
+    if is_name or is_script or (is_operand and "$" not in words):
+        name = re.sub(r"\W", "", bare) or "text"
+        return [Token("plain", rf"\mathrm{{{name}}}", start, end)]
+    return [Token("words", words, start, end)]
+
+
+def argument_end(tokens: Tokens, at: int) -> int:
+    """The index after the group or the single token that starts at `at`."""
+    if at >= len(tokens) or tokens[at].text != "{":
+        return min(at + 1, len(tokens))
+    depth = 0
+    for index in range(at, len(tokens)):
+        depth += (tokens[index].text == "{") - (tokens[index].text == "}")
+        if depth == 0:
+            return index + 1
+    return len(tokens)
+
+
+def unbraced(tokens: Tokens) -> Tokens:
+    while len(tokens) > 1 and tokens[0].text == "{" and argument_end(tokens, 0) == len(tokens):
+        tokens = tokens[1:-1]
+    return tokens
+
+
+def latex(tokens: Tokens) -> str:
+    """The tokens as text. Directed bars that do not pair up, as in `\\left. f \\right|`, become plain ones."""
+    texts = [rf"\text{{{token.text}}}" if token.kind == "words" else token.text for token in tokens]
+    for left, right, plain in ((r"\lvert", r"\rvert", "|"), (r"\lVert", r"\rVert", r"\|")):
+        if texts.count(left) != texts.count(right):
+            texts = [plain if text in (left, right) else text for text in texts]
+    pieces: list[str] = []
+    for text in filter(None, texts):
+        if pieces and text[0].isalpha() and pieces[-1][0] == "\\" and pieces[-1][-1].isalpha():
+            pieces.append(" ")
+        pieces.append(text)
+    return "".join(pieces)
+
+
+class Undecorated:
+    """Tokens without notes on relations, braces under terms and boxes. The notes are kept apart."""
+
+    def __init__(self, tokens: Tokens) -> None:
+        self.braces: list[tuple[Tokens, Tokens]] = []  # a term, and what is written under or over it
+        self.notes: list[Tokens] = []  # what is written over a relation
+        self.tokens = _angles(self._strip(tokens))
+
+    def _strip(self, tokens: Tokens) -> list[Token]:
+        kept: list[Token] = []
+        at = 0
+        while at < len(tokens):
+            token, end = tokens[at], at + 1
+            if token.text in (r"\stackrel", r"\overset", r"\underset"):
+                middle = argument_end(tokens, end)
+                end = argument_end(tokens, middle)
+                kept += self._stacked(token, unbraced(tokens[at + 1 : middle]), unbraced(tokens[middle:end]))
+            elif token.text in (r"\underbrace", r"\overbrace"):
+                end = argument_end(tokens, end)
+                term = self._strip(unbraced(tokens[at + 1 : end]))
+                if end < len(tokens) and tokens[end].text in ("_", "^"):
+                    middle, end = end + 1, argument_end(tokens, end + 1)
+                    self.braces.append((term, self._strip(unbraced(tokens[middle:end]))))
+                kept += term
+            elif token.text in _UNWRAPPED or (token.text == "{" and _is_mere_group(tokens, at)):
+                end = argument_end(tokens, at + (token.text != "{"))
+                kept += self._strip(unbraced(tokens[at + (token.text != "{") : end]))
+            elif token.text == r"\not" and end < len(tokens):
+                negated = {"=": r"\ne", r"\in": r"\notin"}.get(tokens[end].text, r"\nleq")
+                kept.append(token._replace(kind="sign", text=negated))
+                end += 1
+            elif token.text == r"\xrightarrow":
+                kept.append(token._replace(text=r"\to"))
+                if end < len(tokens) and tokens[end].text == "[":
+                    end = next((i + 1 for i in range(end, len(tokens)) if tokens[i].text == "]"), end)
+                end = argument_end(tokens, end)
+            else:
+                kept.append(token)
+            at = end
+        return kept
+
+    def _stacked(self, command: Token, note: Tokens, main: Tokens) -> list[Token]:
+        inner, words = self._strip(main), latex(note)
+        if main and main[0].text in (r"\underbrace", r"\overbrace"):
+            self.braces.append((inner, self._strip(note)))
+            return inner
+        if len(inner) == 1 and inner[0].text == "=":
+            if re.search(r"def|Delta|triangle", words):
+                return [inner[0]._replace(text=":=")]
+            if re.fullmatch(r"(\\math\w+)?\{?(d|D|L|law|dist|\?|!)\}?", words):
+                return [inner[0]._replace(text=r"\cong")]
+        if len(inner) == 1 and (inner[0].kind == "sign" or inner[0].text in CONNECTIVES):
+            self.notes.append(note)
+            return inner
+        marks = [("plain", "_" if command.text == r"\underset" else "^"), ("open", "{"), ("close", "}")]
+        script, opening, closing = (command._replace(kind=kind, text=text) for kind, text in marks)
+        return [*inner, script, opening, *note, closing]
+
+
+def _is_mere_group(tokens: Tokens, at: int) -> bool:
+    """Whether these braces are no argument, and hold a relation, as a coloured part of a display may."""
+    before = tokens[at - 1] if at else Token("row", "", 0, 0)
+    is_free = before.kind in ("row", "gap", "sign") or before.text in ("&", "+", "-")
+    inside = tokens[at + 1 : argument_end(tokens, at) - 1]
+    if len(inside) == 1 and inside[0].kind == "sign":
+        return before.text not in ("_", "^")
+    return is_free and any(token.kind == "sign" for token in outermost(inside))
+
+
+def outermost(tokens: Tokens) -> list[Token]:
+    """The tokens outside all brackets."""
+    depth, found = 0, []
+    for token in tokens:
+        depth += token.kind == "open"
+        if depth == 0:
+            found.append(token)
+        depth = max(0, depth - (token.kind == "close"))
+    return found
+
+
+def _angles(tokens: list[Token]) -> list[Token]:
+    """With `<a, b>` as an inner product, where a relation could not stand."""
+    for at, token in enumerate(tokens):
+        if token.text == "<" and at and (tokens[at - 1].kind == "sign" or tokens[at - 1].text in OPERATORS):
+            closing = next((i for i in range(at + 1, len(tokens)) if tokens[i].kind == "sign"), at)
+            if tokens[closing].text == ">" and any(t.text == "," for t in tokens[at:closing]):
+                tokens[at] = token._replace(kind="open", text=r"\langle")
+                tokens[closing] = tokens[closing]._replace(kind="close", text=r"\rangle")
+    return tokens
