@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 SHOWN = 100  # characters of a long line that an error quotes
 
@@ -27,6 +27,14 @@ class InputError(ValueError):
         return "\n".join([*lines, f"  fix: {self.fix}"] if self.fix else lines)
 
 
+class Span(Protocol):
+    @property
+    def start(self) -> int: ...
+
+    @property
+    def end(self) -> int: ...
+
+
 class Source(NamedTuple):
     """A text, and the name under which errors report it."""
 
@@ -37,6 +45,13 @@ class Source(NamedTuple):
         start = self.text.rfind("\n", 0, offset) + 1
         line = self.text[start:].partition("\n")[0]
         return InputError(message, self.file, self.text.count("\n", 0, offset) + 1, offset - start + 1, fix, line)
+
+    def quote(self, first: Span, last: Span | None = None) -> str:
+        """The user's text from the start of one thing to the end of another, on one line."""
+        return " ".join(self.text[first.start : (last or first).end].split())
+
+    def two_readings(self, offset: int, first: str, second: str, fix: str = "") -> InputError:
+        return self.error(offset, f"this has two readings: {first} and {second}", fix or "write the one that you mean")
 
 
 def did_you_mean(word: str, choices: Iterable[str], otherwise: str = "") -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from flint import fmpq, fmpz
@@ -48,6 +48,66 @@ class Node(NamedTuple):
     end: int
     parts: tuple[Node, ...] = ()
     value: Any = None  # a number, a name, a chain's relation tokens or a binder's groups
+
+
+def nothing(offset: int) -> Node:
+    """A part that was left out."""
+    return Node("nothing", offset, offset)
+
+
+def builtin_call(name: str, start: int, end: int, *args: Node) -> Node:
+    return Node("call", start, end, (Node("builtin", start, end, (), name), *args))
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """The node and all below it, from left to right."""
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        yield node
+        pending.extend(reversed(node.parts))
+
+
+def shape(node: Node) -> Hashable:
+    """A key that is the same for what is written alike, wherever it stands."""
+    if node.kind in ("doubt", "loose"):
+        return shape(node.parts[0])
+    value = node.value
+    if node.kind == "chain":
+        value = tuple(sign.kind for sign in value)
+    elif node.kind == "number":
+        value = str(value)
+    elif node.kind in _BINDING or node.kind == "neg":
+        value = None
+    return (node.kind, value, *map(shape, node.parts))
+
+
+def index_names(lower: Node) -> list[str]:
+    """The names that the subscript of a sum seems to introduce: i and j in `1 <= i < j <= n`, and j in `j != i`."""
+    if lower.kind == "name":
+        return [lower.value]
+    if lower.kind in ("list", "given"):
+        return [name for part in lower.parts for name in index_names(part)]
+    if lower.kind != "chain":
+        return []
+    sides = lower.parts[1:-1] or lower.parts
+    names = [side.value for side in sides if side.kind == "name"]
+    return names if len(lower.parts) > 2 else names[:1]
+
+
+def mentions(node: Node, name: str) -> bool:
+    """Whether the name occurs, other than under a sum of its own."""
+    if node.kind == "over" and name in index_names(node.parts[1]):
+        return False
+    return node.value == name if node.kind == "name" else any(mentions(part, name) for part in node.parts)
+
+
+def decimal(source: Source, start: int, text: str) -> fmpq:
+    mantissa, _, exponent = text.replace("−", "-").lower().partition("e")
+    whole, _, decimals = mantissa.partition(".")
+    if len(exponent) > 9 or len(whole + decimals) + abs(int(exponent or 0)) > MAX_DIGITS:
+        raise source.error(start, f"a number may have at most {MAX_DIGITS:,} digits", "write 10^n")
+    return fmpq(fmpz(whole + decimals)) * fmpq(10) ** (int(exponent or 0) - len(decimals))
 
 
 class Group(NamedTuple):
@@ -162,7 +222,7 @@ class Parser:
         token = self.take()
         kind, start = token.kind, token.start
         if kind == "number":
-            node = Node(kind, start, token.end, (), self._number(token))
+            node = Node(kind, start, token.end, (), decimal(self.source, start, token.text))
         elif kind == "name":
             node = Node(kind, start, token.end, (), token.text)
         elif kind == "@":
@@ -223,13 +283,6 @@ class Parser:
         if self.next.kind == "end":
             raise self.source.error(opening.start, f"this `{opening.text}` is never closed", f"add `{closing}`")
         return self.expect(closing)
-
-    def _number(self, token: Token) -> fmpq:
-        mantissa, _, exponent = token.text.replace("−", "-").lower().partition("e")
-        whole, _, decimals = mantissa.partition(".")
-        if len(exponent) > 9 or len(whole + decimals) + abs(int(exponent or 0)) > MAX_DIGITS:
-            raise self.source.error(token.start, f"a number may have at most {MAX_DIGITS:,} digits", "write 10^n")
-        return fmpq(fmpz(whole + decimals)) * fmpq(10) ** (int(exponent or 0) - len(decimals))
 
     def groups(self) -> tuple[Group, ...]:
         """Variables with their sorts and ranges. Names in a row share what follows the last of them."""

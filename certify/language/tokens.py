@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..kernel.printing import WORD
 from .errors import Source
@@ -46,6 +46,7 @@ _SPELLINGS = {
     }.items()
     for spelling in spellings.split()
 }
+_SLANTED = re.compile("MATHEMATICAL (ITALIC|MONOSPACE|SANS-SERIF (?!BOLD))|PLANCK CONSTANT$|FULLWIDTH|.*(T|C) SMALL E$")
 RESERVED = frozenset({"and", "or", "not", "forall", "exists", "fun"})
 
 
@@ -54,6 +55,14 @@ class Token(NamedTuple):
     text: str
     start: int
     end: int
+    node: Any = None  # the tree of a stretch of LaTeX, or of a relation's subscript
+
+
+def upright(text: str) -> str:
+    """Mathematical italics, as a PDF or an editor gives them, are the ordinary letters. Bold ones are not."""
+    if text.isascii():
+        return text
+    return "".join(unicodedata.normalize("NFKC", c) if _SLANTED.match(unicodedata.name(c, "")) else c for c in text)
 
 
 def tokenize(source: Source, start: int, end: int) -> list[Token]:
