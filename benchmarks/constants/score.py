@@ -12,12 +12,11 @@ from statistics import median
 from time import process_time
 
 from certify.audit.constants import audit_proof, best_constant
-from certify.audit.constants.values import number_of
-from certify.audit.numerics import Evaluator
 from certify.kernel.certificate import certificate_text, verify
 from certify.kernel.printing import show
 from certify.language import parse_term
 from certify.language.modules import read_file
+from certify.numeric.balls import Evaluator, number_of
 
 HERE = Path(__file__).parent
 

@@ -1,20 +1,18 @@
-"""Writing formulas the way a person would: no `1*x`, one fraction bar, and numbers rounded to a safe side."""
+"""Writing formulas the way a person would: no `1*x`, no `+ -1*y`, and one fraction bar."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import reduce
-from math import floor, log10
 
-from flint import arb, fmpq
+from flint import fmpq
 
 from ..kernel.printing import show
 from ..kernel.scalar.polynomials import Rational
 from ..kernel.terms import Term, make, number
 
 ZERO, ONE = number(0), number(1)
-MAX_EXPONENT = 8000
 Operand = Term | int | Fraction
 
 
@@ -100,19 +98,3 @@ def shortest(terms: Iterable[Term]) -> Term:
 
 def placed(point: Mapping[Term, Term]) -> str:
     return ", ".join(f"{var.name} = {show(x)}" for var, x in point.items()) or "once"
-
-
-def fraction(x: arb) -> Fraction:
-    """The midpoint of a ball. Arb has numbers that no memory could write out, and those are clipped."""
-    mantissa, exponent = x.mid().man_exp()
-    return int(mantissa) * Fraction(2) ** max(-MAX_EXPONENT, min(int(exponent), MAX_EXPONENT))
-
-
-def rounded(x: arb, digits: int, side: int = 0) -> Term:
-    """A decimal with this many significant digits: the nearest, or one that is clearly above (1) or below (-1) x."""
-    if x.contains(0):
-        return term(side * Fraction(1, 10**digits))
-    q = fraction(x)
-    unit = Fraction(10) ** (floor(log10(abs(q.numerator)) - log10(q.denominator) + 1e-12) + 1 - digits)
-    steps = q / unit
-    return term(unit * (side * (floor(side * steps + Fraction(1, 1000)) + 1) if side else round(steps)))

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from functools import lru_cache
+from math import floor
 from typing import NamedTuple
 
 from ..kernel.scalar.context import Comparison, Context, Either, Known
 from ..kernel.scalar.factoring import factor
+from ..kernel.scalar.intervals import End
 from ..kernel.scalar.normal import Substitution, power
-from ..kernel.scalar.polynomials import ZERO, Atom, Poly, Rational, from_powers, product, total
+from ..kernel.scalar.polynomials import ZERO, Atom, Poly, Rational, constant, from_powers, product, total
 
 Part = tuple[tuple[Atom, Rational], ...]
 ROUGH = frozenset({"abs", "max", "floor", "pow", "binomial", "sum", "opaque"})  # the kernel cannot differentiate these
@@ -72,6 +75,26 @@ def unknowns_of(statement: Known) -> dict[Atom, None]:
 
 def facts_of(ctx: Context) -> list[Comparison]:
     return [s for s in ctx.statements if isinstance(s, Comparison)]
+
+
+def _round(end: End) -> tuple[Fraction, bool]:
+    """A short number that is at most this lower end, and whether it is excluded."""
+    q = Fraction(*end[:2])
+    if q.denominator < 1 << 64:
+        return q, end[2]
+    scale = 1 << max(0, 20 - q.numerator.bit_length() + q.denominator.bit_length())
+    return Fraction(floor(q * scale), scale), end[2]
+
+
+def bounds_of(ctx: Context, p: Poly) -> list[Comparison]:
+    """The evident numerical bounds on p."""
+    (n, d, low_open), (m, e, high_open) = ctx.range(p)
+    found = []
+    for q, end in ((p, (n, d, low_open)), (-p, (-m, e, high_open))):
+        if end[1] and abs(end[0].bit_length() - end[1].bit_length()) < 1200:
+            low, is_open = _round(end)
+            found.append(Comparison((q - constant(low)).primitive, ">" if is_open else ">="))
+    return found
 
 
 def inequalities(fact: Comparison) -> list[Comparison]:

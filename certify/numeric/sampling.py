@@ -8,10 +8,10 @@ from zlib import crc32
 import numpy as np
 
 from ..algebra.polys import facts_of, unknowns
-from ..algebra.solving import Root, root
-from ..kernel.scalar.context import Comparison, Context
+from ..kernel.scalar.context import Context
 from ..kernel.scalar.polynomials import Atom
 from .floats import Array, Points, as_float
+from .ordering import ordering
 
 SIZE = 192
 _SHARED = 10.0 ** np.array([3, 3, 6, 6, 12, 12, 24, 24, -3, -3, -6, -6])  # scales at which all unknowns move together
@@ -61,33 +61,6 @@ def spread(v: Atom, low: Array, high: Array, size: int, seed: int, integer: bool
     return np.rint(x) if integer else x
 
 
-def _elimination_order(ctx: Context) -> list[tuple[Atom, list[tuple[Comparison, Root]]]]:
-    """Each unknown with the facts that are solved for it, in terms of the unknowns before it."""
-    facts = [f for f in facts_of(ctx) if f.relation != "!=" and (len(unknowns(f.poly)) > 1 or f.relation == "=")]
-    order = []
-    while facts:
-        held: dict[Atom, list[Comparison]] = {}
-        for fact in facts:
-            for v in unknowns(fact.poly):
-                held.setdefault(v, []).append(fact)
-        best: tuple[tuple[int, ...], Atom, list[tuple[Comparison, Root]]] | None = None
-        for v in sorted(held, key=lambda v: (len(held[v]), v.op == "var" and v.data[1]))[:12]:
-            solved = [(f, r) for f in held[v] if (r := root(ctx, f.poly, v))]
-            equations = [sum(f.relation == "=" for f in fs) for fs in (held[v], [f for f, _ in solved])]
-            lost = equations[0] - (equations[1] > 0) + (equations[0] > 0 and ctx.integral(v.poly)) / 2
-            low, high = ctx.range(v.poly)
-            rank = (int(2 * lost), len(held[v]) - len(solved), bool(low[1]) + bool(high[1]) > 1)
-            if best is None or rank < best[0]:
-                best = rank, v, solved
-            if not any(rank):
-                break
-        if best is None:
-            break
-        order.append(best[1:])
-        facts = [f for f in facts if f not in held[best[1]]]
-    return order[::-1]
-
-
 def draw(ctx: Context, size: int, seed: int = 0) -> Points:
     """At most `size` points that meet the context, as far as floating point can tell."""
 
@@ -96,20 +69,17 @@ def draw(ctx: Context, size: int, seed: int = 0) -> Points:
         return np.array(as_float(*low[:2])), np.array(as_float(*high[:2]))
 
     points = Points({}, size, lambda v: spread(v, *limits(v), size, seed, ctx.integral(v.poly)))
-    for v, solved in _elimination_order(ctx):
-        low, high = limits(v)
-        exact = None
-        for fact, (value, slope, _) in solved:
-            x = points.of(value)[0]
-            if fact.relation == "=":
-                exact = x
-            else:
-                here = Points({w: points.of(w.poly)[0] for w in unknowns(slope) if w is not v} | {v: x}, size)
-                rising = (here if v in unknowns(slope) else points).of(slope)[0] > 0
-                low, high = np.where(rising, np.fmax(low, x), low), np.where(rising, high, np.fmin(high, x))
-        integer = ctx.integral(v.poly)
-        x = spread(v, low, high, size, seed, integer) if exact is None else np.rint(exact) if integer else exact
-        points.values[v] = x
+    facts = [f for f in facts_of(ctx) if len(unknowns(f.poly)) > 1 or f.relation == "="]
+    linked = list({v: None for fact in facts for v in unknowns(fact.poly)})
+    for v, solved, value, _ in ordering(ctx, linked[::-1], facts, implied=False):
+        (low, high), integer = limits(v), ctx.integral(v.poly)
+        for limit in solved:
+            x, inner = points.of(limit.value)[0], unknowns(limit.slope)
+            here = Points({w: x if w is v else points.of(w.poly)[0] for w in inner}, size) if v in inner else points
+            rising = here.of(limit.slope)[0] > 0
+            low, high = np.where(rising, np.fmax(low, x), low), np.where(rising, high, np.fmin(high, x))
+        x = spread(v, low, high, size, seed, integer) if value is None else points.of(value)[0]
+        points.values[v] = np.rint(x) if integer else x
     mask = np.ones(size, bool)
     for statement in ctx.statements:
         mask &= points.meets(statement)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..algebra.polys import atoms, facts_of, inequalities
+from ..algebra.polys import atoms, bounds_of, facts_of, inequalities
 from ..algebra.solving import Apply, Root, root
 from ..kernel.scalar.context import Comparison, Context
 from ..kernel.scalar.polynomials import Atom, Poly
 from ..kernel.scalar.sequents import Sequent
 from ..numeric.sampling import samples
-from .plans import Plan, bounds_of, may_vanish, sign
+from .plans import Plan, may_vanish, sign
 
 
 class Solved(NamedTuple):

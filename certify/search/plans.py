@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from fractions import Fraction
-from math import floor
 from typing import Any
 
 import numpy as np
 
-from ..algebra.polys import atoms, facts_of, is_unknown, unknowns, unknowns_of, weight
+from ..algebra.polys import atoms, bounds_of, facts_of, is_unknown, unknowns, unknowns_of, weight
 from ..kernel.errors import Rejected
 from ..kernel.scalar.context import EMPTY, Comparison, Context, Known
-from ..kernel.scalar.intervals import End
-from ..kernel.scalar.polynomials import ONE, UNIT, Atom, Poly, constant, fresh
+from ..kernel.scalar.polynomials import ONE, UNIT, Atom, Poly, fresh
 from ..kernel.scalar.rules import RULES
 from ..kernel.scalar.rules.algebra import Product
 from ..kernel.scalar.sequents import Sequent
@@ -131,26 +128,6 @@ class Plan:
     def without(self, dropped: Collection[Known]) -> Plan:
         """Forget these statements, but not the bounds that they gave."""
         return self.secure(known for known in self.sequent.ctx.statements if known not in dropped).dropping(dropped)
-
-
-def _round(end: End) -> tuple[Fraction, bool]:
-    """A short number that is at most this lower end, and whether it is excluded."""
-    q = Fraction(*end[:2])
-    if q.denominator < 1 << 64:
-        return q, end[2]
-    scale = 1 << max(0, 20 - q.numerator.bit_length() + q.denominator.bit_length())
-    return Fraction(floor(q * scale), scale), end[2]
-
-
-def bounds_of(ctx: Context, p: Poly) -> list[Comparison]:
-    """The evident numerical bounds on p."""
-    (n, d, low_open), (m, e, high_open) = ctx.range(p)
-    found = []
-    for q, end in ((p, (n, d, low_open)), (-p, (-m, e, high_open))):
-        if end[1] and abs(end[0].bit_length() - end[1].bit_length()) < 1200:
-            low, is_open = _round(end)
-            found.append(Comparison((q - constant(low)).primitive, ">" if is_open else ">="))
-    return found
 
 
 def sign(s: Sequent, p: Poly) -> int | None:

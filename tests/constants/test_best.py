@@ -3,11 +3,11 @@
 import pytest
 
 from certify.audit.constants import best_constant
-from certify.audit.constants.values import number_of, values_at
 from certify.kernel.certificate import certificate_text, verify
 from certify.kernel.printing import show
 from certify.kernel.terms import number, substitute
 from certify.language import InputError
+from certify.numeric.balls import number_of, values_at
 
 
 def best(claim, *assumptions, integers="", name="C", direction="minimize"):

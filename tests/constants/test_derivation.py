@@ -7,10 +7,10 @@ import pytest
 
 from certify.audit.constants import audit_proof
 from certify.audit.constants.derivation import Derivation
-from certify.audit.constants.values import number_of
 from certify.bundled import PROOFS
 from certify.kernel.printing import show
 from certify.language.modules import read_text
+from certify.numeric.balls import number_of
 
 
 def audit(text):

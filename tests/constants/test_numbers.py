@@ -6,12 +6,12 @@ from random import Random
 import pytest
 from flint import arb, fmpq
 
-from certify.algebra.building import fraction, rounded
-from certify.audit.constants.recognition import recognised
-from certify.audit.constants.values import Values, number_of
 from certify.kernel.printing import show
 from certify.kernel.terms import variable
 from certify.language import parse_term
+from certify.numeric.balls import Evaluator, number_of
+from certify.numeric.digits import midpoint, rounded
+from certify.numeric.recognition import recognised
 
 
 def value(text):
@@ -45,8 +45,8 @@ def test_long_sums_agree_with_their_terms(body):
 
 def test_numbers_too_large_to_write_out_are_handled():
     x, huge = variable("x"), arb((1, 10**40))
-    assert Values({x: huge}).value(parse_term("ceil(x)", {"x": x})) == huge
-    assert 0 < fraction(1 / huge) < Fraction(1, 10**1000)
+    assert Evaluator({x: huge}).value(parse_term("ceil(x)", {"x": x})) == huge
+    assert 0 < midpoint(1 / huge) < Fraction(1, 10**1000)
 
 
 def test_floor_at_an_edge():

@@ -1,18 +1,18 @@
-"""Local search for the greatest height, without derivatives: the heights have kinks, jumps and holes."""
+"""Where to start on a landscape, and how to climb it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
 from flint import arb
 
 from ...kernel.terms import INTEGER, Term
+from ...numeric.optimise import Climber, Coordinate, Vertex, margin
 from .landscape import REACH, Landscape, Site
 
 CEILING = arb("1e60")  # a height past this is taken to be on its way to infinity
-FLOOR = arb("1e-20")  # and one that is nearer than this to 0, on its way there
 
 
 class Spot(NamedTuple):
@@ -24,7 +24,7 @@ class Spot(NamedTuple):
         return [var for var, u in self.site.items() if not isinstance(u, Term)]
 
     def margin(self, bits: int) -> arb:
-        return abs(self.height.mid()).max(FLOOR) * arb(2) ** -bits
+        return margin(self.height, bits)
 
 
 def seeds(land: Landscape, count: int) -> Iterator[Site]:
@@ -47,8 +47,8 @@ def seeds(land: Landscape, count: int) -> Iterator[Site]:
         yield site
 
 
-class Climber:
-    """Climbs until the landscape's work reaches `limit`."""
+class Ascent:
+    """Climbs a landscape until its work reaches `limit`. Only the coordinates that are not pinned to a term move."""
 
     def __init__(self, land: Landscape, limit: int) -> None:
         self.land, self.limit = land, limit
@@ -56,81 +56,33 @@ class Climber:
         half = {a.variable: bool(a.lows) - bool(a.highs) for a in land.axes if a.variable.sort == INTEGER}
         self.range = {v: (-1 if side > 0 else -REACH, 1 if side < 0 else REACH) for v, side in half.items()}
 
-    def going(self, spot: Spot) -> bool:
-        return self.land.work < self.limit and spot.height < CEILING
+    def _from(self, spot: Spot, method: Callable[[Climber, Vertex], Vertex]) -> Spot:
+        free = spot.free
 
-    def moved(self, site: Site, variables: Sequence[Term], coordinates: Sequence[arb]) -> Spot | None:
-        site = dict(site)
-        for var, u in zip(variables, coordinates, strict=True):
-            low, high = self.range.get(var, (-REACH, REACH))
-            site[var] = arb(low) if u < low else arb(high) if u > high else u.mid()
-        height = self.land.height(site)
-        return None if height is None else Spot(site, height)
+        def site(point: Sequence[Coordinate]) -> Site:
+            return spot.site | {var: arb(u).mid() for var, u in zip(free, point, strict=True)}
 
-    def along_axes(self, spot: Spot, finest: float) -> Spot:
-        """Steps in one coordinate at a time, which double while they succeed."""
-        steps = dict.fromkeys(spot.free, 1.0)
-        for _ in range(60):
-            for var, step in steps.items():
-                if abs(step) < finest or not self.going(spot):
-                    continue
-                steps[var] = step / 3
-                for tried in (step, -step):
-                    found = self.moved(spot.site, [var], [_coordinate(spot, var) + tried])
-                    if found and found.height > spot.height + spot.margin(self.land.bits):
-                        spot, steps[var] = found, 2 * tried
-                        break
-        return spot
+        climber = Climber(
+            lambda point: self.land.height(site(point)),
+            [self.range.get(var, (-REACH, REACH)) for var in free],
+            lambda height: self.land.work < self.limit and height < CEILING,
+            self.land.bits,
+        )
+        point, height = method(climber, Vertex([spot.site[var] for var in free], spot.height))
+        return Spot(site(point), height)
 
-    def by_simplex(self, spot: Spot, size: float) -> Spot:
-        """The method of Nelder and Mead, which follows ridges, until the heights agree to nearly all their bits."""
-        free = [var for var in spot.free if abs(_coordinate(spot, var)) < REACH - 1]
-
-        def vertex(x: Sequence[arb]) -> tuple[arb, Sequence[arb], Spot | None]:
-            found = self.moved(spot.site, free, x)
-            return (found.height.mid() if found else arb("-inf")), x, found
-
-        def toward(x: Sequence[arb], y: Sequence[arb], share: float) -> tuple[arb, Sequence[arb], Spot | None]:
-            return vertex([(a + share * (b - a)).mid() for a, b in zip(x, y, strict=True)])
-
-        start = [_coordinate(spot, var) for var in free]
-        simplex = [(spot.height.mid(), start, spot)]
-        simplex += [vertex([u + size * (i == j) for j, u in enumerate(start)]) for i in range(len(free))]  # type: ignore[misc]
-        for _ in range((len(free) + 1) * (self.land.bits - 16) * bool(free)):
-            simplex.sort(key=lambda v: -v[0])
-            (top, first, best), (bottom, last, _) = simplex[0], simplex[-1]
-            if not self.going(best) or top - bottom < best.margin(self.land.bits - 16):
-                break
-            centre = [sum((v[1][i] for v in simplex[:-1]), arb(0)) / len(free) for i in range(len(free))]
-            new = toward(centre, last, -1)
-            if new[0] > top:
-                new = max(new, toward(centre, last, -2), key=lambda v: v[0])
-            elif new[0] <= simplex[-2][0]:
-                new = toward(centre, last, -0.5 if new[0] > bottom else 0.5)
-            if new[0] > bottom:
-                simplex[-1] = new  # type: ignore[assignment]
-            else:
-                simplex[1:] = [toward(first, v[1], 0.5) for v in simplex[1:]]  # type: ignore[misc]
-        best = max(simplex, key=lambda v: v[0])[2]
-        return best if best.height > spot.height + spot.margin(self.land.bits) else spot
-
-    def by_leaps(self, spot: Spot) -> Spot:
-        """Long moves, over the teeth that rounding makes and off the plateau beside a boundary."""
-        for var in spot.free if len(spot.free) > 1 else ():
-            u = _coordinate(spot, var)
-            for target in (u + 4, u - 4, u + 25, u - 25, arb(0), arb(4), arb(-4)):
-                found = self.moved(spot.site, [var], [target]) if self.going(spot) else None
-                spot = found if found and found.height > spot.height + spot.margin(self.land.bits) else spot
-        return spot
+    def polish(self, spot: Spot) -> Spot:
+        return self._from(spot, lambda climber, start: climber.by_simplex(start, 1e-5, self.land.bits - 16))
 
     def climb(self, spot: Spot) -> Spot:
-        for _ in range(4):
-            before, spot = spot, self.by_simplex(self.along_axes(self.by_leaps(spot), 0.02), 0.3)
-            if len(spot.free) < 2 or not spot.height > before.height + before.margin(36):
-                break
-        return spot
+        def rounds(climber: Climber, best: Vertex) -> Vertex:
+            several = len(best.point) > 1
+            for _ in range(4 if several else 1):
+                before = best.height
+                best = climber.by_pattern(climber.by_leaps(best) if several else best, lambda height: 2)
+                best = climber.by_simplex(best, 0.3, self.land.bits - 16)
+                if not best.height > before + margin(before, 36):
+                    break
+            return best
 
-
-def _coordinate(spot: Spot, var: Term) -> arb:
-    u = spot.site[var]
-    return u if isinstance(u, arb) else arb(0)
+        return self._from(spot, rounds)

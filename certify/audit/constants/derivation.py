@@ -6,11 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from ...algebra.building import ZERO, placed, rounded, term, times
+from ...algebra.building import ZERO, placed, term, times
 from ...kernel.logic.statement import Constant
 from ...kernel.printing import show
 from ...kernel.terms import TRUE, Claim, Term, conjuncts, make, substitute
 from ...language.outline import Outline
+from ...numeric.balls import number_of
+from ...numeric.digits import rounded
 from ...search.logic.shapes import is_scalar
 from .demands import Demand, demands, goals, put, unquantified, view
 from .effort import Effort
@@ -19,7 +21,6 @@ from .landscape import SIGNS, Problem
 from .optimum import guesses
 from .thresholds import Bound, Reader
 from .tuning import Tuner, coupled
-from .values import number_of
 
 QUICK = 0.04  # the share of the effort for asking whether a check already holds
 

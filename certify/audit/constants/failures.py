@@ -12,17 +12,18 @@ from typing import NamedTuple
 
 from flint import arb
 
-from ...algebra.building import ZERO, minus, over, power, rounded, term, times
+from ...algebra.building import ZERO, minus, over, power, term, times
 from ...algebra.convert import tidy
 from ...kernel.logic import rules
 from ...kernel.logic.rules import Fact
 from ...kernel.scalar import defined
 from ...kernel.scalar.domains import conditions, unused
 from ...kernel.terms import INTEGER, REAL, TRUE, Claim, Term, conjunction, make, substitute
+from ...numeric.balls import number_of
+from ...numeric.digits import rounded
 from .effort import Effort
 from .landscape import FAR, Problem, S
 from .peaks import Peak
-from .values import number_of
 
 Point = dict[Term, Term]
 STARTS = (1, 2, 3, 4, 10, 100, 10**4, 10**8)  # for the first value of a family's parameter

@@ -21,14 +21,16 @@ from ...kernel.scalar import defined
 from ...kernel.scalar.context import Context
 from ...kernel.scalar.translation import atom_of, statements, value
 from ...kernel.terms import INTEGER, RELATIONS, Claim, Term, make, variable
+from ...numeric.axes import Axis, coordinate_of, value_at
+from ...numeric.balls import Evaluator, number_of, values_at
 from ...numeric.budget import charge
 from ..results import Direction
-from .regions import Axis, Region, cases, regions, resting
-from .values import Values, number_of, values_at
+from .regions import Region, cases, regions, resting
 
 S = variable("?s")  # the parameter of a family of points, which tends to infinity
 FAR = 10**40  # stands in for infinity
 REACH = 92  # log(FAR), the largest coordinate
+MAX_SUMMANDS = 300
 LADDER = sorted({0.0} | {s * 2.0 ** (t * k) for s in (1, -1) for t in (1, -1) for k in (0, 1, 2, 4, 8, 20, 60, 140)})
 SIGNS = {"minimize": 1, "maximize": -1}
 DIRECTIONS: dict[int, Direction] = {1: "minimize", -1: "maximize"}
@@ -110,47 +112,41 @@ class Landscape:
         self.bits = 64  # to which a height must be known
         self.work = 0  # subterms evaluated so far
 
-    def ends(self, axis: Axis, values: Values) -> tuple[arb | None, arb | None]:
+    def ends(self, axis: Axis, values: Evaluator) -> tuple[arb | None, arb | None]:
         lows, highs = ([values.value(bound.term) for bound in bounds] for bounds in (axis.lows, axis.highs))
         return max(lows, key=arb.mid, default=None), min(highs, key=arb.mid, default=None)
 
-    def _given(self, s: arb | int) -> Values:
-        return Values(values_at(self.problem.given).known | {S: arb(s)})
+    def _given(self, s: arb | int) -> Evaluator:
+        return Evaluator(values_at(self.problem.given).known | {S: arb(s)}, MAX_SUMMANDS)
 
-    def place(self, site: Site, s: arb | int = FAR) -> Values:
+    def place(self, site: Site, s: arb | int = FAR) -> Evaluator:
         values = self._given(s)
         for axis in self.axes:
             u = site[axis.variable]
             if isinstance(u, Term):
                 x = values.value(u)
             else:
-                low, high = self.ends(axis, values)
-                if low is None:
-                    x = u.sinh() if high is None else high - abs(high).max(1) * (-u).exp()
-                else:
-                    x = low + (abs(low).max(1) * u.exp() if high is None else (high - low) / (1 + (-u).exp()))
-                x = (x + 0.5).mid().floor() if axis.variable.sort == INTEGER else x
+                x = value_at(u, *self.ends(axis, values), axis.variable.sort == INTEGER)
             values.known[axis.variable] = x
         return values
 
     def site_of(self, point: Mapping[Term, Term]) -> Site:
         """Coordinates for a point, or for one just inside if it lies on a boundary."""
-        values, site, tiny = self._given(FAR), Site(), arb("1e-25")
+        values, site = self._given(FAR), Site()
         for axis in self.axes:
             x = values.known[axis.variable] = values.value(point.get(axis.variable, ZERO))
-            low, high = self.ends(axis, values)
-            above = arb(1) if low is None else (x - low).max(tiny) / (abs(low).max(1) if high is None else 1)
-            below = arb(1) if high is None else (high - x).max(tiny) / (abs(high).max(1) if low is None else 1)
-            site[axis.variable] = axis.value or (x.asinh() if low is high is None else (above / below).log()).mid()
+            site[axis.variable] = axis.value or coordinate_of(
+                x, *self.ends(axis, values), axis.variable.sort == INTEGER
+            )
         return site
 
-    def _levels(self, values: Values) -> Iterator[tuple[arb | None, bool, Threshold]]:
+    def _levels(self, values: Evaluator) -> Iterator[tuple[arb | None, bool, Threshold]]:
         """For each comparison its height, and whether the claim fails below it and not above."""
         constant, sign = self.problem.constant, self.problem.sign
         fixed = {t: x for t, x in values.known.items() if t.op == "var"}
 
         def at(c: arb, t: Term) -> arb:
-            inner = Values(fixed | {constant: c})
+            inner = Evaluator(fixed | {constant: c}, MAX_SUMMANDS)
             x = inner.value(t)
             self.work += inner.work
             return x
@@ -166,7 +162,7 @@ class Landscape:
                 spurious = not linear and (at(c, margin) != 0 or (c < 0 and constant in defined(margin).free))
                 yield None if spurious else arb("nan") if rate.contains(0) else sign * c, not sign * rate > 0, threshold
 
-    def _height(self, values: Values) -> tuple[arb, Threshold] | None:
+    def _height(self, values: Evaluator) -> tuple[arb, Threshold] | None:
         """None where the claim has no threshold, and NaN where more digits might give one."""
         for formula in self.region.formulas:
             if not (met := values.meets(formula)):

@@ -9,7 +9,7 @@ from math import ceil
 
 from flint import arb, ctx
 
-from ...algebra.building import ZERO, fraction, placed, plus, rounded, shortest, term
+from ...algebra.building import ZERO, placed, plus, shortest, term
 from ...algebra.convert import tidy
 from ...kernel.printing import show
 from ...kernel.terms import (
@@ -25,14 +25,15 @@ from ...kernel.terms import (
     substitute,
     variable,
 )
+from ...numeric.balls import number_of
+from ...numeric.digits import midpoint, rounded
+from ...numeric.recognition import recognised
 from ...search import Outcome
 from .demands import put
 from .effort import Effort
 from .failures import Failure, Point, along_family, at_point, beyond, exception, near_peak, optimality
 from .landscape import Problem, S
 from .peaks import Peak, highest, irrational_parts
-from .recognition import recognised
-from .values import number_of
 
 ROUNDS = 4  # of searching for the peak, each from the counterexample to the last one's guess
 LONG = 24  # characters past which a closed form tells a reader less than its digits
@@ -76,7 +77,7 @@ def guesses(exact: Term | None, height: arb, sign: int, whole: bool = False) -> 
     if not abs(height) < arb("1e300") or 0 < abs(height) < arb("1e-300"):
         return [exact] if exact and not whole else []
     if whole:
-        least = ceil(fraction(height) - Fraction(1, 10**20))
+        least = ceil(midpoint(height) - Fraction(1, 10**20))
         return [term(sign * least), term(sign * (least + 1))]
     return list(dict.fromkeys([*filter(None, [exact]), *(rounded(sign * height, d, sign) for d in (7, 4, 2))]))
 
@@ -207,7 +208,7 @@ class Search:
         if good is not None and bad is not None:
             middle = (good + bad) / 2
             if good - bad > (1 if self.whole else abs(good) / 10**6):
-                yield term(sign * (fraction(middle) // 1)) if self.whole else rounded(sign * middle, 8)
+                yield term(sign * (midpoint(middle) // 1)) if self.whole else rounded(sign * middle, 8)
         elif (step := -1 if bad is None else 1) * (edge := good or bad or arb(0)) < HUGE:
             yield rounded(sign * (edge + step * (1 + 8 * abs(edge))), 1) if good is not bad else ZERO
 

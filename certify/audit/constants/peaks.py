@@ -9,13 +9,15 @@ from typing import NamedTuple
 
 from flint import arb, ctx
 
-from ...algebra.building import ZERO, fraction, minus, over, plus, power, rounded, term, times
+from ...algebra.building import ZERO, minus, over, plus, power, term, times
 from ...algebra.convert import tidy
 from ...kernel.terms import INTEGER, Term, make, substitute, subterms
-from .climbing import CEILING, Climber, Spot, seeds
+from ...numeric.axes import Axis
+from ...numeric.digits import midpoint, rounded
+from ...numeric.recognition import recognised
+from .climbing import CEILING, Ascent, Spot, seeds
 from .landscape import FAR, Landscape, Problem, S, Site, landscapes
-from .recognition import recognised
-from .regions import Axis, inside
+from .regions import inside
 
 WORK_PER_SECOND = 120_000  # subterms evaluated in the climbs
 MAX_VARIABLES = 24
@@ -76,7 +78,7 @@ def _nearby(x: arb) -> list[Term]:
     """The simplest number that x may be converging to."""
     if not x.is_finite() or not abs(x) < 1000:
         return []
-    simple = fraction(x).limit_denominator(12)
+    simple = midpoint(x).limit_denominator(12)
     return [term(simple)] if abs(x - term(simple).data) < 1e-4 else []
 
 
@@ -105,8 +107,8 @@ def _approaches(axis: Axis, x: arb) -> Iterator[Term]:
 class Pinner:
     """Replaces the coordinates of a summit, one by one, by terms that lose no height."""
 
-    def __init__(self, climber: Climber, spot: Spot) -> None:
-        self.climber, self.land, self.spot, self.exact = climber, climber.land, spot, True
+    def __init__(self, ascent: Ascent, spot: Spot) -> None:
+        self.ascent, self.land, self.spot, self.exact = ascent, ascent.land, spot, True
 
     def position(self, var: Term) -> arb:
         return self.land.place(self.spot.site).known[var]
@@ -118,7 +120,7 @@ class Pinner:
         for option in options:
             site = self.spot.site | {var: option}
             if (height := self.land.height(site)) is not None:
-                spot = self.climber.climb(Spot(site, height)) if climbing else Spot(site, height)
+                spot = self.ascent.climb(Spot(site, height)) if climbing else Spot(site, height)
                 if spot.height > self.spot.height - self.spot.margin(bits):
                     self.spot = spot
                     return True
@@ -183,7 +185,7 @@ class Pinner:
         tries: Iterator[Site] = (
             {a.variable: t} for a in self.loose() for t in _approaches(a, self.position(a.variable))
         )
-        tries = takewhile(lambda _: land.work < self.climber.limit, tries)
+        tries = takewhile(lambda _: land.work < self.ascent.limit, tries)
         found = next((site | t for t in ([{}] if _escapes(site) else tries) if _diverges(land, site | t)), None)
         for axis in 2 * land.axes if found else ():
             if found and not axis.value:
@@ -211,9 +213,9 @@ class Pinner:
             return Peak(land, family, None, True)
         land.bits = 160
         while self.spot.free:
-            self.climber.limit += WORK_PER_SECOND // 2
+            self.ascent.limit += WORK_PER_SECOND // 2
             if (height := land.height(self.spot.site)) is not None:
-                self.spot = self.climber.by_simplex(Spot(self.spot.site, height), 1e-5)
+                self.spot = self.ascent.polish(Spot(self.spot.site, height))
             self.identify(self.loose()[0])
         site = self.spot.site
         limits = (land.height(site, s) for s in ((BEYOND, FAR**2, FAR) if _escapes(site) else (FAR,)))
@@ -245,9 +247,9 @@ def _summit(land: Landscape, work: int, starts: Sequence[Mapping[Term, Term]]) -
         chosen += [spot] if len(chosen) < 4 and all(far) else []
     best: Spot | None = None
     for position, spot in enumerate(chosen):
-        spot = Climber(land, land.work + (work - land.work) // (len(chosen) - position)).climb(spot)
+        spot = Ascent(land, land.work + (work - land.work) // (len(chosen) - position)).climb(spot)
         best = spot if best is None or spot.height > best.height + best.margin(34) else best
-    return best and Climber(land, land.work + work // 2).climb(best)
+    return best and Ascent(land, land.work + work // 2).climb(best)
 
 
 def highest(problem: Problem, seconds: float, starts: Sequence[Mapping[Term, Term]] = ()) -> Peak | None:
@@ -261,4 +263,4 @@ def highest(problem: Problem, seconds: float, starts: Sequence[Mapping[Term, Ter
         if not summits:
             return None
         land, spot = max(summits, key=lambda pair: pair[1].height.mid())
-        return Pinner(Climber(land, land.work + int(WORK_PER_SECOND * seconds)), spot).peak()
+        return Pinner(Ascent(land, land.work + int(WORK_PER_SECOND * seconds)), spot).peak()

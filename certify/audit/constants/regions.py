@@ -1,41 +1,26 @@
-"""Describing a region one variable at a time, each between bounds in the variables before it.
-
-A search that moves in these coordinates stays inside the region, and can name the boundary that it reaches.
-"""
+"""The regions over which a best constant is sought, each described one variable at a time."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from itertools import product
+from itertools import islice, product
 from typing import NamedTuple
 
 import numpy as np
 
 from ...algebra.building import ONE, ZERO, over, plus
-from ...algebra.convert import term_of, tidy
+from ...algebra.formulas import clauses, options
 from ...algebra.polys import facts_of
-from ...algebra.solving import root
 from ...kernel.errors import Rejected
-from ...kernel.scalar.context import Comparison, Context
+from ...kernel.scalar.context import Context
 from ...kernel.scalar.polynomials import Poly
 from ...kernel.scalar.translation import atom_of, context_of
-from ...kernel.terms import INTEGER, RELATIONS, Term, make
+from ...kernel.terms import FALSE, RELATIONS, Term, conjunction, make
+from ...numeric.axes import Axis, axis_of
+from ...numeric.ordering import ordering
 from ...numeric.sampling import samples
 
 MAX_CASES = 8
-OPPOSITE = {"lt": "ge", "le": "gt", "gt": "le", "ge": "lt", "eq": "ne", "ne": "eq"}
-
-
-class End(NamedTuple):
-    term: Term
-    strict: bool
-
-
-class Axis(NamedTuple):
-    variable: Term
-    lows: tuple[End, ...] = ()
-    highs: tuple[End, ...] = ()
-    value: Term | None = None  # if an equation determines it
 
 
 class Region(NamedTuple):
@@ -45,26 +30,30 @@ class Region(NamedTuple):
     blocked: tuple[Term, ...]  # the variables of the facts that bound no axis
 
 
+def _two_sided(formula: Term, constant: Term) -> Term:
+    """The formula with each `!=` on the constant as `<` or `>`."""
+    parts = []
+    for t in clauses([formula]):
+        if t.op == "ne" and constant in t.free:
+            t = make("or", make("lt", *t.args), make("gt", *t.args))
+        elif t.op == "or":
+            t = make("or", *(_two_sided(side, constant) for side in t.args))
+        parts.append(t)
+    return conjunction(*parts)
+
+
 def cases(formulas: Sequence[Term], constant: Term) -> list[tuple[Term, ...]]:
     """The conjunction as a few alternatives, each a list of comparisons as far as that is affordable."""
 
-    def split(t: Term, true: bool) -> list[tuple[Term, ...]]:
-        if t.op == "not":
-            return split(t.args[0], not true)
-        if t.op in RELATIONS:
-            t = t if true else make(OPPOSITE[t.op], *t.args)
-            return [(make(op, *t.args),) for op in ("lt", "gt")] if t.op == "ne" and constant in t.free else [(t,)]
-        if t.op not in ("and", "or", "implies"):
-            return [()] if (t.op == "true") == true else []
-        left, right = split(t.args[0], true != (t.op == "implies")), split(t.args[1], true)
-        found = [a + b for a, b in product(left, right)] if (t.op == "and") == true else left + right
-        return found if len(found) <= 2 * MAX_CASES else [(t if true else make("not", t),)]
+    def split(formula: Term) -> list[tuple[Term, ...]]:
+        ways = [way for way in islice(options([_two_sided(formula, constant)]), 2 * MAX_CASES + 1) if FALSE not in way]
+        return ways if len(ways) <= 2 * MAX_CASES else [(formula,)]
 
     found: list[tuple[Term, ...]] = [()]
     for formula in sorted(formulas, key=lambda t: constant not in t.free):
-        options = split(formula, True)
-        options = options if found == [()] or len(found) * len(options) <= MAX_CASES else [(formula,)]
-        found = [a + b for a, b in product(found, options)]
+        ways = split(formula)
+        ways = ways if found == [()] or len(found) * len(ways) <= MAX_CASES else [(formula,)]
+        found = [a + b for a, b in product(found, ways)]
     return found
 
 
@@ -74,59 +63,12 @@ def sign_in(ctx: Context, p: Poly) -> int:
         return ctx.sign(p) or samples(ctx).sign(p) or 0
 
 
-def _whole(bound: End, side: int) -> End:
-    """The first integer at or past a lower bound (side 1) or an upper one (-1)."""
-    t = bound.term
-    if t.sort != INTEGER:
-        t = make("ceil" if (side > 0) != bound.strict else "floor", t)
-    return End(tidy(plus(t, side * bound.strict)), False)
-
-
-def _axis(ctx: Context, var: Term, facts: Sequence[Comparison]) -> tuple[Axis, list[Comparison], list[Comparison]]:
-    """The bounds that the facts put on a variable, what they imply of the others, and the facts that give none."""
-    ends: dict[int, list[tuple[Poly, bool]]] = {1: [], -1: []}
-    unsolved, equal = [], None
-    for fact in facts:
-        found = root(ctx, fact.poly, atom_of(var))
-        if found and fact.relation == "=" and equal is None:
-            equal = found.value
-        elif found and fact.relation != "=" and (side := sign_in(ctx, found.slope)):
-            ends[side].append((found.value, fact.relation == ">"))
-        else:
-            unsolved.append(fact)
-    pairs = list(product(ends[1], ends[-1]))
-    if equal is not None:
-        pairs = [*product(ends[1], [(equal, False)]), *product([(equal, False)], ends[-1])]
-    implied = [Comparison((high - low).primitive, ">" if a or b else ">=") for (low, a), (high, b) in pairs[:6]]
-    lows, highs = (tuple(dict.fromkeys(End(term_of(p), strict) for p, strict in ends[side])) for side in (1, -1))
-    if var.sort == INTEGER:
-        lows, highs = tuple(_whole(b, 1) for b in lows), tuple(_whole(b, -1) for b in highs)
-    value = None if equal is None else term_of(equal)
-    if value and var.sort == INTEGER and value.sort != INTEGER:
-        value = make("floor", value)
-    return Axis(var, lows, highs, value), [fact for fact in implied if fact.variables], unsolved
-
-
 def _region(formulas: tuple[Term, ...], variables: Sequence[Term], known: Sequence[Term]) -> Region:
-    """Fourier-Motzkin elimination, through whatever functions the isolator can invert."""
-    ctx = context_of((*known, *formulas))
-    facts = [fact for fact in facts_of(ctx) if fact.relation != "!="]
-    axes, left, blocked = list[Axis](), list(variables), list[Term]()
-
-    def cost(option: tuple[Axis, list[Comparison], list[Comparison]]) -> tuple[int, ...]:
-        axis, implied, unsolved = option
-        lost = sum(1 + 3 * (fact.relation == "=") for fact in unsolved if len(fact.variables) > 1)
-        rounding = any(b.term.op in ("floor", "ceil") for b in (*axis.lows, *axis.highs))
-        return lost + 2 * bool(axis.value and axis.value.op == "floor"), not axis.value, rounding, len(implied)
-
-    while left:
-        options = [_axis(ctx, v, [fact for fact in facts if atom_of(v) in fact.variables]) for v in reversed(left)]
-        axis, implied, unsolved = min(options, key=cost)
-        blocked += [v for v in left if any(atom_of(v) in fact.variables for fact in unsolved)]
-        facts = list(dict.fromkeys([f for f in facts if atom_of(axis.variable) not in f.variables] + implied))
-        left.remove(axis.variable)
-        axes.append(axis)
-    return Region(formulas, ctx, tuple(reversed(axes)), tuple(blocked))
+    ctx, named = context_of((*known, *formulas)), {atom_of(v): v for v in variables}
+    places = ordering(ctx, list(named), facts_of(ctx), implied=True, sign=lambda p: sign_in(ctx, p))
+    unsolved = [fact for place in reversed(places) for fact in place.unsolved]
+    blocked = [v for fact in unsolved for a, v in named.items() if a in fact.variables]
+    return Region(formulas, ctx, tuple(axis_of(named[place.unknown], place) for place in places), tuple(blocked))
 
 
 def resting(region: Region, wanted: Collection[Term]) -> Region:

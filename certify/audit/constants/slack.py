@@ -6,8 +6,11 @@ from collections.abc import Sequence
 
 from flint import arb
 
-from ...algebra.building import ONE, ZERO, over, rounded
+from ...algebra.building import ONE, ZERO, over
 from ...kernel.terms import Claim, Term, conjuncts, make
+from ...numeric.balls import number_of
+from ...numeric.digits import rounded
+from ...numeric.recognition import recognised
 from ...search.logic.shapes import is_scalar
 from ..results import Check, Point, Slack, Theorem
 from .demands import ORDERS, Demand, unquantified, view
@@ -16,8 +19,6 @@ from .effort import Effort
 from .failures import near_peak
 from .landscape import Problem
 from .peaks import highest
-from .recognition import recognised
-from .values import number_of
 
 ROUNDS = 3  # of searching, each from a counterexample to the last estimate
 

@@ -14,6 +14,7 @@ from ...kernel.errors import Rejected
 from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.translation import atom_of, context_of, value
 from ...kernel.terms import INTEGER, Claim, Term, substitute
+from ...numeric.balls import number_of, values_at
 from .demands import ORDERS, put
 from .effort import Effort
 from .formulas import Algebra
@@ -21,7 +22,6 @@ from .landscape import Problem, S
 from .optimum import closed_form
 from .peaks import Peak, highest
 from .regions import sign_in
-from .values import number_of, values_at
 
 
 class Bound(NamedTuple):

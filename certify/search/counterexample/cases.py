@@ -8,48 +8,18 @@ from itertools import islice
 from typing import NamedTuple
 
 from ...algebra.convert import term_of
+from ...algebra.formulas import clauses, options
 from ...algebra.zeros import zeros
 from ...kernel.errors import Rejected
 from ...kernel.scalar.domains import conditions, unused
 from ...kernel.scalar.translation import atom_of, context_of, value
-from ...kernel.terms import CONNECTIVES, INTEGER, RELATIONS, Claim, Term, body_at, fits, make, substitute, subterms
+from ...kernel.terms import INTEGER, RELATIONS, Claim, Term, body_at, fits, make, substitute, subterms
 from ...numeric.budget import Meter
-
-_OPPOSITE = {"lt": "ge", "le": "gt", "gt": "le", "ge": "lt", "eq": "ne", "ne": "eq", "true": "false", "false": "true"}
 
 
 class Case(NamedTuple):
     claim: Claim
     definitions: tuple[tuple[Term, Term], ...] = ()  # each in terms of the claim's variables and those defined later
-
-
-def negation(t: Term) -> Term:
-    """The opposite of a formula, with `not` moved one step inward."""
-    if t.op in _OPPOSITE or t.op == "not":
-        return t.args[0] if t.op == "not" else make(_OPPOSITE[t.op], *t.args)
-    left, right = t.args
-    return make("or" if t.op == "and" else "and", left if t.op == "implies" else make("not", left), make("not", right))
-
-
-def conjuncts(formulas: Iterable[Term]) -> Iterator[Term]:
-    """Comparisons and disjunctions, whose conjunction the formulas are."""
-    for t in formulas:
-        if t.op == "and" or t.op == "not":
-            yield from conjuncts(t.args if t.op == "and" else [negation(t.args[0])])
-        elif t.op == "implies":
-            yield make("or", make("not", t.args[0]), t.args[1])
-        elif t.op != "true":
-            yield t
-
-
-def options(formulas: Iterable[Term]) -> Iterator[tuple[Term, ...]]:
-    """Each way to meet the formulas, as a list of comparisons."""
-    parts = list(conjuncts(formulas))
-    first = next((t for t in parts if t.op in CONNECTIVES), None)
-    if first is None:
-        yield tuple(parts)
-    for side in first.args if first else ():
-        yield from options(side if t is first else t for t in parts)
 
 
 def ways_to_fail(t: Term, scope: tuple[Term, ...]) -> Iterator[tuple[Term, ...]]:
@@ -84,7 +54,7 @@ def _solutions(equation: Term, others: Iterable[Term], work: Meter) -> Iterator[
 
 def solved(case: Case, work: Meter, tried: frozenset[Term] = frozenset()) -> Iterator[Case]:
     """At least one case. A solved equation stays, with its solution put in, and so rules out spurious ones."""
-    parts = list(conjuncts(case.claim.assumptions))
+    parts = list(clauses(case.claim.assumptions))
     equations = [t for t in parts if t.op == "eq" and t.free]
     for equation in sorted(equations, key=lambda t: any(u.op == "pow" for u in subterms(t))):  # roots come last
         if equation.args[0] is not equation.args[1] and equation not in tried:

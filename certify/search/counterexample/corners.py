@@ -9,7 +9,7 @@ from itertools import count, islice
 from flint import fmpq
 
 from ...kernel.terms import Term, make, number
-from .chart import Chart, Choice, Point, Window
+from .coordinates import Chart, Choice, Point, Window
 
 
 def choices(window: Window) -> Iterator[Choice]:

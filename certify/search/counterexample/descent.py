@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Sequence
 from itertools import count
 from random import Random
 
 from flint import arb, fmpq
 
+from ...algebra.formulas import clauses
 from ...kernel.scalar.domains import conditions
 from ...kernel.scalar.enclosures import precision
 from ...kernel.terms import RELATIONS, Term, make, number
-from .balls import NEAR_TIE, ZERO
-from .cases import conjuncts
-from .chart import FINE, REACH, Chart, Choice, Point
-from .numbers import closed_form, fraction
+from ...numeric.operations import NEAR_TIE, ZERO
+from ...numeric.optimise import Climber, Vertex
+from ...numeric.recognition import closed_form, fraction
+from .coordinates import FINE, REACH, Chart, Choice, Point
 
-MAX_SWEEPS = 40
 _CLOSE = arb(1e-18)  # a relative margin this small may be a tie at a point that has a closed form
 
 
@@ -34,7 +33,7 @@ def _size(t: Term) -> Term:
 def _objectives(goal: Term) -> list[tuple[Term, Term]]:
     """Formulas to break, each with a scale for its margin. No one scale suits all: each has its own false minima."""
     found = []
-    for t in conjuncts([goal, *(c for c in conditions(goal) if c.op in RELATIONS and c.depth > 2)]):
+    for t in clauses([goal, *(c for c in conditions(goal) if c.op in RELATIONS and c.depth > 2)]):
         sides = [side for side in t.args if t.op in RELATIONS and side is not number(0)]
         sizes = [make("abs", side) for side in sides]
         scales = [make("min", *sizes)] if len(sides) == 2 else []
@@ -50,41 +49,19 @@ class _Slope:
             self.margin, self.scale = chart.program.slot(formula), chart.program.slot(scale)
 
     def height(self, point: Point) -> arb | None:
+        """Below 0 by the scaled margin, and 1 where the claim fails."""
         self.chart.work.spend(8)
         if not self.chart.visit(point):
             return None
         values = self.chart.program.values
         if self.chart.margin < -NEAR_TIE:
-            return arb(-1)
-        height = abs(values[self.margin]) / values[self.scale]
+            return arb(1)
+        height = -abs(values[self.margin]) / values[self.scale]
         return height if height.is_finite() else None
 
-    def descend(self, point: list[float], height: arb) -> tuple[list[float], arb]:
-        """Pattern search: a step along each axis, which grows with success, and then along the sweep's progress."""
-        steps = [0.7] * len(point)
-
-        def move(target: list[float]) -> bool:
-            nonlocal point, height
-            target = [w if abs(w) < REACH else math.copysign(REACH, w) for w in target]
-            lower = None if height < ZERO or target == point else self.height(target)
-            if lower is None or not lower < height:
-                return False
-            point, height = target, lower
-            return True
-
-        anchor, stalled = point, 0
-        for _ in range(MAX_SWEEPS):
-            start, level = point, height
-            for k, step in enumerate(steps):
-                moved = next((s for s in (step, -step) if move([*point[:k], point[k] + s, *point[k + 1 :]])), None)
-                steps[k] = 2 * moved if moved else step / 4 if abs(step) > 1e-15 else 0.7
-            while len(point) > 1 and move([2 * w - old for w, old in zip(point, anchor, strict=True)]):
-                pass
-            anchor = start
-            stalled = 0 if height < level * 0.9999 else stalled + 1
-            if height < ZERO or stalled > (12 if height < _CLOSE else 5):
-                break
-        return point, height
+    def descend(self, start: Vertex) -> Vertex:
+        climber = Climber(self.height, [(-REACH, REACH)] * len(start.point), lambda height: not height > ZERO)
+        return climber.by_pattern(start, lambda height: 12 if -height < _CLOSE else 5)
 
 
 def _recognised(chart: Chart, point: Sequence[float]) -> Point:
@@ -115,10 +92,10 @@ def descents(chart: Chart, seed: int) -> Iterator[Point]:
     for attempt in count() if size else ():
         slope = slopes[attempt % len(slopes)]
         starts = [[0.0] * size] if attempt < 1 else [_scatter(random, size) for _ in range(random.choice((1, 3, 9)))]
-        heights = [(point, height) for point in starts if (height := slope.height(point)) is not None]
+        heights = [Vertex(point, height) for point in starts if (height := slope.height(point)) is not None]
         if heights:
-            point, height = slope.descend(*min(heights, key=lambda pair: pair[1].mid()))
-            if height < ZERO:
+            point, height = slope.descend(max(heights, key=lambda vertex: vertex.height.mid()))
+            if height > ZERO:
                 yield point
             elif (exact := tuple(_recognised(chart, point))) not in tried:
                 tried.add(exact)

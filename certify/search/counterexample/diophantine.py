@@ -16,9 +16,9 @@ from ...kernel.scalar.normal import HALF, Substitution
 from ...kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, Rational, fresh, total
 from ...kernel.scalar.translation import atom_of, sequents
 from ...kernel.terms import INTEGER
-from .chart import Chart, Choice, Point
+from ...numeric.digits import convergents
+from .coordinates import Chart, Choice, Point
 from .filling import completed
-from .numbers import convergents
 
 _SPACING = {"abs": ZERO, "sin": PI, "cos": PI * HALF}  # a function's zeros are multiples of this
 

@@ -8,8 +8,8 @@ from itertools import chain, islice
 from random import Random
 
 from ...kernel.terms import Term
-from .balls import ZERO
-from .chart import Chart, Choice, Point
+from ...numeric.operations import ZERO
+from .coordinates import Chart, Choice, Point
 from .corners import choices
 
 TRIES = 6  # further choices for one variable, before it counts as a dead end
@@ -44,7 +44,7 @@ def filled(chart: Chart, seed: int) -> Iterator[Point]:
     def among(terms: Iterable[Term]) -> list[int]:
         return sorted({places[v] for t in terms for v in t.free})
 
-    causes = [among(bound.value for bound in axis.bounds) for axis in chart.axes]
+    causes = [among(bound.term for bound in (*axis.lows, *axis.highs)) for axis in chart.axes]
     fixed: dict[int, float] = {}
     trial, first, best, score, blamed = fixed, 0, list[Choice](), (0, -math.inf), list[int]()
     while size:

@@ -10,9 +10,9 @@ from ...kernel.errors import Rejected
 from ...kernel.scalar import check_witness
 from ...kernel.terms import Claim, Term, number
 from ...numeric.budget import Budget, Exhausted, Meter
-from .balls import NEAR_TIE
+from ...numeric.operations import NEAR_TIE
 from .cases import Case, solved
-from .chart import Chart, Point
+from .coordinates import Chart, Point
 from .rounding import closed, rounded
 
 Witness = dict[Term, Term]

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import islice
 
 from ...algebra.convert import term_of
+from ...algebra.formulas import clauses, options
 from ...algebra.polys import atoms, facts_of
 from ...kernel.errors import Rejected
 from ...kernel.scalar.calculus import derivative
@@ -15,7 +16,7 @@ from ...kernel.scalar.polynomials import Poly, total
 from ...kernel.scalar.sequents import Sequent
 from ...kernel.scalar.translation import atom_of, sequents
 from ...kernel.terms import FALSE, INTEGER, Claim, Term, make, number, subterms
-from .cases import conjuncts, options, ways_to_fail
+from .cases import ways_to_fail
 
 MAX_WAYS = 16  # taken from one formula
 
@@ -23,7 +24,7 @@ MAX_WAYS = 16  # taken from one formula
 def boundaries(claim: Claim) -> Iterator[Claim]:
     """The goal's failure as assumptions, to be solved for a variable; then each case of the claim's own assumptions."""
     scope = (*claim.assumptions, claim.goal)
-    given = set(conjuncts([*claim.assumptions, *(c for t in claim.assumptions for c in conditions(t))]))
+    given = set(clauses([*claim.assumptions, *(c for t in claim.assumptions for c in conditions(t))]))
     for formula in (*conditions(claim.goal), claim.goal):
         for way in islice(ways_to_fail(formula, scope), MAX_WAYS) if formula not in given else ():
             if way:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ...kernel.terms import INTEGER
-from .chart import REACH, Chart, Choice, Point
+from ...numeric.digits import BEYOND, scientific
+from .coordinates import REACH, Chart, Choice, Point
 from .filling import completed
-from .numbers import BEYOND, decimal
 
 NEAR = (3.0, 4.6, 6.0, 7.0, 8.1, 9.3, 10.4, 11.5)  # coordinates within reach of a sum that is added term by term
 FAR = (5.0, 9.0, 15.0, 30.0, 60.0, 140.0, 300.0, REACH)
@@ -16,7 +16,7 @@ FAR = (5.0, 9.0, 15.0, 30.0, 60.0, 140.0, 300.0, REACH)
 def rays(chart: Chart, distances: Sequence[float]) -> Iterator[Point]:
     size = len(chart.variables)
     steps: list[tuple[Choice, Choice]] = [(w, -w) for w in distances]
-    steps += [(decimal(1, n), decimal(1, -n)) for n in BEYOND if distances[-1] == REACH]
+    steps += [(scientific(1, n), scientific(1, -n)) for n in BEYOND if distances[-1] == REACH]
     for up, down in steps:
         moves = [{k: up} for k in range(size)]
         moves += [{k: down} for k, v in enumerate(chart.variables) if isinstance(down, float) or v.sort != INTEGER]

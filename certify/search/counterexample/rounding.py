@@ -13,10 +13,11 @@ from ...kernel.errors import Rejected
 from ...kernel.printing import show
 from ...kernel.scalar.context import EMPTY
 from ...kernel.scalar.translation import value
-from ...kernel.terms import INTEGER, Term, fits, make, number, substitute, subterms
-from .balls import ZERO
-from .chart import Chart, Choice, Point, Window
-from .numbers import BEYOND, MAX_DIGITS, centre, closed_form, convergents, decimal, magnitude, roundings
+from ...kernel.terms import BINDERS, INTEGER, Term, fits, make, number, substitute, subterms
+from ...numeric.digits import BEYOND, MAX_DIGITS, centre, convergents, magnitude, roundings, scientific
+from ...numeric.operations import ZERO
+from ...numeric.recognition import closed_form
+from .coordinates import Chart, Choice, Point, Window
 
 _EXPONENTS = (*range(3, 11), 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 120, 150, 200, 300, *BEYOND)
 _NEUTRAL = {"add": 0, "sub": 0, "mul": 1, "div": 1, "pow": 1}
@@ -32,8 +33,8 @@ def _powers(x: arb) -> Iterator[Choice]:
     """Powers of ten on the way from 1 to x. Among the first few, twice and five times a power are round too."""
     size, sign = magnitude(x), -1 if x < ZERO else 1
     for exponent in (e for e in _EXPONENTS if e < abs(size) + 1):
-        yield from (decimal(sign * digit, exponent - 1) for digit in (2, 5) if size > 0 and exponent < 6)
-        yield decimal(sign, exponent if size > 0 else -exponent)
+        yield from (scientific(sign * digit, exponent - 1) for digit in (2, 5) if size > 0 and exponent < 6)
+        yield scientific(sign, exponent if size > 0 else -exponent)
 
 
 def _rounder(window: Window, x: arb) -> Iterator[Choice]:
@@ -91,7 +92,7 @@ def rounded(chart: Chart, start: Point, ties: bool) -> Point | None:
 
 def _folded(t: Term) -> Term:
     """The closed term t, with the normal form for each part that this makes shorter."""
-    if not t.args or t.op == "sum":
+    if not t.args or t.op in BINDERS:
         return t
     t = make(t.op, *map(_folded, t.args))
     for side, other in (t.args[::-1], t.args) if t.op in _NEUTRAL else ():

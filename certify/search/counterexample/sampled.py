@@ -12,7 +12,7 @@ from ...kernel.scalar.translation import atom_of, sequents
 from ...kernel.terms import Claim
 from ...numeric.floats import Points
 from ...numeric.sampling import draw, samples
-from .chart import Chart, Choice, Point
+from .coordinates import Chart, Choice, Point
 
 TRIES = 4  # points taken from one set of samples
 

@@ -8,9 +8,10 @@ from contextlib import suppress
 from ...kernel.errors import Rejected
 from ...kernel.scalar.enclosures import precision
 from ...kernel.scalar.sequents import Sequent
-from ...kernel.terms import BINDERS, BOOL, FALSE, SCALARS, Claim, subterms
-from ..budget import Exhausted
-from .chart import COARSE
+from ...kernel.terms import BOOL, FALSE, SCALARS, Claim, subterms
+from ...numeric.budget import Exhausted
+from ...numeric.operations import FOLDS, OPERATIONS
+from .coordinates import COARSE
 from .corners import corners
 from .descent import descents
 from .diophantine import near_lines
@@ -50,7 +51,7 @@ def _attempts(hunt: Hunt, effort: int, hints: Sequence[Sequent]) -> Attempts:
         return
     yield from _briefly(hunt, landmarks(claim, hints), 2e5, 2e3)
     yield among(chart, corners(chart), 2e5, longest_sum=400)
-    if any(t.op == "sum" for t in subterms(*claim.assumptions, claim.goal)):
+    if any(t.op in FOLDS for t in subterms(*claim.assumptions, claim.goal)):
         yield among(chart, rays(chart, NEAR), 5e5, longest_sum=100_000)
         yield among(chart, descents(chart, 3), 1.5e5, longest_sum=2000)
     from .smt import models  # z3 is slow to import
@@ -61,8 +62,7 @@ def _attempts(hunt: Hunt, effort: int, hints: Sequence[Sequent]) -> Attempts:
 def _is_arithmetic(claim: Claim) -> bool:
     """Whether the claim speaks of numbers alone. No point can be evaluated otherwise."""
     return not any(
-        t.op in ("apply", "symbol")
-        or (t.op in BINDERS and t.op != "sum")
+        t.op not in (*OPERATIONS, *FOLDS, "var", "num", "bound")
         or (t.op == "var" and t.sort not in SCALARS)
         or (t.op in ("eq", "ne") and t.args[0].sort == BOOL)
         for t in subterms(*claim.assumptions, claim.goal)

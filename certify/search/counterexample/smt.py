@@ -16,8 +16,8 @@ from ...kernel.scalar.context import Context, Either, Known
 from ...kernel.scalar.polynomials import Atom, Poly, Rational
 from ...kernel.scalar.translation import atom_of, sequents
 from ...numeric.budget import interrupted_after
-from .chart import Chart, Choice, Point
-from .numbers import closed_form
+from ...numeric.recognition import closed_form
+from .coordinates import Chart, Choice, Point
 
 STEPS = 150_000  # z3's own count of its work, which is the same on every machine
 PATIENCE = 0.5  # seconds of CPU time: that count does not bound the time

@@ -6,11 +6,12 @@ from itertools import count, islice, product
 from math import gcd
 from typing import NamedTuple
 
+from ...algebra.polys import bounds_of
 from ...kernel.scalar.context import Comparison, Context
 from ...kernel.scalar.polynomials import ONE, UNIT, Monomial, constant, from_powers, ratio
 from ...kernel.scalar.rules.algebra import Product
 from ...kernel.scalar.sequents import Sequent
-from ..plans import Plan, bounds_of
+from ..plans import Plan
 
 MAX_ROWS = 250
 

@@ -10,16 +10,20 @@ from typing import NamedTuple
 import flint
 from flint import arb, fmpq
 
+from ...algebra.polys import bounds_of, facts_of
 from ...kernel.errors import Rejected
+from ...kernel.scalar.context import Context
 from ...kernel.scalar.domains import conditions
 from ...kernel.scalar.enclosures import precision
-from ...kernel.scalar.translation import context_of
+from ...kernel.scalar.translation import atom_of, context_of
 from ...kernel.terms import INTEGER, Term, conjunction, subterms
+from ...numeric.axes import Axis, axis_of, coordinate_of, value_at
 from ...numeric.budget import Meter
-from .axes import Axis, axes
-from .balls import NEAR_TIE, ZERO, Program
+from ...numeric.digits import ROUND
+from ...numeric.operations import NEAR_TIE, ZERO
+from ...numeric.ordering import ordering
+from ...numeric.program import Program
 from .cases import Case
-from .numbers import ROUND
 
 COARSE, FINE = 192, 2560  # bits of precision
 REACH = 700.0  # the largest coordinate, which stands for about 10^300 or its reciprocal
@@ -53,26 +57,15 @@ class Window(NamedTuple):
         return (q for q, x in ROUND if least <= x <= most and x not in excluded and (q.q == 1 or not self.integer))
 
     def at(self, w: float) -> arb:
-        low, high, integer = self
-        if low and high:
-            near, side = (low, 1) if w < 0 else (high, -1)
-            distance = (high.ball - low.ball + integer) / (1 + math.exp(abs(w)))
-        elif end := low or high:
-            near, side = end, 1 if low else -1
-            distance = arb(math.exp(w * side))
-        else:
-            return arb(math.sinh(w) // 1 if integer else math.sinh(w))
-        return (near.ball + side * (distance.mid().floor() if integer else distance)).mid()
+        return value_at(w, *self._balls, self.integer).mid()
 
     def coordinate(self, x: arb) -> float:
-        """The inverse of `at`. A value at an end, or beyond it, gets a coordinate that is close to the end."""
-        if not (self.low or self.high):
-            w = float(x.asinh())
-        else:
-            gaps = [(x - end.ball) * side + self.integer / 2 if end else arb(1) for end, side in self.ends]
-            above, below = (float(gap.log()) if gap > ZERO else -40.0 for gap in gaps)
-            w = above - below
+        w = float(coordinate_of(x, *self._balls, self.integer))
         return 0.0 if math.isnan(w) else max(-REACH, min(w, REACH))
+
+    @property
+    def _balls(self) -> tuple[arb | None, arb | None]:
+        return self.low.ball if self.low else None, self.high.ball if self.high else None
 
     @property
     def ends(self) -> tuple[tuple[End | None, int], ...]:
@@ -91,6 +84,15 @@ def _bits(choice: Choice) -> float:
     return 100 + 4 * (abs(choice) if isinstance(choice, float) else choice.height_bits())
 
 
+def _axes(ctx: Context, variables: Sequence[Term], work: Meter, implied: bool) -> list[Axis]:
+    """The equations are left out: the case has used all that can be solved."""
+    named = {atom_of(v): v for v in variables}
+    facts = [bound for a in named for bound in bounds_of(ctx, a.poly)]
+    facts += [fact for fact in facts_of(ctx) if fact.relation != "="]
+    work.spend(10 * len(named) + 60 * len(facts))
+    return [axis_of(named[place.unknown], place) for place in ordering(ctx, list(named), facts, implied)]
+
+
 class Chart:
     """Holds one point at a time. Variables are placed in order, and each assumption is checked as soon as it can be."""
 
@@ -98,11 +100,11 @@ class Chart:
         self.case, self.work = case, work
         claim = case.claim
         variables = [t for t in subterms(*claim.assumptions, claim.goal) if t.op == "var"]  # as the user brings them in
-        self.axes, absurd = [Axis(v, []) for v in variables], False
+        self.axes, absurd = [Axis(v) for v in variables], False
         work.spend(100 * len(claim.assumptions))
         with suppress(Rejected):  # a claim that is too large for the normal form can still be evaluated
             ctx = context_of(t for t in claim.assumptions if t.op != "eq" or t.args[0] is not t.args[1])
-            self.axes, absurd = self.axes if ctx.absurd else axes(ctx, variables, work, implied), ctx.absurd
+            self.axes, absurd = self.axes if ctx.absurd else _axes(ctx, variables, work, implied), ctx.absurd
         self.variables = [axis.variable for axis in self.axes]
         self.program = program = Program(self.variables, work)
         self.checks: list[list[tuple[int, Term]]] = [[] for _ in range(len(self.variables) + 1)]
@@ -111,7 +113,11 @@ class Chart:
             for t in dict.fromkeys(c for f in claim.assumptions for c in (*conditions(f), f) if not c.quantified):
                 self.checks[program.level(program.slot(t))].append((program.slot(t), t))
             self._bounds = [
-                [(program.slot(b.value), program.slot(b.guard) if b.guard else None, b) for b in axis.bounds]
+                [
+                    (program.slot(b.term), program.slot(b.guard) if b.guard else None, side, b)
+                    for side, bounds in ((1, axis.lows), (-1, axis.highs))
+                    for b in bounds
+                ]
                 for axis in self.axes
             ]
         self.empty = absurd or self.broken(0) is not None
@@ -128,7 +134,7 @@ class Chart:
     def window(self, k: int) -> Window:
         values = self.program.values
         ends: dict[int, End] = {}
-        for slot, guard, (term, side, strict, _) in self._bounds[k]:
+        for slot, guard, side, (term, strict, _) in self._bounds[k]:
             x = values[slot]
             if x.is_finite() and (guard is None or values[guard] * side > ZERO):
                 old = ends.get(side)

@@ -1,27 +1,49 @@
-"""Guessing a closed form from the digits of a number, by lattice reduction. A guess still has to be proved."""
+"""Guessing a closed form from its digits, by continued fractions and lattice reduction. It still has to be proved."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from itertools import islice
 from math import log2
 
-from flint import arb, ctx, fmpz_mat
+from flint import arb, ctx, fmpq, fmpz_mat
 
-from ...algebra.building import fraction, over, plus, power, product, shortest, term, times
-from ...algebra.convert import tidy
-from ...kernel.terms import Term, make
-from .values import number_of
+from ..algebra.building import over, plus, power, product, shortest, term, times
+from ..algebra.convert import tidy
+from ..kernel.terms import Term, make, number
+from .balls import number_of
+from .digits import convergents, midpoint
 
 E, PI = make("e"), make("pi")
 FAMILIAR = (make("log", term(2)), E, PI, make("log", term(3)), power(E, 2), power(PI, 2))
 FACTORS = (E, PI, *map(term, (2, 3, 5)))
 
 
+# A function that may make a value rational, and the value in terms of that rational.
+_INVERSES: list[tuple[Callable[[arb], arb], Callable[[Term], Term]]] = [
+    (lambda x: x * abs(x), lambda q: make("sqrt", q) if q.data > 0 else make("neg", make("sqrt", number(-q.data)))),
+    (lambda x: x / arb.pi(), lambda q: make("mul", q, make("pi"))),
+    (arb.log, lambda q: make("exp", q)),
+    (arb.exp, lambda q: make("log", q)),
+]
+
+
+def fraction(x: arb) -> fmpq | None:
+    """A fraction, not 0, that is much closer to x than its length would explain."""
+    short = (q for q in islice(convergents(x), 12) if q and q.height_bits() < 20)
+    return next((q for q in short if abs(x - q) * q.q**2 < 1e-4), None)
+
+
+def closed_form(x: arb) -> Term | None:
+    """A function of a short fraction that x seems to be. This first guess needs few digits and next to no time."""
+    return next((form(number(q)) for inverse, form in _INVERSES if (q := fraction(inverse(x)))), None)
+
+
 def _relation(numbers: Sequence[arb], bits: int) -> list[int] | None:
     """Integers that combine the numbers to 0, and are far too small to do so by chance."""
     scale = arb(2) ** bits / max(abs(x).mid() for x in numbers)
-    rows = [[int(i == j) for j in range(len(numbers))] + [round(fraction(x * scale))] for i, x in enumerate(numbers)]
+    rows = [[int(i == j) for j in range(len(numbers))] + [round(midpoint(x * scale))] for i, x in enumerate(numbers)]
     *found, rest = map(int, fmpz_mat(rows).lll().tolist()[0])
     information = sum(log2(1 + 2 * abs(k)) for k in found)
     return found if information < 0.6 * bits and abs(rest) <= 4 * sum(map(abs, found)) else None
