@@ -11,7 +11,8 @@ from pathlib import Path
 from statistics import median
 from time import process_time
 
-from certify.audit.constants import audit_proof, best_constant
+from certify.audit.auditing import audit_proof
+from certify.audit.constants import best_constant
 from certify.kernel.certificate import certificate_text, verify
 from certify.kernel.printing import show
 from certify.language import parse_term

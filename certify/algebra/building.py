@@ -1,18 +1,20 @@
-"""Writing formulas the way a person would: no `1*x`, no `+ -1*y`, and one fraction bar."""
+"""Terms as a person would write them: no `1*x`, no `+ -1*y`, one fraction bar, and numbers rounded to a safe side."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import reduce
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from ..kernel.printing import show
 from ..kernel.scalar.polynomials import Rational
 from ..kernel.terms import Term, make, number
 
 ZERO, ONE = number(0), number(1)
+MAX_EXPONENT = 8000
 Operand = Term | int | Fraction
 
 
@@ -98,3 +100,19 @@ def shortest(terms: Iterable[Term]) -> Term:
 
 def placed(point: Mapping[Term, Term]) -> str:
     return ", ".join(f"{var.name} = {show(x)}" for var, x in point.items()) or "once"
+
+
+def midpoint(x: arb) -> Fraction:
+    """The midpoint of a ball. Arb has numbers that no memory could write out, and those are clipped."""
+    mantissa, exponent = x.mid().man_exp()
+    return int(mantissa) * Fraction(2) ** max(-MAX_EXPONENT, min(int(exponent), MAX_EXPONENT))
+
+
+def rounded(x: arb, digits: int, side: int = 0) -> Term:
+    """A decimal with this many significant digits: the nearest, or one that is clearly above (1) or below (-1) x."""
+    if x.contains(0):
+        return term(side * Fraction(1, 10**digits))
+    q = midpoint(x)
+    unit = Fraction(10) ** (math.floor(math.log10(abs(q.numerator)) - math.log10(q.denominator) + 1e-12) + 1 - digits)
+    steps = q / unit
+    return term(unit * (side * (math.floor(side * steps + Fraction(1, 1000)) + 1) if side else round(steps)))

@@ -64,9 +64,10 @@ class Converter:
     def atom(self, a: Atom) -> Term:
         args = [self.term(arg) for arg in a.args]
         if a.op == "var":
-            return variable(a.data[0].replace("#", "j"), INTEGER if a.data[1] else REAL)
+            return variable(a.data[0], INTEGER if a.data[1] else REAL)
         if a.op == "sum":
-            return bind("sum", self.atom(a.data), *args)
+            bound = bind("sum", self.atom(a.data), *args)
+            return make("sum", *bound.args, data=(bound.name.replace("#", "j"), INTEGER))
         if a.op == "lgamma":
             return self.polygamma(a.data, args[0]) if a.data else make("log", make("gamma", *args))
         if a.op == "opaque":

@@ -5,19 +5,16 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
-from fractions import Fraction
 from functools import lru_cache
 
 from flint import arb, ctx, fmpq
 
-from ..algebra.building import term
 from ..kernel.terms import Term, make, number
 from .balls import Evaluator
 from .operations import ZERO
 
 DIGITS = 6  # that are shown
 MAX_BITS = 100_000  # of the exponent of a number that is shown
-MAX_EXPONENT = 8000
 MAX_DIGITS = 320  # a number with more stays a power
 BEYOND = (500, 1000, 10**4, 10**5, 10**6, 10**20, 10**50, 10**200)  # exponents of such powers
 _LARGE = arb((1, 4 * MAX_DIGITS))
@@ -61,22 +58,6 @@ def convergents(x: arb) -> Iterator[fmpq]:
         p, q, old_p, old_q = whole * p + old_p, whole * q + old_q, p, q
         yield fmpq(p, q)
         rest = None if rest == whole else 1 / (rest - whole)
-
-
-def midpoint(x: arb) -> Fraction:
-    """The midpoint of a ball. Arb has numbers that no memory could write out, and those are clipped."""
-    mantissa, exponent = x.mid().man_exp()
-    return int(mantissa) * Fraction(2) ** max(-MAX_EXPONENT, min(int(exponent), MAX_EXPONENT))
-
-
-def rounded(x: arb, digits: int, side: int = 0) -> Term:
-    """A decimal with this many significant digits: the nearest, or one that is clearly above (1) or below (-1) x."""
-    if x.contains(0):
-        return term(side * Fraction(1, 10**digits))
-    q = midpoint(x)
-    unit = Fraction(10) ** (math.floor(math.log10(abs(q.numerator)) - math.log10(q.denominator) + 1e-12) + 1 - digits)
-    steps = q / unit
-    return term(unit * (side * (math.floor(side * steps + Fraction(1, 1000)) + 1) if side else round(steps)))
 
 
 @lru_cache(maxsize=1024)

@@ -9,11 +9,11 @@ from math import log2
 
 from flint import arb, ctx, fmpq, fmpz_mat
 
-from ..algebra.building import over, plus, power, product, shortest, term, times
+from ..algebra.building import midpoint, over, plus, power, product, shortest, term, times
 from ..algebra.convert import tidy
 from ..kernel.terms import Term, make, number
 from .balls import number_of
-from .digits import convergents, midpoint
+from .digits import convergents
 
 E, PI = make("e"), make("pi")
 FAMILIAR = (make("log", term(2)), E, PI, make("log", term(3)), power(E, 2), power(PI, 2))

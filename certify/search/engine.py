@@ -22,7 +22,7 @@ EVIDENT = Step("evident", (), ())
 MAX_DEPTH = 70
 
 
-class Effort(NamedTuple):
+class Round(NamedTuple):
     """One round of search."""
 
     fuel: int
@@ -31,10 +31,18 @@ class Effort(NamedTuple):
     reserve: float  # the share of the work left that a plan leaves to those after it
 
 
+# Short rounds find easy proofs early. The fuel grows by about one detour a round, and the two orders take turns.
 ROUNDS = (
-    *(Effort(5, 2_000, 0, 0.25), Effort(9, 3_000, 0, 0.3), Effort(7, 4_000, 1, 0.2), Effort(13, 9_000, 0, 0.5)),
-    *(Effort(13, 10_000, 1, 0.4), Effort(18, 16_000, 0, 0.3), Effort(18, 20_000, 1, 0.3)),
-    *(Effort(26, 1e5, 0, 0.4), Effort(26, 1e5, 1, 0.4), Effort(36, 1e9, 0, 0.3)),
+    Round(5, 2_000, 0, 0.25),
+    Round(9, 3_000, 0, 0.3),
+    Round(7, 4_000, 1, 0.2),
+    Round(13, 9_000, 0, 0.5),
+    Round(13, 10_000, 1, 0.4),
+    Round(18, 16_000, 0, 0.3),
+    Round(18, 20_000, 1, 0.3),
+    Round(26, 1e5, 0, 0.4),
+    Round(26, 1e5, 1, 0.4),
+    Round(36, 1e9, 0, 0.3),
 )
 
 
@@ -46,13 +54,13 @@ class Engine:
         self.starved = False  # whether more fuel could make a difference
         self._failed: dict[Sequent, int] = {}
         self._options: dict[tuple[Sequent, int], tuple[list[Plan], Iterator[Plan | None]]] = {}
-        self._effort, self._ceiling = ROUNDS[0], 0.0
+        self._round, self._ceiling = ROUNDS[0], 0.0
         self._active: set[Sequent] = set()
 
-    def round(self, s: Sequent, effort: Effort) -> Step | None:
+    def round(self, s: Sequent, limits: Round) -> Step | None:
         self._failed.clear()
-        self._effort, self._ceiling = effort, METER.spent + effort.work
-        return self.prove(s, effort.fuel)
+        self._round, self._ceiling = limits, METER.spent + limits.work
+        return self.prove(s, limits.fuel)
 
     def prove(self, s: Sequent, fuel: int) -> Step | None:
         if s.ctx.evident(s.goal):
@@ -84,9 +92,7 @@ class Engine:
             if max(costs.values(), default=0) <= left:
                 # No one choice may use up the work of those after it.
                 self._ceiling = (
-                    ceiling
-                    if plan.forced or not plan.note
-                    else ceiling - (ceiling - METER.spent) * self._effort.reserve
+                    ceiling if plan.forced or not plan.note else ceiling - (ceiling - METER.spent) * self._round.reserve
                 )
                 step = self._complete(plan, {leaf: left - cost for leaf, cost in costs.items()})
                 self._ceiling = ceiling
@@ -132,7 +138,7 @@ class Engine:
 
     def _plans(self, s: Sequent) -> Iterator[Plan]:
         """The plans for a sequent. Each is made once, and only when it is asked for."""
-        if (key := (s, self._effort.order)) not in self._options:
+        if (key := (s, self._round.order)) not in self._options:
             self._options[key] = [], options(*key)
         made, more = self._options[key]
         for position in count():

@@ -18,7 +18,7 @@ from ..kernel.scalar.translation import sequents
 from ..kernel.terms import FALSE, Claim, Term, number
 from ..numeric.budget import OUT_OF_TIME, OUT_OF_WORK, Budget, Exhausted
 from .budget import METER, begin
-from .engine import ROUNDS, Effort, Engine, children
+from .engine import ROUNDS, Engine, Round, children
 from .plans import seems_false
 from .relevance import selections
 from .wording import Wording
@@ -52,12 +52,12 @@ class _Attempt:
     def _using(self, used: tuple[int, ...]) -> Claim:
         return Claim(tuple(self.claim.assumptions[i] for i in used), self.claim.goal)
 
-    def _prove(self, used: tuple[int, ...], effort: Effort) -> Outcome | None:
+    def _prove(self, used: tuple[int, ...], limits: Round) -> Outcome | None:
         claim = self._using(used)
         steps = []
         for s in reversed(sequents(claim)):
             self.failed = [s]
-            if (step := self.engine.round(s, effort)) is None:
+            if (step := self.engine.round(s, limits)) is None:
                 return None
             steps.append(step)
         proof = Step("claim", (), children(steps[::-1]))
@@ -70,10 +70,10 @@ class _Attempt:
     def rounds(self) -> Iterator[Outcome | None]:
         """A proof, or None after each round that found none. Sets of assumptions that are too few drop out."""
         choices: Iterable[tuple[int, ...]] = selections(self.claim)
-        for effort in ROUNDS:
+        for limits in ROUNDS:
             self.engine.starved, hopeful = False, []
             for used in choices:
-                if outcome := self._prove(used, effort):
+                if outcome := self._prove(used, limits):
                     yield outcome
                 if not self._seems_false(used):
                     hopeful.append(used)

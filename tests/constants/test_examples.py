@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from certify.audit.constants import audit_proof
+from certify.audit.auditing import audit_proof
 from certify.kernel.printing import show
 from certify.language.modules import read_file
 

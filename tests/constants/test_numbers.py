@@ -6,11 +6,11 @@ from random import Random
 import pytest
 from flint import arb, fmpq
 
+from certify.algebra.building import midpoint, rounded
 from certify.kernel.printing import show
 from certify.kernel.terms import variable
 from certify.language import parse_term
 from certify.numeric.balls import Evaluator, number_of
-from certify.numeric.digits import midpoint, rounded
 from certify.numeric.recognition import recognised
 
 

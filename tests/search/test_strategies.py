@@ -5,7 +5,7 @@ import pytest
 from certify.kernel.scalar import check_proof, decode_proof, encode_proof
 from certify.kernel.terms import Claim
 from certify.language import parse_claim
-from certify.search import Budget, prove
+from certify.search import Budget, decide, moves, plans, prove, verdicts
 
 BUDGET = Budget(seconds=2, clock=60)
 
@@ -60,6 +60,10 @@ KINDS = [
     ("halvings", "n", "n >= 2", "ceil(log2(n)) <= {}*log(n)/log(5)", "3", "2.99"),
     ("bandwidth", "m", "x >= 1; b > 0; m = ceil(x^(1/(b + 1)))", "m^(-b) + m/x <= {}*x^(-b/(b + 1))", "3", "2.5"),
     ("central ratio", "n k", "1 <= k <= n", "binomial(2*n, n + k) <= binomial(2*n, n)/e^({}*k^2/(n + k))", "1", "2"),
+    ("tight box", "", "x^2 <= 1; y^2 <= 1", "x^5*y - x^2*y^3 + x*y^4 - x^3 + x*y^2 + x^6 + 3*y^6 > -{}", "0.6", "0.2"),
+    ("angle of a sum", "", "", "sin(x + y) <= {}*(abs(sin(x)) + abs(sin(y)))", "1", "0.99"),
+    ("factors that turn together", "", "y > 0", "(exp(x) - {}*y)*(x - log(y)) >= 0", "1", "1.01"),
+    ("distance in a hypothesis", "", "abs(x - y) >= 1; w >= x^2 + y^2", "w >= {}", "1/2", "0.51"),
     ("guarded definedness", "", "", "x = {} or 1/x^2 > 0", "0", "1"),
 ]
 
@@ -79,6 +83,16 @@ def test_a_true_step_gets_a_proof_that_survives_json(row):
 
 
 @pytest.mark.parametrize("row", KINDS, ids=[row[0] for row in KINDS])
-def test_a_near_miss_is_not_proved(row):
+def test_a_near_miss_is_refuted(row):
     _, integers, assumptions, text, _, false = row
-    assert prove(claim_of(integers, assumptions, text.format(false)), Budget(0.2, 60)).verdict == "unknown"
+    assert decide(claim_of(integers, assumptions, text.format(false)), BUDGET).verdict == "refuted"
+
+
+@pytest.mark.parametrize("row", KINDS, ids=[row[0] for row in KINDS])
+def test_a_near_miss_is_not_proved_when_samples_do_not_stop_the_search(row, monkeypatch):
+    """Only the kernel's rules then stand between the strategies and a false proof."""
+    for module in (plans, moves, verdicts):
+        monkeypatch.setattr(module, "seems_false", lambda s: False)
+    monkeypatch.setattr(moves, "fails_on_a_closer_look", lambda s: False)
+    _, integers, assumptions, text, _, false = row
+    assert prove(claim_of(integers, assumptions, text.format(false)), Budget(0.1, 60)).verdict == "unknown"

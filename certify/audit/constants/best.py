@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from time import perf_counter
+from time import process_time
 from typing import Any
 
 from ...algebra.building import term
@@ -98,10 +98,11 @@ def best_constant(
     direction: Direction,
     seconds: float,
     interim: Callable[[Best], object] = lambda best: None,
+    declared: Mapping[str, str] | None = None,
 ) -> Best:
     """`interim` is told of a value as soon as it is proved, in case the rest has to be stopped. Raises InputError."""
-    started, effort = perf_counter(), Effort(seconds)
-    question = read_question(name, claim, assumptions, integers, direction == "minimize")
+    started, effort = process_time(), Effort(seconds)
+    question = read_question(name, claim, assumptions, integers, direction == "minimize", declared)
 
     def solve(stated: Claim) -> Best:
         problem = Problem(stated, question.constant, SIGNS[direction])
@@ -112,4 +113,4 @@ def best_constant(
         best = _everywhere(question, effort) or solve(question.claim)
     else:
         best = _eventually(question.claim, question.large, solve, effort) if question.large else solve(question.claim)
-    return replace(best, seconds=perf_counter() - started)
+    return replace(best, seconds=process_time() - started)

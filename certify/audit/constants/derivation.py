@@ -6,13 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from ...algebra.building import ZERO, placed, term, times
+from ...algebra.building import ZERO, placed, rounded, term, times
 from ...kernel.logic.statement import Constant
 from ...kernel.printing import show
 from ...kernel.terms import TRUE, Claim, Term, conjuncts, make, substitute
 from ...language.outline import Outline
 from ...numeric.balls import number_of
-from ...numeric.digits import rounded
 from ...search.logic.shapes import is_scalar
 from .demands import Demand, demands, goals, put, unquantified, view
 from .effort import Effort

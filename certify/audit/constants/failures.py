@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from flint import arb
 
-from ...algebra.building import ZERO, minus, over, power, term, times
+from ...algebra.building import ZERO, minus, over, power, rounded, term, times
 from ...algebra.convert import tidy
 from ...kernel.logic import rules
 from ...kernel.logic.rules import Fact
@@ -20,7 +20,6 @@ from ...kernel.scalar import defined
 from ...kernel.scalar.domains import conditions, unused
 from ...kernel.terms import INTEGER, REAL, TRUE, Claim, Term, conjunction, make, substitute
 from ...numeric.balls import number_of
-from ...numeric.digits import rounded
 from .effort import Effort
 from .landscape import FAR, Problem, S
 from .peaks import Peak

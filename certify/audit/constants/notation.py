@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ...algebra.building import ZERO, times
@@ -46,7 +46,12 @@ def _scaled(claim: Claim, constant: Term, minimize: bool) -> Claim:
 
 
 def read_question(
-    name: str, text: str, assumptions: Sequence[str], integers: Sequence[str], minimize: bool
+    name: str,
+    text: str,
+    assumptions: Sequence[str],
+    integers: Sequence[str],
+    minimize: bool,
+    declared: Mapping[str, str] | None = None,
 ) -> Question:
     """The claim with its constant written out. Raises InputError."""
     if not is_name(name):
@@ -55,7 +60,7 @@ def read_question(
     text = _blanked(text, phrase) if phrase else text
     if sign := _UP_TO.search(text):
         text = _blanked(text, sign, "≤" if sign.group(1) else "≥")
-    claim = parse_claim(text, assumptions, integers=integers)
+    claim = parse_claim(text, assumptions, declared, integers)
     names, large = {var.name: var for var in claim.variables}, None
     if phrase and (large := names.get(word := next(filter(None, phrase.groups())))) is None:
         raise InputError(f"the claim has no variable `{word}` to take large", fix=did_you_mean(word, names))

@@ -9,7 +9,7 @@ from math import ceil
 
 from flint import arb, ctx
 
-from ...algebra.building import ZERO, placed, plus, shortest, term
+from ...algebra.building import ZERO, midpoint, placed, plus, rounded, shortest, term
 from ...algebra.convert import tidy
 from ...kernel.printing import show
 from ...kernel.terms import (
@@ -26,7 +26,6 @@ from ...kernel.terms import (
     variable,
 )
 from ...numeric.balls import number_of
-from ...numeric.digits import midpoint, rounded
 from ...numeric.recognition import recognised
 from ...search import Outcome
 from .demands import put

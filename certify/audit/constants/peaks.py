@@ -9,11 +9,10 @@ from typing import NamedTuple
 
 from flint import arb, ctx
 
-from ...algebra.building import ZERO, minus, over, plus, power, term, times
+from ...algebra.building import ZERO, midpoint, minus, over, plus, power, rounded, term, times
 from ...algebra.convert import tidy
 from ...kernel.terms import INTEGER, Term, make, substitute, subterms
 from ...numeric.axes import Axis
-from ...numeric.digits import midpoint, rounded
 from ...numeric.recognition import recognised
 from .climbing import CEILING, Ascent, Spot, seeds
 from .landscape import FAR, Landscape, Problem, S, Site, landscapes

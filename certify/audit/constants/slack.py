@@ -6,20 +6,19 @@ from collections.abc import Sequence
 
 from flint import arb
 
-from ...algebra.building import ONE, ZERO, over
-from ...kernel.terms import Claim, Term, conjuncts, make
+from ...algebra.building import ONE, ZERO, over, rounded
+from ...kernel.terms import Claim, Term, conjuncts, make, variable
 from ...numeric.balls import number_of
-from ...numeric.digits import rounded
 from ...numeric.recognition import recognised
 from ...search.logic.shapes import is_scalar
 from ..results import Check, Point, Slack, Theorem
 from .demands import ORDERS, Demand, unquantified, view
-from .edits import K
 from .effort import Effort
 from .failures import near_peak
 from .landscape import Problem
 from .peaks import highest
 
+K = variable("?K")  # the factor by which a step has room
 ROUNDS = 3  # of searching, each from a counterexample to the last estimate
 
 

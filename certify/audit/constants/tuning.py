@@ -8,12 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from ...algebra.building import ZERO, term
+from ...algebra.building import ZERO, rounded, term
 from ...algebra.convert import tidy
 from ...kernel.printing import show
 from ...kernel.terms import TRUE, Claim, Term, conjunction, conjuncts, make, substitute, variable
 from ...numeric.balls import number_of
-from ...numeric.digits import rounded
 from .demands import ORDERS, Demand, goals, put, unquantified, view
 from .effort import Effort
 from .failures import near_peak

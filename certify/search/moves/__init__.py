@@ -1,4 +1,4 @@
-"""The strategies, one a file, and the order in which they are tried."""
+"""The strategies, a family in each file, and the order in which they are tried."""
 
 from __future__ import annotations
 
@@ -43,14 +43,28 @@ Move = Callable[[Sequent], Iterator[Plan]]
 
 # A reduction loses nothing, so the first that applies is the plan. These come before any pruning.
 EXACT: tuple[Reduction, ...] = (
-    *(equations.identity, linear.combination, linear.multiple, hypotheses.simplify),
-    *(sums.align, equations.substitute, projection.drop_unrelated, cases.needed_disjunction),
+    equations.identity,
+    linear.combination,
+    linear.multiple,
+    hypotheses.simplify,
+    sums.align,
+    equations.substitute,
+    projection.drop_unrelated,
+    cases.needed_disjunction,
     piecewise.open_hypothesis,
 )
 # These take signs from samples. After them the goal is an inequality without abs, max, floor or a denominator.
 GUIDED: tuple[Reduction, ...] = (
-    *(hypotheses.sharpen, rounding.first_values, piecewise.name_floor, piecewise.resolve, rounding.apart),
-    *(factors.split_product, waves.in_equation, equations.two_sides, univariate.sturm, projection.drop_loose),
+    hypotheses.sharpen,
+    rounding.first_values,
+    piecewise.name_floor,
+    piecewise.resolve,
+    rounding.apart,
+    factors.split_product,
+    waves.in_equation,
+    equations.two_sides,
+    univariate.sturm,
+    projection.drop_loose,
 )
 # If one of these fails, other moves get a turn.
 FALLIBLE = (equations.substitute, factors.split_product, piecewise.resolve, rounding.first_values, rounding.apart)
@@ -62,60 +76,88 @@ WITHOUT_SAMPLES: tuple[Move, ...] = (
 )
 MOVES: tuple[Move, ...] = (
     # Use the facts, and remove what the analytic moves cannot handle.
-    *(cases.spare_disjunctions, eliminate.linear_unknowns, eliminate.simplifying, projection.project),
-    *(
-        cases.equality,
-        piecewise.resolve_shared,
-        variables.abstract,
-        integers.few_values,
-        gamma.named,
-        series.compare,
-        sums.bound,
-    ),
+    cases.spare_disjunctions,
+    eliminate.linear_unknowns,
+    eliminate.simplifying,
+    projection.project,
+    cases.equality,
+    piecewise.resolve_shared,
+    variables.abstract,
+    integers.few_values,
+    gamma.named,
+    series.compare,
+    sums.bound,
     # Moves that finish at once, or that take a function or a variable away for nothing.
-    *(
-        logarithms.exact,
-        variables.lump,
-        squares.shift,
-        squares.multipliers,
-        derivative.scale,
-        logarithms.remove_at_once,
-    ),
-    *(
-        univariate.cover,
-        estimates.classical,
-        tangents.tangent,
-        logarithms.take,
-        eliminate.whole,
-        variables.ratio,
-        gamma.early,
-    ),
-    *(cuts.flat_waves, derivative.simple, boxes.roomy, radicals.square_at_once),
+    logarithms.exact,
+    variables.lump,
+    squares.shift,
+    squares.multipliers,
+    derivative.scale,
+    logarithms.remove,
+    univariate.cover,
+    estimates.classical,
+    tangents.tangent,
+    logarithms.take,
+    eliminate.whole,
+    variables.ratio,
+    gamma.estimate,
+    cuts.flat_waves,
+    derivative.simple,
+    boxes.roomy,
+    radicals.square_at_once,
     # Calculus.
-    *(derivative.monotone, variables.fewer, squares.complete, radicals.square),
-    *(turning.stationary, turning.concave, cuts.cut, cuts.flat),
+    derivative.monotone,
+    variables.fewer,
+    squares.complete,
+    radicals.square,
+    turning.stationary,
+    turning.concave,
+    cuts.cut,
     # Moves that leave a goal no simpler, in the hope that one of the above then applies.
-    *(
-        cases.disjunction,
-        equations.by_sign,
-        hypotheses.logged,
-        hypotheses.factored,
-        hypotheses.squared,
-        eliminate.partly,
-    ),
-    *(cases.order, waves.circle, waves.identities, variables.exponentials, variables.arguments),
-    *(logarithms.remove, radicals.square_anyway, integers.induction, gamma.late, boxes.several),
-    *(factors.by_sign, projection.project_anyway, cases.contrapose, derivative.binding),
-    *(piecewise.resolve_hypothesis, integers.peel, integers.residues, cases.boundary),
+    equations.by_sign,
+    hypotheses.logged,
+    hypotheses.factored,
+    eliminate.partly,
+    cases.order,
+    waves.circle,
+    waves.identities,
+    variables.exponentials,
+    variables.arguments,
+    integers.induction,
+    boxes.several,
+    factors.by_sign,
+    projection.project_anyway,
+    cases.contrapose,
+    derivative.binding,
+    piecewise.resolve_hypothesis,
+    integers.peel,
+    integers.residues,
+    cases.boundary,
 )
-
-
 # A second order, for when the first has led into a thicket: every move that loses nothing comes before any estimate.
 _EXACT_FIRST: tuple[Move, ...] = (
-    *(cases.spare_disjunctions, piecewise.resolve_hypothesis, variables.abstract, sums.bound, logarithms.exact),
-    *(variables.ratio, variables.fewer, univariate.cover, radicals.square_at_once, derivative.scale, derivative.simple),
-    *(projection.project, variables.exponentials, derivative.monotone, radicals.square, turning.stationary),
-    *(turning.concave, cuts.cut, integers.induction, variables.arguments, logarithms.take, integers.peel),
+    cases.spare_disjunctions,
+    piecewise.resolve_hypothesis,
+    variables.abstract,
+    sums.bound,
+    logarithms.exact,
+    variables.ratio,
+    variables.fewer,
+    univariate.cover,
+    radicals.square_at_once,
+    derivative.scale,
+    derivative.simple,
+    projection.project,
+    variables.exponentials,
+    derivative.monotone,
+    radicals.square,
+    turning.stationary,
+    turning.concave,
+    cuts.cut,
+    integers.induction,
+    variables.arguments,
+    logarithms.take,
+    integers.peel,
 )
 ORDERS = (MOVES, tuple(dict.fromkeys(_EXACT_FIRST + MOVES)))
 

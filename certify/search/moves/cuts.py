@@ -132,17 +132,9 @@ def _flat_at(s: Sequent, v: Atom, end: Solved) -> Plan | None:
     return node
 
 
-def _flat(s: Sequent, waves: bool) -> Iterator[Plan]:
-    g, v = s.goal.poly, only_variable(s)
-    if v and is_smooth(g, v) and waves == any(a.op in ("sin", "cos") and a.variables for a in atoms(g)):
-        ends = bounds(s, v, False)[:1] + bounds(s, v, True)[:1]
-        yield from filter(None, (_flat_at(s, v, end) for end in ends if not end.value.variables))
-
-
 def flat_waves(s: Sequent) -> Iterator[Plan]:
     """Sines and cosines never leave a derivative, so there is no better form to look for first."""
-    return _flat(s, True)
-
-
-def flat(s: Sequent) -> Iterator[Plan]:
-    return _flat(s, False)
+    g, v = s.goal.poly, only_variable(s)
+    if v and is_smooth(g, v) and any(a.op in ("sin", "cos") and a.variables for a in atoms(g)):
+        ends = bounds(s, v, False)[:1] + bounds(s, v, True)[:1]
+        yield from filter(None, (_flat_at(s, v, end) for end in ends if not end.value.variables))

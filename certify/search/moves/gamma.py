@@ -126,7 +126,7 @@ def _inductions(s: Sequent) -> Iterator[Plan]:
                 yield plan
 
 
-def early(s: Sequent) -> Iterator[Plan]:
+def estimate(s: Sequent) -> Iterator[Plan]:
     if not _gammas(s.goal.poly):
         return
     if len(unknowns(s.goal.poly)) > 1:
@@ -137,17 +137,3 @@ def early(s: Sequent) -> Iterator[Plan]:
         if is_promising(plan := _replaced(s, refined, shifted)):
             yield plan
             return
-
-
-def late(s: Sequent) -> Iterator[Plan]:
-    """Stirling's bounds are poor at small arguments, so treat those apart."""
-    for a in _gammas(s.goal.poly):
-        for start in (2, 3, 5, 9, 33):
-            test = Comparison(a.args[0] - start, ">=")
-            if not s.ctx.evident(test) and not s.ctx.evident(test.negated):
-                beyond = Sequent(s.ctx.add([test]), s.goal)
-                if is_promising(_replaced(beyond, True, True)):
-                    plan = Plan(s, "treat small values of {} apart", a.args[0])
-                    plan.split(test)
-                    yield plan.priced(1)
-                    break

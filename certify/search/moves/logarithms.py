@@ -75,25 +75,16 @@ def take(s: Sequent) -> Iterator[Plan]:
             yield node
 
 
-def _remove(s: Sequent, at_once: bool) -> Iterator[Plan]:
-    """Remove the one logarithm of a sum. That is worth doing at once if little is left."""
+def remove(s: Sequent) -> Iterator[Plan]:
+    """Remove the one logarithm of a sum of exponentials, if little is then left."""
     g = s.goal.poly
     logs = [a for a in outer_atoms(g) if a.op == "log" and a.variables and len(a.args[0].terms) > 1]
     if len(logs) != 1 or any(a.args and a.op != "log" for a in outer_atoms(g)):
         return
     (a,) = logs
-    if (c := coefficient_of(g, a).number) and (_exponentials(a.args[0]) or not at_once):
+    if (c := coefficient_of(g, a).number) and _exponentials(a.args[0]):
         unit = 1 / abs(Fraction(c))
         node = _exponentiated(s, unit, a.poly if c > 0 else g * unit + a.poly)
         left = node.sequent
-        short = bool(_exponentials(a.args[0])) and (left.ctx.evident(left.goal) or len(left.goal.poly.terms) < 3)
-        if short == at_once:
-            yield node.priced(0 if short else 3)
-
-
-def remove_at_once(s: Sequent) -> Iterator[Plan]:
-    return _remove(s, True)
-
-
-def remove(s: Sequent) -> Iterator[Plan]:
-    return _remove(s, False)
+        if left.ctx.evident(left.goal) or len(left.goal.poly.terms) < 3:
+            yield node.priced(0)

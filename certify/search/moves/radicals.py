@@ -70,8 +70,3 @@ def square_at_once(s: Sequent) -> Iterator[Plan]:
 def square(s: Sequent) -> Iterator[Plan]:
     if _prospect(s.goal.poly) == "fair":
         yield from _squarings(s)
-
-
-def square_anyway(s: Sequent) -> Iterator[Plan]:
-    if _prospect(s.goal.poly) == "poor":
-        yield from (plan.priced(3) for plan in _squarings(s))

@@ -1,5 +1,0 @@
-"""Moved to certify.audit.repairs.edits."""
-
-from ..repairs.edits import K
-
-__all__ = ["K"]
