@@ -61,7 +61,21 @@ def _run(argv: Sequence[str]) -> int:
     return status
 
 
+def _fill_closed_streams() -> None:
+    """Or the next file to be opened would take a stream's place. Reading a closed input still fails."""
+    for descriptor in range(3):
+        try:
+            os.fstat(descriptor)
+        except OSError:
+            os.set_inheritable(os.open(os.devnull, os.O_WRONLY), True)
+    if sys.stderr is None:
+        sys.stderr = open(2, "w")  # noqa: SIM115
+
+
 def main(argv: Sequence[str] | None = None) -> int:
+    _fill_closed_streams()
+    if sys.stdout is None:
+        return _fail("error: standard output is closed", BAD_INPUT)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal without Greek letters still gets its answer
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # tidy up as after Ctrl-C

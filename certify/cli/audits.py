@@ -5,16 +5,17 @@ from __future__ import annotations
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from certify.audit.options import Request
 from certify.bundled import PROOFS
-from certify.cli.output import print_json, save
+from certify.cli.output import print_json
 from certify.cli.progress import Progress
+from certify.files import MACROS, clear_folder, remove_own, require_folder, require_replaceable, write_own
 from certify.tasks import BAD_INPUT, exit_status, instances, proofs
 from certify.workers.pool import perform_all
 from certify.workers.process import Worker
@@ -60,13 +61,40 @@ def _audits(files: Iterable[str], given: Namespace, progress: Progress) -> list[
     return [partial(_audit, file, _request(given), progress) for file in files]
 
 
+def _require_room(given: Namespace) -> None:
+    if given.out:
+        require_folder(Path(given.out))
+    if given.macros:
+        require_replaceable(Path(given.macros), MACROS)
+
+
+def _remove_earlier(given: Namespace) -> None:
+    if given.out:
+        clear_folder(Path(given.out))
+    if given.macros:
+        remove_own(Path(given.macros), MACROS)
+
+
+@contextmanager
+def _nothing_stale(given: Namespace) -> Iterator[None]:
+    """If the block fails, an earlier run's files must not be taken for this one's."""
+    _require_room(given)
+    try:
+        yield
+    except Exception:
+        with suppress(OSError):
+            _remove_earlier(given)
+        raise
+
+
 def _write(audit: Audit, given: Namespace) -> None:
     from certify import report
 
-    if given.out:
-        report.write_report(audit, Path(given.out))
-    if given.macros:
-        save(given.macros, report.to_macros(audit), opening=report.to_macros(report.Audit(())).strip())
+    with _nothing_stale(given):
+        if given.out:
+            report.write_report(audit, Path(given.out))
+        if given.macros:
+            write_own(Path(given.macros), report.to_macros(audit), MACROS)
 
 
 def _publish(theorems: Sequence[Theorem], checked: Instances | None, given: Namespace) -> int:
@@ -85,13 +113,15 @@ def _publish(theorems: Sequence[Theorem], checked: Instances | None, given: Name
             sys.stdout.flush()
         if given.out:
             print(f"wrote {Path(given.out, 'report.html')}, with its Markdown, JSON and certificates", file=sys.stderr)
+    else:
+        _remove_earlier(given)
     for theorem in unread:
         print(f"certify: error: {theorem.notes[0]}", file=sys.stderr)
     return exit_status([audit.verdict])
 
 
 def _check(files: Sequence[str], given: Namespace) -> int:
-    with Progress("reading") as progress:
+    with _nothing_stale(given), Progress("reading") as progress:
         audited = perform_all(_audits(files, given, progress), given.jobs, proofs.MODULES)
     return _publish([each.theorem for each in audited], None, given)
 
@@ -129,15 +159,19 @@ def _watch(files: Sequence[str], given: Namespace) -> int:
 
 
 def check(given: Namespace) -> int:
-    return (_watch if given.watch else _check)(_expanded(given.files), given)
+    with _nothing_stale(given):
+        files = _expanded(given.files)
+    return _watch(files, given) if given.watch else _check(files, given)
 
 
 def audit_all(given: Namespace) -> int:
     if given.folder is not None:
-        return _check(_under(Path(given.folder)), given)
+        with _nothing_stale(given):
+            files = _under(Path(given.folder))
+        return _check(files, given)
     here = Path.cwd()
     files = _under(PROOFS.relative_to(here) if PROOFS.is_relative_to(here) else PROOFS)
-    with Progress("reading") as progress:
+    with _nothing_stale(given), Progress("reading") as progress:
         tasks = [*_audits(files, given, progress), instances.prepare]
         *audited, prepared = perform_all(tasks, given.jobs, proofs.MODULES)
         theorems = [each.theorem for each in audited]

@@ -7,7 +7,7 @@ from argparse import Namespace
 from importlib import import_module
 from pathlib import Path
 
-from certify.cli.output import deliver
+from certify.cli.output import deliver, make_room
 from certify.cli.progress import Progress
 from certify.tasks import claims, exit_status
 from certify.workers.process import Worker
@@ -29,6 +29,7 @@ def _batch(given: Namespace) -> int:
 def prove(given: Namespace) -> int:
     if given.batch is not None:
         return _batch(given)
+    make_room(given)
     with Worker(claims.MODULES) as worker:
         worker.start()
         import_module("certify.report")  # while the worker makes its own imports
@@ -40,6 +41,7 @@ def prove(given: Namespace) -> int:
 
 
 def best(given: Namespace) -> int:
+    make_room(given)
     with Worker((*claims.MODULES, "certify.audit.constants")) as worker:
         worker.start()
         import_module("certify.report")

@@ -6,7 +6,7 @@ from argparse import Namespace
 from functools import partial
 
 from certify.audit.options import Request
-from certify.cli.output import deliver
+from certify.cli.output import deliver, make_room
 from certify.cli.progress import Progress
 from certify.tasks import PROVED, instances, proofs
 from certify.workers.pool import perform_all
@@ -14,6 +14,7 @@ from certify.workers.process import Worker
 
 
 def packing(given: Namespace) -> int:
+    make_room(given)
     with Progress("searching for a packing"), Worker() as worker:
         found = instances.packing(worker, given.d, given.k, given.distance, given.timeout, given.max_words)
     deliver(found, given)
@@ -21,6 +22,7 @@ def packing(given: Namespace) -> int:
 
 
 def design(given: Namespace) -> int:
+    make_room(given)
     question = instances.DesignQuestion(
         *(given.file, given.k, given.sigma, given.covariance, given.samples),
         *(given.header, given.row_names, given.timeout),

@@ -9,17 +9,21 @@ from pathlib import Path
 
 from certify.cli.output import print_json
 from certify.cli.progress import Progress
+from certify.files import is_summary
 from certify.tasks import certificates, exit_status
 from certify.workers.pool import cores, in_order
 
 
-def _files(name: str) -> list[str]:
+def _files(name: str, with_repairs: bool) -> list[str]:
     """A folder with no certificate stays as it is, and is then refused as a file that cannot be read."""
-    return sorted(str(path) for path in Path(name).glob("*.json")) or [name]
+    places = ["", "certificates/", *(["repairs/", "certificates/repairs/"] if with_repairs else [])]
+    found = [path for place in places for path in sorted(Path(name).glob(f"{place}*.json"))]
+    return [str(path) for path in found if not is_summary(path)] or [name]
 
 
 def verify(given: Namespace) -> int:
-    files = [file for name in given.files for file in _files(name)]
+    # A repaired proof is of another statement than its file's.
+    files = [file for name in given.files for file in _files(name, with_repairs=not given.against)]
     found = in_order(
         lambda worker, file: certificates.verify(worker, file, given.against, given.timeout),
         files,

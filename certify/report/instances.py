@@ -16,12 +16,13 @@ def packing_card(packing: Packing) -> Card:
     size, shown = len(packing.words), packing.words[:MAX_WORDS]
     headline = f"{count(size, 'word')}. "
     headline += "No packing has more." if packing.optimal else f"The largest packing has {size:,} to {packing.upper:,}."
-    z3 = "all the words" if packing.z3_words == size else f"{packing.z3_words:,} of the words"
+    some = "all the words" if packing.z3_words == size else f"{packing.z3_words:,} of the words"
+    z3 = f", and by z3 for {some}" if packing.z3_words else ""
     rest = [(f"and {size - len(shown):,} more, which --json lists",)] if size > len(shown) else []
     rows = filled(
         row("Found by", (packing.method,)),
         Row("Upper bound", (Item((f"{packing.upper:,}",), (packing.upper_method,)),)),
-        row("Checked", (f"Weights and distances: exactly by the kernel, and by z3 for {z3}.",)),
+        row("Checked", (f"Weights and distances: exactly by the kernel{z3}.",)),
         row("Note", *[(sentence(note),) for note in packing.notes]),
         row("Words", *[(" ".join(map(str, word)),) for word in shown], *rest),
     )
@@ -80,7 +81,8 @@ def _packings_card(packings: tuple[Packing, ...]) -> Card:
         return (*((str(number),) for number in numbers), ("" if p.c1 is None else "yes" if p.large_enough else "NO",))
 
     short = [p for p in packings if not p.large_enough]
-    headline = f"{count(len(packings), 'packing')}, with weights and distances checked by z3 and exactly by the kernel."
+    headline = f"{count(len(packings), 'packing')}, with weights and distances checked exactly by the kernel."
+    headline += f" z3 checked {sum(p.z3_words == len(p.words) for p in packings)} of them again."
     headline += f" In {sum(p.bites for p in packings)} of them the distance excludes some words."
     constants = joined((f"c1 = {c1:f}",) for c1 in dict.fromkeys(p.c1 for p in packings) if c1 is not None)
     outcome = f"fails for {len(short)} of them" if short else "holds for each"

@@ -11,7 +11,7 @@ from flint import arb
 
 from certify.audit.numerics import Evaluator
 from certify.audit.results import Check, Point, Theorem, walk
-from certify.kernel.terms import INTEGER, SCALARS, Term, subterms
+from certify.kernel.terms import INTEGER, SCALARS, Term, conjuncts, subterms
 from certify.language.latex.names import GREEK
 from certify.sparse.results import Experiment
 
@@ -32,6 +32,11 @@ class _Sample(NamedTuple):
     right: float
     room: float  # the side that should be larger, less the other
     fails: bool
+    stretch: int = 0  # how many points before it lie outside the assumptions
+
+
+def _is_numerical(fact: Term) -> bool:
+    return not fact.quantified and all(term.op not in ("apply", "symbol") for term in subterms(fact))
 
 
 class _Slice:
@@ -39,15 +44,17 @@ class _Slice:
 
     def __init__(self, goal: Term, facts: Iterable[Term], var: Term, point: Point) -> None:
         self.goal, self.var = goal, var
-        self.facts = [fact for fact in facts if var in fact.free and fact.free <= goal.free and not fact.quantified]
+        self.facts = [part for fact in facts for part in conjuncts(fact) if var in part.free]
         numbers = Evaluator({})
-        self.fixed = {other: numbers.value(point[other]) for other in goal.free}
+        self.fixed = {other: numbers.value(value) for other, value in point.items() if other.sort in SCALARS}
+        # A fact that cannot be evaluated may fail anywhere but at the point, so then nothing is drawn.
+        self.known = all(fact.free <= self.fixed.keys() and _is_numerical(fact) for fact in self.facts)
         self.centre = float(self.fixed[var])
 
     def at(self, x: float) -> _Sample | None:
         """None outside the facts' domain."""
         numbers = Evaluator(self.fixed | {self.var: arb(x)})
-        if any(numbers.holds(fact) is False for fact in self.facts):
+        if not self.known or not all(numbers.holds(fact) for fact in self.facts):
             return None
         left, right = map(numbers.value, self.goal.args)
         room = right - left if self.goal.op in ("lt", "le") else left - right
@@ -66,7 +73,13 @@ class _Slice:
             low -= 1
         while high + 1 < len(xs) and self.at(xs[high]):
             high += 1
-        return [sample for x in self.grid(xs[low], xs[high], _SAMPLES) if (sample := self.at(x))]
+        samples, outside = [], 0
+        for x in self.grid(xs[low], xs[high], _SAMPLES):
+            if sample := self.at(x):
+                samples.append(sample._replace(stretch=outside))
+            else:
+                outside += 1
+        return samples
 
     def best_samples(self, refuted: bool) -> list[_Sample]:
         """For a false claim, widen the view until it also shows where the claim holds."""
@@ -108,8 +121,9 @@ def charts(goal: Term | None, facts: Iterable[Term], point: Point, mark: str) ->
 
 
 def _drawn(view: _Slice, samples: list[_Sample], others: Phrase, mark: str) -> list[Chart]:
-    xs, left, right, room, _ = zip(*samples, strict=True)
-    runs = [list(run) for fails, run in groupby(samples, key=lambda sample: sample.fails) if fails]
+    xs, left, right, room, _, _ = zip(*samples, strict=True)
+    stretches = groupby(samples, key=lambda sample: (sample.fails, sample.stretch))
+    runs = [list(run) for (fails, _), run in stretches if fails]
     whole = view.var.sort == INTEGER
     both = Chart(
         ("Both sides as ", view.var, " varies", *others, "."),
@@ -147,17 +161,18 @@ def _base(check: Check, theorem: Theorem) -> Point:
 def theorem_charts(theorem: Theorem) -> dict[int, list[Chart]]:
     """By the `id` of the check that they illustrate."""
     found: dict[int, list[Chart]] = {}
-    assumed = [fact.formula for fact in theorem.assumptions]
-    in_gaps = [(check, list[Term]()) for gap in theorem.gaps for check in walk(gap.checks)]
-    refuted = [pair for pair in (*((check, assumed) for check in theorem.checks), *in_gaps) if pair[0].witness]
-    for check, facts in refuted[:MAX_FAULTS]:
-        found[id(check)] = charts(check.expanded, (*facts, *check.given), check.witness or {}, "witness")
+    in_gaps = [check for gap in theorem.gaps for check in walk(gap.checks)]
+    refuted = [check for check in (*theorem.checks, *in_gaps) if check.witness]
+    for check in refuted[:MAX_FAULTS]:
+        found[id(check)] = charts(check.expanded, check.under, check.witness or {}, "witness")
     scored = [(_interest(check, theorem), check) for check in theorem.checks if check.verdict == "proved"]
     wanted = MAX_PROVED
     for score, check in sorted(scored, key=lambda pair: -pair[0])[: 2 * MAX_PROVED]:
         if score and wanted:
             mark = "tightest" if check.slack and check.slack.point else ""
-            found[id(check)] = charts(check.expanded, (*assumed, *check.given), _base(check, theorem), mark)
+            found[id(check)] = charts(
+                check.expanded, [*filter(_is_numerical, check.given)], _base(check, theorem), mark
+            )
             wanted -= bool(found[id(check)])
     return found
 

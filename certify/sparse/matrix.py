@@ -6,6 +6,7 @@ import csv
 import io
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ NUMBER = re.compile(r"([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:[eEdD]([+-]?\d{1,6}))?
 COMMENT = re.compile(r"\s*(#(\s|$)|#(?!N/A|\S+[!?])[^,;\t]*$|sep=.$)")  # but #N/A and #REF! are cells
 MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", ".", "-", "?"})
 INDEX_NAMES = frozenset({"", "unnamed: 0", "...1", "index", "id", "row", "rowname", "rownames", "obs"})
+LABEL_NAMES = frozenset({"sample", "samples", "name", "label", "subject", "patient", "gene", "case", "date", "time"})
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,23 @@ def _split(text: str, name: str, notes: list[str]) -> tuple[list[Row], str]:
     return [row for row in rows if any(row.cells)], delimiter
 
 
+def _values(cells: list[str]) -> list[float]:
+    return [float(cell.lower().replace(",", ".").replace("d", "e")) for cell in cells if _numeric(cell)]
+
+
+def _stands_apart(cells: list[str], body: list[list[str]]) -> bool:
+    """Whether numbers look like the names of columns, as years or wavelengths do, and unlike the rows below them."""
+    top, below = _values(cells), [abs(value) for row in body for value in _values(row)]
+    if len(top) < max(len(cells), 2) or not below or len(set(top)) < len(top):
+        return False
+    in_order = top in (sorted(top), sorted(top, reverse=True))
+    far_larger = min(map(abs, top)) > 3 * max(below)
+    whole = all(cell.isdigit() for cell in cells) and all(not value.is_integer() for value in below if value)
+    steps = {round(b - a, 9) for a, b in pairwise(top)}
+    evenly_spaced = len(top) > 3 and len(steps) == 1 and not all(value.is_integer() for value in below)
+    return in_order and len(body) > 1 and (far_larger or evenly_spaced or (whole and len(top) > 2))
+
+
 def _has_header(rows: list[Row], name: str) -> bool:
     line, (corner, *rest) = rows[0]
     body, first = [row.cells for row in rows[1:]], [row.cells[0] for row in rows[1:]]
@@ -120,6 +139,11 @@ def _has_header(rows: list[Row], name: str) -> bool:
     labelled = bool(body) and (_counts(first) or _are_names(first))
     if corner.lower() in INDEX_NAMES and (labelled or _counts(rest, (0,))):
         return True
+    skip = int(_is_name(corner))  # the rows' names
+    titled = labelled and corner.lower() in LABEL_NAMES and all(map(_numeric, rest))
+    apart = _stands_apart(rows[0].cells[skip:], [cells[skip:] for cells in body])
+    if titled or (apart and not _counts([corner, *rest], (0,))):
+        raise InputError("this row may name the columns, or be data", name, line, fix="pass --header or --no-header")
     if not _counts([corner, *rest], (0,)):
         return False
     # pandas numbers its columns 0, 1, 2, ... unless they have names.

@@ -38,11 +38,14 @@ def find_packing(
     certificate |= {"bound": bound.proof, "words": words}
     check_packing(certificate)
     sample = words[: affordable(d, k, distance)]
-    require(z3_verifies(sample, d, k, distance), "z3 rejects a packing that the kernel accepts")
-    notes = []
+    opinion, notes = z3_verifies(sample, d, k, distance), []
+    require(opinion is not False, "z3 rejects a packing that the kernel accepts")
     if len(words) == most < bound.size:
         notes.append(f"The search stopped at its limit of {most} words; larger packings may exist.")
-    if len(sample) < len(words):
+    if opinion is None:
+        sample = []
+        notes.append("The kernel checked all the words, and z3 gave no answer.")
+    elif len(sample) < len(words):
         notes.append(f"The kernel checked all {len(words)} words, and z3 the first {len(sample)}.")
     return Packing(
         *(d, k, distance, tuple(map(tuple, words)), bound.size, method, bound.method, len(sample), certificate),

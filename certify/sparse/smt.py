@@ -43,9 +43,11 @@ def constraints(words: Sequence[Sequence[int]], d: int, k: int, distance: int) -
     return "\n".join([*lines, f"(assert (not (and true {' '.join(claims)})))"])
 
 
-def z3_verifies(words: Sequence[Sequence[int]], d: int, k: int, distance: int) -> bool:
+def z3_verifies(words: Sequence[Sequence[int]], d: int, k: int, distance: int) -> bool | None:
+    """None if z3 does not decide it."""
     import z3
 
     solver = z3.SimpleSolver()
     solver.from_string(constraints(words, d, k, distance))
-    return bool(solver.check() == z3.unsat)
+    answer = solver.check()
+    return None if answer == z3.unknown else bool(answer == z3.unsat)

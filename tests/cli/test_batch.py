@@ -39,6 +39,9 @@ def test_a_line_as_people_write_it(text):
         ('{"claim": "x > y", "vars": {"x": "real"}}', "(?s)`y` is not declared.*add it to `vars`"),
         ('{"claim": "x > 0", "assumptions": ["x > 1"]}', "did you mean 'assume'"),
         ('{"claim": "x > 0", "variables": {"x": "integer"}}', "did you mean 'vars'"),
+        ('{"claim": "x > 0", "where": "x > 1"}', "'where' is not read"),
+        ('{"claim": "x > 0", "assume": ["x < 5"], "such that": "x > 1"}', "'such that' is not read"),
+        ('{"claim": "n > 0", "vars": {"n": "real"}, "ints": ["n"]}', "'ints' is not read"),
         ('{"claim": "1 > 0", "claim": "0 > 1"}', "two values"),
         (r'{"claim": "x \le 1"}', "backslash twice"),
         (r'{"claim": "\frac12 < 1"}', "backslash twice"),
@@ -111,7 +114,7 @@ def test_resuming_after_a_cut_at_any_byte(tmp_path):
     for cut in range(len(whole) + 1):
         path.write_text(whole[:cut])
         lines = iter(LINES)
-        done = skip_answered(path, lines).total()
+        done = skip_answered(path, lines).verdicts.total()
         assert done == whole[: cut + 1].count("\n")
         assert (path.read_text(), list(lines)) == ("".join(ANSWERS[:done]), LINES[done:])
 

@@ -55,9 +55,16 @@ def test_macros_round_to_the_safe_side(sound):
 
 
 def test_macros_are_distinct_and_come_only_from_proved_theorems(sound):
-    names = re.findall(r"newcommand\{\\(.*?)\}", to_macros(Audit((sound, sound))))
+    names = re.findall(r"newcommand\{\\(.*?)\}", to_macros(Audit((sound, replace(sound, file="Sample.proof")))))
     assert len(names) == len(set(names)) == 12 and all(name.isalpha() for name in names)
     assert "newcommand" not in to_macros(Audit((replace(sound, verdict="unknown"),)))
+
+
+def test_constants_that_would_share_a_macro_both_lose_it(sound):
+    one, two = (Constant(name, *[parse_term(value, {})] * 2) for name, value in (("c1", "1"), ("c_1", "2")))
+    texts = [to_macros(Audit((replace(sound, constants=pair),))) for pair in ((one, two), (two, one))]
+    assert sorted(texts[0].splitlines()) == sorted(texts[1].splitlines())
+    assert r"{\constcOne}" not in texts[0]
 
 
 def test_each_theorem_gets_a_certificate_of_its_own(tmp_path, sound, slipped):
@@ -79,6 +86,7 @@ def test_only_our_own_stale_certificates_are_removed(tmp_path, sound):
         (tmp_path / name).write_text("mine")
     report = json.loads((tmp_path / "report.json").read_text())
     report["certificates"] += ["notes.txt", "certificates/../notes.txt"]
+    del report["seal"]
     (tmp_path / "report.json").write_text(json.dumps(report))
     write_report(Audit((sound,)), tmp_path)
     assert sorted(path.name for path in (tmp_path / "certificates").iterdir()) == ["mine.json", "sample.json"]
