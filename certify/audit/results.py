@@ -12,6 +12,7 @@ from certify.kernel.terms import Claim, Term, variable
 Verdict = Literal["proved", "refuted", "unknown", "cited", "conditional", "vacuous", "invalid"]
 Direction = Literal["minimize", "maximize"]
 Point = dict[Term, Term]  # a closed term for each variable
+GAP_KINDS = ("fault", "left to the reader", "supplied")
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ class Section:
 
 @dataclass(frozen=True)
 class Gap:
-    """A fault that the file records in the text that it follows. It is no part of the theorem's proof."""
+    """A remark on the text that the file follows. It is no part of the theorem's proof."""
 
     title: str
     prose: str = ""
@@ -117,6 +118,12 @@ class Gap:
     assumptions: tuple[Fact, ...] = ()  # its own
     verdict: Verdict = "proved"  # its refutations are confirmed and its other checks are proved
     citations: tuple[Fact, ...] = ()
+
+    @property
+    def kind(self) -> str:
+        """What its title says it is: one of GAP_KINDS, or else "gap"."""
+        opening = self.title.partition(":")[0].lower()
+        return opening if ":" in self.title and opening in GAP_KINDS else "gap"
 
 
 @dataclass(frozen=True)

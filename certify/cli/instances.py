@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from functools import partial
 
-from certify.audit.options import Request
 from certify.cli.output import deliver, make_room
 from certify.cli.progress import Progress
-from certify.tasks import PROVED, instances, proofs
-from certify.workers.pool import perform_all
+from certify.sparse.questions import DesignQuestion
+from certify.tasks import PROVED, instances
 from certify.workers.process import Worker
 
 
@@ -23,16 +21,11 @@ def packing(given: Namespace) -> int:
 
 def design(given: Namespace) -> int:
     make_room(given)
-    question = instances.DesignQuestion(
+    question = DesignQuestion(
         *(given.file, given.k, given.sigma, given.covariance, given.samples),
         *(given.header, given.row_names, given.timeout),
     )
-    file = str(instances.minimax_file(given.covariance))
-    bound, audit = (
-        partial(instances.design, question=question),
-        partial(proofs.audit, file=file, request=Request()),
-    )
-    with Progress("bounding the eigenvalues"):
-        found, (theorem, _) = perform_all([bound, audit], jobs=2)
-    deliver(instances.with_risk(found, theorem, question), given)
+    with Progress("bounding the eigenvalues"), Worker() as worker:
+        found = instances.design(worker, question)
+    deliver(found, given)
     return PROVED

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
-from certify.audit.numerics import decimal
 from certify.audit.results import Answer, Best, Check, Constant, Fact, Gap, Point, Repair, Slack, Theorem, walk
 from certify.kernel.printing import show_sort
 from certify.kernel.terms import Claim, Term
-from certify.sparse.results import Design, Extreme, Instances, Packing
+from certify.numeric.digits import decimal
+from certify.sparse.results import CountCheck, Design, Extreme, Instances, Packing, Ratio
 
 from .card import printed
 from .phrases import distinctly_named, sides
@@ -98,7 +98,7 @@ class _Writer:
 
     def gap(self, gap: Gap) -> Json:
         checks = [self.check(check) for check in walk(gap.checks) if check.verdict]
-        stated = {"title": gap.title, "line": gap.line, "prose": gap.prose, "verdict": gap.verdict}
+        stated = {"title": gap.title, "kind": gap.kind, "line": gap.line, "prose": gap.prose, "verdict": gap.verdict}
         return stated | {
             "assumptions": self.facts(gap.assumptions),
             "citations": self.facts(gap.citations),
@@ -210,6 +210,15 @@ def design_json(design: Design) -> Json:
     )
 
 
+def _ratio(ratio: Ratio) -> list[str]:
+    return [str(ratio.low), str(ratio.high)]
+
+
+def _count_json(check: CountCheck) -> Json:
+    ratios = {key: _ratio(getattr(check, key)) for key in ("single", "supports", "exponential")}
+    return {"d": check.d, "k": check.k} | ratios | {"holds": check.holds}
+
+
 def _instances_json(instances: Instances) -> Json:
     simulation = instances.simulation
     experiments = [
@@ -220,6 +229,8 @@ def _instances_json(instances: Instances) -> Json:
     return {
         "passed": instances.passed,
         "packings": [packing_json(packing) for packing in instances.packings],
+        "tails": [{"k": c.k, "u": str(c.u), "ratio": _ratio(c.ratio), "holds": c.holds} for c in instances.tails],
+        "counts": [_count_json(check) for check in instances.counts],
         "design": design_json(instances.design),
         "simulation": {"status": "evidence, not proof", "seed": simulation.seed, "trials": simulation.trials}
         | {"passed": simulation.passed, "experiments": experiments},

@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 import math
+from itertools import groupby
 
-from certify.language import parse_claim
-from certify.sparse.results import Design, Extreme, Instances, Packing, Risk, Simulation
+from certify.kernel.terms import Term, variable
+from certify.language import parse_formula
+from certify.sparse.results import CountCheck, Design, Extreme, Instances, Packing, Ratio, Risk, Simulation, TailCheck
 
 from .card import Card, Item, Phrase, Row, Table, count, filled, joined, row, sentence
 
 MAX_WORDS = 50  # listed; the JSON has them all
+
+
+def _formula(text: str) -> Term:
+    return parse_formula(text, {name: variable(name) for name in ("c1", "d", "k", "u", "M", "N", "tail")})
 
 
 def packing_card(packing: Packing) -> Card:
@@ -57,7 +63,7 @@ def design_card(design: Design) -> Card:
     risk, bounds = design.risk, []
     if risk:
         formulas = (("lower", risk.lower), ("upper", risk.upper))
-        bounds = [Item((term,), (f"{side} bound, from {risk.file}",)) for side, term in formulas if term]
+        bounds = [Item((term,), (f"{side} bound, as {risk.file} states it",)) for side, term in formulas if term]
     noise = f", sigma = {risk.sigma:f}" if risk else ""
     rows = filled(
         row("Design", (f"{shape}, k = {design.k}{noise}; eigenvalues at sparsity {design.sparsity}",)),
@@ -86,9 +92,7 @@ def _packings_card(packings: tuple[Packing, ...]) -> Card:
     headline += f" In {sum(p.bites for p in packings)} of them the distance excludes some words."
     constants = joined((f"c1 = {c1:f}",) for c1 in dict.fromkeys(p.c1 for p in packings) if c1 is not None)
     outcome = f"fails for {len(short)} of them" if short else "holds for each"
-    size: Phrase = (
-        (parse_claim("log(M) >= c1*k*log(d/k)").goal, f" {outcome}, with ", *constants, ".") if constants else ()
-    )
+    size: Phrase = (_formula("log(M) >= c1*k*log(d/k)"), f" {outcome}, with ", *constants, ".") if constants else ()
     header = ("d", "k", "distance", "words M", "at most", "log M", "c1 k log(d/k)", "holds")
     table = Table(header, tuple(map(cells, packings)))
     return Card("failed" if short else "checked", "Packings", (headline,), filled(row("Size", size)), table)
@@ -105,8 +109,76 @@ def _simulation_card(simulation: Simulation) -> Card:
     )
 
 
+def _at_most(ratio: Ratio) -> Phrase:
+    return (f"{ratio.high:.4g}",)
+
+
+def _tails_card(tails: tuple[TailCheck, ...]) -> Card:
+    failed, closest = sum(not check.holds for check in tails), max(tails, key=lambda check: check.ratio.high)
+    headline = (
+        f"mpmath encloses the exact tail, a finite sum, at {count(len(tails), 'point')} with k up to "
+        f"{max(check.k for check in tails):,}. The bound {f'is not confirmed at {failed}' if failed else 'holds at each'}."
+    )
+    meaning = ", where tail is the chance that a chi-square with 2k degrees of freedom exceeds 2k + 2 sqrt(2ku) + 2u."
+    rows = filled(
+        row("Bound", (_formula("tail <= exp(-u)"), meaning)),
+        row(
+            "Closest",
+            (
+                "The tail is at most ",
+                *_at_most(closest.ratio),
+                f" of its bound, at k = {closest.k:,}, u = {closest.u}.",
+            ),
+        ),
+    )
+    levels = list(dict.fromkeys(check.u for check in tails))
+    lines = [((f"{k:,}",), *(_at_most(check.ratio) for check in checks)) for k, checks in groupby(tails, lambda c: c.k)]
+    table = Table(("k", *(f"tail/bound, u = {u}" for u in levels)), tuple(lines))
+    return Card(
+        "failed" if failed else "checked", "The Laurent-Massart bound, against the exact tail", (headline,), rows, table
+    )
+
+
+def _counts_card(counts: tuple[CountCheck, ...]) -> Card:
+    failed, closest = sum(not check.holds for check in counts), max(counts, key=lambda check: check.supports.high)
+    headline = (
+        f"The counts are exact, and mpmath encloses their bounds, at {count(len(counts), 'point')} with k up to "
+        f"{max(check.k for check in counts):,} and d up to {max(check.d for check in counts):,}. "
+        f"The bounds {f'are not confirmed at {failed}' if failed else 'hold at each'}."
+    )
+    bounds = _formula("binomial(d, 2*k) <= N <= (e*d/(2*k))^(2*k) <= exp(2*k*log(e*d/k))")
+    place = f" of the first bound, at d = {closest.d:,}, k = {closest.k:,}."
+    rows = filled(
+        row("Bounds", (bounds, ", where N counts the supports of size at most 2k.")),
+        row("Closest", ("N is at most ", *_at_most(closest.supports), place)),
+    )
+    lines = [((f"{c.d:,}",), (f"{c.k:,}",), *map(_at_most, (c.single, c.supports, c.exponential))) for c in counts]
+    table = Table(("d", "k", "binomial/first bound", "N/first bound", "N/second bound"), tuple(lines))
+    return Card(
+        "failed" if failed else "checked", "The binomial bounds, against the exact counts", (headline,), rows, table
+    )
+
+
+_TOOLS = Card(
+    "note",
+    "What sympy, mpmath and z3 did",
+    ("Every verdict on a theorem is the kernel's. These libraries propose, or check a second time.",),
+    (
+        row("sympy", ("It solved the steps for the derived constants. The kernel then proved them at those values.",)),
+        row(
+            "mpmath",
+            ("It enclosed the tails and the bounds on the counts above. Each ratio there is rounded up.",),
+            ("In the kernel it repeats numerical enclosures, and a disagreement with Arb rejects the proof.",),
+        ),
+        row("z3", ("It checked the packings' weights and distances again, in its theory of bit-vectors.",)),
+    ),
+)
+
 SCOPE = "These are checks of particular instances. They prove nothing for all d and k."
 
 
-def instance_cards(instances: Instances) -> tuple[Card, Card, Card]:
-    return _packings_card(instances.packings), design_card(instances.design), _simulation_card(instances.simulation)
+def instance_cards(instances: Instances) -> list[Card]:
+    cards = [_packings_card(instances.packings)]
+    if instances.tails and instances.counts:
+        cards += [_tails_card(instances.tails), _counts_card(instances.counts)]
+    return [*cards, design_card(instances.design), _simulation_card(instances.simulation), _TOOLS]

@@ -11,10 +11,10 @@ from hashlib import blake2b
 from pathlib import PurePath
 from string import ascii_lowercase
 
-from certify.audit.numerics import DIGITS, decimal
 from certify.audit.results import Constant
 from certify.language.latex import to_latex
 from certify.language.latex.names import canonical
+from certify.numeric.digits import DIGITS, decimal
 
 from .escaping import visible
 from .subjects import Audit

@@ -93,7 +93,7 @@ def _theorem(theorem: Theorem) -> Iterator[str]:
     parts = [(s.title or "Steps", s.prose, [*out.checks(s.checks, faults)]) for s in theorem.sections]
     for gap in theorem.gaps:
         lines = [*out.rows(theorems.gap_rows(gap)), *out.checks(gap.checks, {})]
-        parts.append((f"Gap in the text: {gap.title}", gap.prose, lines))
+        parts.append((theorems.gap_heading(gap), gap.prose, lines))
     for title, prose, lines in parts:
         yield f"### {_prose(title)}"
         yield from map(_prose, paragraphs(prose))

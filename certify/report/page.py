@@ -13,11 +13,11 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from certify import __version__
-from certify.audit.numerics import Evaluator
 from certify.audit.results import Check, Theorem
 from certify.kernel.describing import with_positive_parts
 from certify.kernel.terms import RELATIONS, Term
 from certify.language.latex import printing, to_latex
+from certify.numeric.balls import Evaluator
 
 from . import chart, graph, instances, plots, theorems
 from .card import Card, Phrase, Prose, plain, printed, tone

@@ -9,12 +9,13 @@ from functools import partial, reduce
 
 from flint import fmpq
 
-from certify.audit.numerics import DIGITS, Evaluator, decimal
 from certify.audit.results import Point, Repair
 from certify.kernel.errors import Rejected, TooLarge
 from certify.kernel.logic.functions import instance
 from certify.kernel.printing import show, show_sort
 from certify.kernel.terms import RELATIONS, SCALARS, Term, make, number, variable
+from certify.numeric.balls import Evaluator
+from certify.numeric.digits import DIGITS, decimal
 
 from .card import Item, Phrase, Row, joined, row, sentence
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from flint import arb
 
-from certify.audit.numerics import Evaluator
 from certify.audit.results import Check, Point, Theorem, walk
 from certify.kernel.terms import INTEGER, SCALARS, Term, conjuncts, subterms
 from certify.language.latex.names import GREEK
+from certify.numeric.balls import Evaluator
 from certify.sparse.results import Experiment
 
 from . import phrases

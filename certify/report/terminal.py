@@ -84,7 +84,7 @@ def theorem_lines(theorem: Theorem, verbose: bool, listed: bool = True, brief: b
     parts = [(section.title, list(steps.lines(section.checks))) for section in theorem.sections]
     for gap in theorem.gaps if listed else ():
         assumed = _rows(theorems.gap_rows(gap), card.names, 4)
-        parts.append((f"Gap in the text: {gap.title}", [*assumed, *steps.lines(gap.checks)]))
+        parts.append((theorems.gap_heading(gap), [*assumed, *steps.lines(gap.checks)]))
     for title, lines in parts:
         if lines:
             yield Line()

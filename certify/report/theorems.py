@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import ROUND_FLOOR
 from pathlib import PurePath
 
-from certify.audit.numerics import decimal
 from certify.audit.results import Check, Constant, Fact, Gap, Theorem, walk
 from certify.kernel.terms import make, variable
+from certify.numeric.digits import decimal
 
 from . import phrases
 from .card import Card, Item, Phrase, Prose, Row, count, filled, joined, plain, row, sentence
@@ -17,6 +17,12 @@ from .subjects import Audit
 
 FAULTS = ("refuted", "unknown", "conditional")
 LEMMAS = "The base lemmas, which are taken on trust"
+_GAP_LABELS = {
+    "gap": "Gaps in the text",
+    "fault": "Faults in the text",
+    "left to the reader": "Left to the reader",
+    "supplied": "Hypotheses supplied",
+}
 _NAMED = 3  # faults, in a summary
 
 
@@ -156,7 +162,7 @@ def _advice_rows(theorem: Theorem) -> list[Row]:
 
 
 def theorem_card(theorem: Theorem, findings: bool = True) -> Card:
-    """`findings` suits a document, where the steps are far down and the gaps have a section of their own."""
+    """`findings` suits a document, where the steps are far down."""
     rows = filled(
         _facts("Contradiction", theorem.contradiction),
         row("For all", phrases.declarations(theorem.variables), detail=True),
@@ -170,7 +176,7 @@ def theorem_card(theorem: Theorem, findings: bool = True) -> Card:
         _example_row(theorem),
         *(_finding_rows(theorem) if findings else ()),
         *_advice_rows(theorem),
-        row("Gaps in the text", *[(Prose(gap.title),) for gap in theorem.gaps if not findings]),
+        *_gap_summary(theorem.gaps),
     )
     names = (*theorem.variables, *(constant.variable for constant in theorem.constants))
     return Card(theorem.verdict, title(theorem), (headline(theorem),), rows, file=file_name(theorem), names=names)
@@ -229,6 +235,19 @@ def _finding_rows(theorem: Theorem) -> Iterator[Row]:
         label = "Does not follow" if check.verdict == "refuted" else "Not decided"
         yield Row(label, (Item(statement(check), (name(check),), check.line),))
         yield from (row for row in remarks(check, {}) if row.label in ("Witness", "Repair", "Reason"))
+
+
+def gap_heading(gap: Gap) -> str:
+    return f"Gap in the text: {gap.title}" if gap.kind == "gap" else gap.title
+
+
+def _gap_summary(gaps: Sequence[Gap]) -> Iterator[Row]:
+    """Faults are kept apart from what a text merely leaves out."""
+    for kind, label in _GAP_LABELS.items():
+        titles = [
+            gap.title if kind == "gap" else gap.title.partition(":")[2].strip() for gap in gaps if gap.kind == kind
+        ]
+        yield row(label, *[(Prose(title),) for title in titles])
 
 
 def gap_rows(gap: Gap) -> tuple[Row, ...]:

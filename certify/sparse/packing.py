@@ -20,7 +20,7 @@ MAX_WORDS = 100_000
 
 
 def find_packing(
-    d: int, k: int, distance: int | None = None, *, seconds: float = 10.0, max_words: int = MAX_WORDS
+    d: int, k: int, distance: int | None = None, seconds: float = 10.0, max_words: int = MAX_WORDS
 ) -> Packing:
     """The default distance is the proofs' k/2. `seconds` scales the search's budget of work."""
     began = perf_counter()

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any, Literal
+from fractions import Fraction
+from typing import Any, Literal, NamedTuple
 
 from certify.kernel.terms import Term
 
@@ -54,11 +54,12 @@ class Extreme:
 
 
 @dataclass(frozen=True)
-class ProvedConstants:
-    """The constants of a proved minimax theorem, by their names in its file: c, and C if it has an upper bound."""
+class StatedBounds:
+    """What a minimax theorem concludes of the risk, in its own variables, with its constants put in."""
 
     file: str
-    values: Mapping[str, Term]
+    lower: Term
+    upper: Term | None = None
 
 
 @dataclass(frozen=True)
@@ -132,6 +133,39 @@ class Simulation:
         return all(experiment.passed for experiment in self.experiments)
 
 
+class Ratio(NamedTuple):
+    """An exact value divided by its bound lies between these."""
+
+    low: Decimal
+    high: Decimal
+
+
+class TailCheck(NamedTuple):
+    """The chi-square tail with 2k degrees of freedom beyond 2k + 2*sqrt(2ku) + 2u, against exp(-u)."""
+
+    k: int
+    u: Fraction
+    ratio: Ratio
+
+    @property
+    def holds(self) -> bool:
+        return self.ratio.high <= 1
+
+
+class CountCheck(NamedTuple):
+    """N is the number of subsets of 1..d with at most 2k points."""
+
+    d: int
+    k: int
+    single: Ratio  # binomial(d, 2k) against (ed/(2k))^(2k)
+    supports: Ratio  # N against the same
+    exponential: Ratio  # N against exp(2k*log(ed/k))
+
+    @property
+    def holds(self) -> bool:
+        return max(self.single.high, self.supports.high, self.exponential.high) <= 1
+
+
 @dataclass(frozen=True)
 class Instances:
     """What `all` adds to the proofs. These are checks of instances, and prove nothing for all d and k."""
@@ -139,10 +173,13 @@ class Instances:
     packings: tuple[Packing, ...]
     design: Design
     simulation: Simulation
+    tails: tuple[TailCheck, ...] = ()
+    counts: tuple[CountCheck, ...] = ()
 
     @property
     def passed(self) -> bool:
-        return self.simulation.passed and all(packing.large_enough for packing in self.packings)
+        enclosed = all(check.holds for check in self.tails) and all(check.holds for check in self.counts)
+        return enclosed and self.simulation.passed and all(packing.large_enough for packing in self.packings)
 
     @property
     def certificates(self) -> dict[str, dict[str, Any]]:

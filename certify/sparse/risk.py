@@ -1,22 +1,26 @@
-"""The minimax theorems, instantiated with a design's certified eigenvalues and the theorems' proved constants."""
+"""The minimax theorems, instantiated with a design's certified eigenvalues in the bounds that they state."""
 
 from __future__ import annotations
 
 from bisect import bisect_left
 from dataclasses import replace
 from decimal import Decimal, InvalidOperation
+from pathlib import Path
 
 from flint import fmpq
 
 from certify.kernel.errors import Rejected, require
+from certify.kernel.logic.statement import constant_values
 from certify.kernel.scalar import check_witness
-from certify.kernel.terms import FALSE, Claim, Term, make, number, substitute, variable
-from certify.language import parse_term
+from certify.kernel.sorts import EXTENDED
+from certify.kernel.terms import FALSE, Claim, Term, make, number, substitute, subterms
 from certify.language.errors import InputError
-from certify.sparse.results import Design, ProvedConstants, Risk
+from certify.language.modules import read_file
+from certify.sparse.design import certify_design
+from certify.sparse.matrix import read_matrix
+from certify.sparse.questions import DesignQuestion, minimax_file
+from certify.sparse.results import Design, Risk, StatedBounds
 
-LOWER = "c*sigma^2*k*log(d/k)/n"
-UPPER = "C*sigma^2*k*log(e*d/k)/n"
 MAX_EXPONENT = 1000
 
 
@@ -53,8 +57,13 @@ def _filled(term: Term, values: dict[str, Term]) -> Term:
     return substitute(term, {var: values[var.name] for var in term.free})
 
 
-def _bound(formula: str, values: dict[str, Term]) -> Term:
-    return _filled(parse_term(formula, {name: variable(name) for name in values}), values)
+def stated_bounds(file: Path) -> StatedBounds:
+    """Read from the conclusions of a theorem whose constants are all given. `certify all` proves the bundled ones."""
+    statement = read_file(file).theorem.statement
+    parts = subterms(*(line.formula for line in statement.lines if line.kind == "conclude"))
+    risks = [part for part in parts if part.op in ("le", "ge") and part.args[0].sort == EXTENDED]
+    bounds = {part.op: substitute(part.args[1], constant_values(statement)) for part in risks}
+    return StatedBounds(file.name, bounds["ge"], bounds.get("le"))
 
 
 def read_sigma(text: str) -> Decimal:
@@ -66,11 +75,8 @@ def read_sigma(text: str) -> Decimal:
     raise InputError("sigma must be a decimal between 1e-100 and 1e100, such as 0.5")
 
 
-def with_risk(design: Design, constants: ProvedConstants, sigma: str = "1", samples: int | None = None) -> Design:
-    """Add the bounds LOWER and UPPER, where the theorem applies. `samples` is the n that goes with a covariance.
-
-    The theorem's c either depends on the two eigenvalue bounds, or is a number that their ratio multiplies.
-    """
+def with_risk(design: Design, bounds: StatedBounds, sigma: str = "1", samples: int | None = None) -> Design:
+    """Add the theorem's bounds, where it applies. `samples` is the n that goes with a covariance."""
     noise = read_sigma(sigma)
     if samples is not None and (samples < 1 or not design.covariance):
         raise InputError("the number of samples must be at least 1, and goes only with a covariance")
@@ -79,13 +85,16 @@ def with_risk(design: Design, constants: ProvedConstants, sigma: str = "1", samp
     samples = samples if design.covariance else design.n
     values = {"sigma": _exact(noise), "k": number(design.k), "d": number(design.d), "n": number(samples or 1)}
     a0, A0 = _exact(design.kappa_minus.low), _exact(design.kappa_plus.high)
-    lower = upper = None
-    if design.kappa_minus.low > 0:
-        c = constants.values["c"]
-        ends = {"a0": a0, "A0": A0, "kappa_minus": a0, "kappa_plus": A0}
-        c = _filled(c, ends) if c.free else make("mul", c, make("div", a0, A0))
-        lower = _bound(LOWER, values | {"c": c})
-    if not design.covariance:
-        upper = _bound(UPPER, values | {"C": constants.values["C"]})
+    values |= {"a0": a0, "A0": A0, "kappa_minus": a0, "kappa_plus": A0}
+    lower = _filled(bounds.lower, values) if design.kappa_minus.low > 0 else None
+    upper = None if bounds.upper is None else _filled(bounds.upper, values)
     low, high = decimal_bound(lower, False) if lower else Decimal(0), decimal_bound(upper, True) if upper else None
-    return replace(design, risk=Risk(constants.file, noise, samples, lower, upper, low, high))
+    return replace(design, risk=Risk(bounds.file, noise, samples, lower, upper, low, high))
+
+
+def design_with_risk(question: DesignQuestion) -> Design:
+    """The work of the command `design`. Raises InputError."""
+    read_sigma(question.sigma)  # a slip in it should not wait for the search
+    matrix = read_matrix(question.file, question.header, question.row_names)
+    design = certify_design(matrix, question.k, question.covariance, seconds=question.seconds)
+    return with_risk(design, stated_bounds(minimax_file(question.covariance)), question.sigma, question.samples)

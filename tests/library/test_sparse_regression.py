@@ -1,6 +1,7 @@
 """The two sparse-regression theorems: what they state, what is derived, and that a spoiled step is not accepted."""
 
 import random
+from collections import Counter
 from functools import cache
 
 import pytest
@@ -79,11 +80,14 @@ def test_a_weaker_step_changes_the_derivation(name, right, weaker, formulas):
     assert {constant.name: show(derivation.formula) for constant, derivation in found.items()} == formulas
 
 
-def test_log_two_form_of_fano_is_refuted_at_two_hypotheses():
-    checks = {check.label: check for gap in audited(FIXED).gaps for check in walk(gap.checks)}
-    assert checks["log_two_form"].verdict == "refuted"
-    assert "2" in [show(value) for var, value in checks["log_two_form"].witness.items() if var.name == "H"]
-    assert checks["entropy_form"].verdict == "proved"
+def test_the_texts_are_faulted_and_refuted_only_for_what_they_say():
+    gaps = [*audited(FIXED).gaps, *audited(RANDOM).gaps]
+    assert Counter(gap.kind for gap in gaps) == {"fault": 3, "left to the reader": 6, "supplied": 3}
+    assert all(gap.kind != "fault" for gap in audited(RANDOM).gaps)
+    refuted = [(gap.kind, check.witness) for gap in gaps for check in walk(gap.checks) if check.verdict == "refuted"]
+    assert [(kind, {var.name: show(value) for var, value in at.items()}) for kind, at in refuted] == [
+        ("fault", {"M": "1"})
+    ]
 
 
 def verdicts(name, proof, line):

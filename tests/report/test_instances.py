@@ -11,12 +11,12 @@ from certify.report import Audit, to_html, to_json, to_markdown, to_text
 from certify.sparse.design import certify_design
 from certify.sparse.matrix import Matrix
 from certify.sparse.packing import find_packing, with_rate
-from certify.sparse.results import Experiment, Instances, ProvedConstants, Series, Simulation
+from certify.sparse.results import Experiment, Instances, Series, Simulation, StatedBounds
 from certify.sparse.risk import with_risk
 
 
 def design(rows):
-    constants = ProvedConstants("theorem.proof", {"c": parse_term("1/100", {}), "C": parse_term("50", {})})
+    constants = StatedBounds("theorem.proof", parse_term("1/100", {}), parse_term("50", {}))
     return with_risk(certify_design(Matrix("X", rows, 1), 1), constants)
 
 

@@ -6,10 +6,10 @@ from itertools import combinations
 
 import pytest
 
-from certify.audit.numerics import decimal
 from certify.audit.results import Check
 from certify.kernel.terms import number
 from certify.language import parse_claim, parse_term
+from certify.numeric.digits import decimal
 from certify.report import Audit, graph, plots, to_html
 from certify.report.chart import Chart, Series, svg
 

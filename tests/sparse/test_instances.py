@@ -8,25 +8,24 @@ from math import e, log
 import numpy as np
 import pytest
 
-from certify.bundled import PROOFS
 from certify.kernel.certificate import certificate_text, verify
-from certify.kernel.terms import EXTENDED, substitute, subterms, variable
+from certify.kernel.terms import variable
 from certify.language import InputError, parse_term
-from certify.language.modules import read_file
 from certify.sparse.design import certify_design
 from certify.sparse.instances import check_instances, prepare_instances
 from certify.sparse.matrix import Matrix
-from certify.sparse.results import ProvedConstants
-from certify.sparse.risk import decimal_bound, with_risk
+from certify.sparse.questions import minimax_file
+from certify.sparse.results import StatedBounds
+from certify.sparse.risk import decimal_bound, stated_bounds, with_risk
 from certify.sparse.simulation import chi_square_tail, least_squares, simulate
 
 
 def term(text):
-    return parse_term(text, {name: variable(name) for name in ("a0", "A0")})
+    return parse_term(text, {name: variable(name) for name in ("a0", "A0", "sigma", "k", "d", "n")})
 
 
 def constants(c="a0/(500*A0)", C="51"):
-    return ProvedConstants("theorem.proof", {"c": term(c), "C": term(C)})
+    return StatedBounds("theorem.proof", term(f"{c}*sigma^2*k*log(d/k)/n"), term(f"{C}*sigma^2*k*log(e*d/k)/n"))
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +35,7 @@ def prepared():
 
 @pytest.fixture(scope="module")
 def instances(prepared):
-    return check_instances(term("log2(3*sqrt(3)/4)"), constants(), prepared)
+    return check_instances(term("log2(3*sqrt(3)/4)"), prepared)
 
 
 DIAGONAL = Matrix("X", [[2, 0, 0], [0, 2, 0], [0, 0, 4]], 1)
@@ -47,37 +46,19 @@ def test_decimals_are_rounded_outward(text, low, high):
     assert (decimal_bound(term(text), False), decimal_bound(term(text), True)) == (Decimal(low), Decimal(high))
 
 
-@pytest.mark.parametrize("c", ["a0/(40*A0)", "1/40"])
-def test_the_bounds_follow_the_theorems_constants(c):
-    risk = with_risk(certify_design(DIAGONAL, 1), constants(c, "13"), "0.5").risk
+def test_the_bounds_are_those_that_the_theorem_states(tmp_path):
+    text = minimax_file(covariance=False).read_text(encoding="utf-8")
+    (tmp_path / "other.proof").write_text(text.replace("0.293*a0/A0", "a0/(40*A0)").replace("C = 9.62", "C = 13"))
+    risk = with_risk(certify_design(DIAGONAL, 1), stated_bounds(tmp_path / "other.proof"), "0.5").risk
     low, high = 1 / 40 / 4 * 0.25 * log(3) / 3, 13 * 0.25 * log(3 * e) / 3
     assert low * (1 - 1e-5) < risk.low <= low
     assert high <= risk.high < high * (1 + 1e-5)
 
 
-@pytest.mark.parametrize("path", sorted(PROOFS.glob("*_design*.proof")), ids=lambda path: path.stem)
-def test_the_bounds_are_those_that_the_bundled_theorem_concludes(path):
-    """The numbers are arbitrary. Each bound on a risk in the file's conclusions must agree with `with_risk`."""
-    statement, random = read_file(path).theorem.statement, path.name.startswith("random")
-    design = certify_design(Matrix("X", np.diag([2, 3, 3, 3, 5]).tolist(), 1), 2, covariance=random)
-    low, high = f"{design.kappa_minus.low:f}", f"{design.kappa_plus.high:f}"
-    parameters = next(constant.parameters for constant in statement.constants if constant.variable.name == "c")
-    given = constants("a0/(7*A0)" if parameters else "1/7", "11")
-    risk = with_risk(design, given, "3", 13 if random else None).risk
-    values = {"a0": low, "kappa_minus": low, "A0": high, "kappa_plus": high, "sigma": "3", "d": "5", "k": "2"}
-    values |= {"n": str(risk.samples), "C": "11", "c": f"{low}/(7*{high})" if parameters else "1/7"}
-    stated = set()
-    for part in subterms(*(line.formula for line in statement.lines if line.kind == "conclude")):
-        if part.op in ("le", "ge") and part.args[0].sort == EXTENDED:
-            bound = substitute(part.args[1], {var: term(values[var.name]) for var in part.args[1].free})
-            stated.add((part.op, decimal_bound(bound, up=part.op == "le")))
-    assert stated == ({("ge", risk.low)} if random else {("ge", risk.low), ("le", risk.high)})
-
-
 def test_a_covariance_has_only_a_lower_bound():
     design = certify_design(DIAGONAL, 1, covariance=True)
-    risk = with_risk(design, ProvedConstants("random.proof", {"c": term("1/40")}), samples=100).risk
-    assert float(risk.low) == pytest.approx(1 / 40 / 2 * log(3) / 100, rel=1e-5)
+    risk = with_risk(design, stated_bounds(minimax_file(covariance=True)), samples=100).risk
+    assert float(risk.low) == pytest.approx(0.293 / 2 * log(3) / 100, rel=1e-5)
     assert risk.upper is None and risk.high is None
 
 
@@ -106,7 +87,7 @@ def test_every_certificate_verifies(instances):
 
 
 def test_too_large_a_c1_fails_the_audit(prepared):
-    failed = check_instances(term("1.01"), constants(), prepared)
+    failed = check_instances(term("1.01"), prepared)
     assert not failed.passed
     assert not failed.packings[0].large_enough
 

@@ -20,6 +20,7 @@ CONSTANTS = {
     "johnson_lindenstrauss": {"C": "8"},
     "lasso": {"C": "4"},
     "gradient_descent": {},
+    "tails_and_counts": {},
     "gaussian_mean": {"c": "2/27"},
 }
 OPTIONS = Options(seconds=0.25, cache={})  # one budget for sound and spoiled files, so that only the fault differs

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ...kernel.terms import REAL, Claim, Term, make
+from ...numeric.balls import values_at
 from ..constants.effort import Effort
-from ..constants.values import values_at
 from ..results import Repair
 from .edits import Edit, Fault, Lead, of_conditions, of_constants
 

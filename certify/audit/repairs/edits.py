@@ -14,11 +14,11 @@ from ...kernel.printing import show
 from ...kernel.scalar import defined
 from ...kernel.scalar.domains import conditions
 from ...kernel.terms import BINDERS, INTEGER, RELATIONS, SCALARS, Claim, Term, make, substitute, subterms, variable
+from ...numeric.balls import number_of
 from ..constants.effort import Effort
 from ..constants.landscape import Problem
 from ..constants.optimum import closed_form, guesses
 from ..constants.peaks import highest
-from ..constants.values import number_of
 
 K = variable("?K")
 MAX_NUMBERS = 8
