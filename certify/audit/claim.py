@@ -161,5 +161,5 @@ def audit_constant(name: str, question: Question, direction: Direction, seconds:
 
     best = checked(best_constant(name, *question[:3], direction, seconds, checked))
     if best.verdict in ("refuted", "unknown") and (reason := _where_undefined(best)):
-        return replace(best, reason=reason)
+        return replace(best, reason=reason, undefined=True)
     return best

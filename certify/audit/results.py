@@ -200,6 +200,7 @@ class Best:
     reason: str = ""
     certificate: Any = None  # a JSON value
     seconds: float = 0.0
+    undefined: bool = False  # the claim is undefined somewhere, and `reason` says where
 
     @property
     def exact(self) -> bool:

@@ -55,6 +55,8 @@ def best_card(best: Best) -> Card:
     headline: Phrase = ("No value of ", best.constant, " was proved to work.")
     if best.value is not None:
         headline = phrases.equation(best.constant, best.value)
+    elif best.undefined:
+        headline = (sentence(best.reason[0].upper() + best.reason[1:]),)
     elif best.verdict == "refuted":
         headline = ("No value of ", best.constant, " works.")
     rows = filled(
@@ -63,7 +65,7 @@ def best_card(best: Best) -> Card:
         row("Tightest at", phrases.point(best.point or {})),
         row("Fails along" if best.value is None else "Better ones fail at", phrases.point(best.family or {})),
         row("Method", (sentence(best.method),) if best.method else ()),
-        *phrases.open_rows(best.reason, ""),
+        *phrases.open_rows("" if best.undefined else best.reason, ""),
     )
     return Card(best.verdict, "", headline, rows, names=tuple(best.claim.variables))
 

@@ -115,9 +115,10 @@ def _at_most(ratio: Ratio) -> Phrase:
 
 def _tails_card(tails: tuple[TailCheck, ...]) -> Card:
     failed, closest = sum(not check.holds for check in tails), max(tails, key=lambda check: check.ratio.high)
+    outcome = f"is not confirmed at {failed}" if failed else "holds at each"
     headline = (
         f"mpmath encloses the exact tail, a finite sum, at {count(len(tails), 'point')} with k up to "
-        f"{max(check.k for check in tails):,}. The bound {f'is not confirmed at {failed}' if failed else 'holds at each'}."
+        f"{max(check.k for check in tails):,}. The bound {outcome}."
     )
     meaning = ", where tail is the chance that a chi-square with 2k degrees of freedom exceeds 2k + 2 sqrt(2ku) + 2u."
     rows = filled(

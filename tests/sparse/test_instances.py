@@ -94,7 +94,8 @@ def test_too_large_a_c1_fails_the_audit(prepared):
 
 @pytest.mark.parametrize("wrong", [constants(c="100"), constants(C="1/10")])
 def test_a_false_constant_fails_the_simulation(prepared, wrong):
-    risk, *others = check_instances(term("1/8"), wrong, prepared).simulation.experiments
+    spoiled = prepared._replace(design=with_risk(prepared.design, wrong))
+    risk, *others = check_instances(term("1/8"), spoiled).simulation.experiments
     assert not risk.passed
     assert all(experiment.passed for experiment in others)
 
