@@ -11,9 +11,8 @@ import mpmath
 
 mp = mpmath.mp.clone()
 mp.prec = 320
-AT_ZERO = dict.fromkeys(("sin", "tan", "atan", "sinh", "tanh", "erf"), 0) | dict.fromkeys(
-    ("exp", "cos", "cosh", "erfc"), 1
-)
+AT_ZERO = dict.fromkeys(("sin", "tan", "atan", "asin", "sinh", "tanh", "atanh", "erf"), 0)
+AT_ZERO |= dict.fromkeys(("exp", "cos", "cosh", "erfc"), 1) | {"normal_cdf": Fraction(1, 2)}
 RELATIONS = {">=": operator.ge, ">": operator.gt, "=": operator.eq, "!=": operator.ne}
 ZERO, ONE = Fraction(0), Fraction(1)
 
@@ -108,6 +107,11 @@ def operation(op, x, y=None):
         case "log" | "log2":
             _need(x > 0)
             return ZERO if exact(x) and x == 1 else _clear(mp.log(real(x))) / (1 if op == "log" else mp.ln2)
+        case "asin" | "acos" | "atanh":
+            room = add(ONE, -abs(x))
+            _need(room > 0 or (room == 0 and op != "atanh"))
+            if op == "acos":
+                return ZERO if x == 1 else mp.acos(real(x))
     _need(op != "gamma" or x > 0)
     _need(abs(x) < 10**5, Unsure)
     if op == "gamma" and exact(x) and x.denominator == 1:
@@ -116,16 +120,15 @@ def operation(op, x, y=None):
         return Fraction(AT_ZERO[op])
     if op == "tan":
         return operation("sin", x) / operation("cos", x)
-    result = getattr(mp, op)(real(x))
+    result = getattr(mp, "ncdf" if op == "normal_cdf" else op)(real(x))
     return _clear(result, real(x)) if op in ("sin", "cos") else result
 
 
-def _sum(term, low, high):
+def _sum(term, low, high, combine=add, result=ZERO):
     _need(integer(low) is not None and integer(high) is not None)
     _need(high - low < 25, Unsure)
-    result = ZERO
     for i in range(int(low), int(high) + 1):
-        result = add(result, term(Fraction(i)))
+        result = combine(result, term(Fraction(i)))
     return result
 
 
@@ -144,10 +147,11 @@ def value(t, point, indices=()):
         case "and" | "or" | "implies":
             left = value(t.args[0], point, indices)
             return value(t.args[1], point, indices) if left != (t.op == "or") else t.op != "and"
-        case "sum":
+        case "sum" | "product":
+            how = (add, ZERO) if t.op == "sum" else (multiply, ONE)
             limits = (value(limit, point, indices) for limit in t.args[1:])
-            return _sum(lambda i: value(t.args[0], point, (i, *indices)), *limits)
-    _need(t.op not in ("apply", "symbol", "fun", "forall", "exists"), Unsure)
+            return _sum(lambda i: value(t.args[0], point, (i, *indices)), *limits, *how)
+    _need(t.data is None and t.args and t.op != "apply", Unsure)  # a binder, a symbol or an infinite end
     args = [value(arg, point, indices) for arg in t.args]
     if t.op in ("lt", "le", "gt", "ge", "eq", "ne"):
         return getattr(operator, t.op)(add(Fraction(args[0]) if type(args[0]) is bool else args[0], -args[1]), 0)

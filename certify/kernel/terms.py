@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Mapping
+from fractions import Fraction
+from threading import RLock
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
@@ -15,6 +17,7 @@ from flint import fmpq
 
 from . import operators
 from .errors import Rejected, TooLarge, require
+from .formulas import Formula
 from .operators import bound_arguments as bound_arguments
 from .sorts import BOOL as BOOL
 from .sorts import END as END
@@ -31,11 +34,8 @@ MAX_DEPTH = 600
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 10_000))  # a few frames for each level of the deepest term
 
 
-UNARY = frozenset(
-    {"neg", "sqrt", "exp", "log", "log2", "abs", "floor", "ceil", "factorial", "gamma", "erf", "erfc"}
-    | {"sin", "cos", "tan", "atan", "sinh", "cosh", "tanh"}
-)
-BINARY = frozenset({"add", "sub", "mul", "div", "pow", "binomial", "min", "max"})
+UNARY = frozenset(op for op, row in operators.FUNCTIONS.items() if row.arity == 1)
+BINARY = frozenset(op for op, row in operators.FUNCTIONS.items() if row.arity == 2)
 RELATIONS = frozenset({"lt", "le", "gt", "ge", "eq", "ne"})
 CONNECTIVES = frozenset({"and", "or", "implies"})  # read left to right: the left side guards the right
 QUANTIFIERS = frozenset({"forall", "exists"})
@@ -83,6 +83,7 @@ class Term:
 
 
 _shared: WeakValueDictionary[tuple[str, tuple[Term, ...], Any], Term] = WeakValueDictionary()
+_sharing = RLock()
 
 
 def _sort_of_binder(op: str, args: tuple[Term, ...], sort: Sort) -> Sort:
@@ -103,11 +104,25 @@ def _sort_of_binder(op: str, args: tuple[Term, ...], sort: Sort) -> Sort:
     return body.sort if row.value == "body" else row.value
 
 
+def _sort_of_function(op: str, args: tuple[Term, ...]) -> Sort:
+    require(all(arg.sort in SCALARS for arg in args), f"`{op}` needs real numbers")
+    of_integers = all(arg.sort == INTEGER for arg in args)
+    match operators.FUNCTIONS[op].sort:
+        case "real":
+            return REAL
+        case "integer":
+            return INTEGER
+        case "keeps_integers":
+            return INTEGER if of_integers else REAL
+        case "power":
+            return INTEGER if of_integers and args[1].op == "num" and args[1].data >= 0 else REAL
+
+
 def _sort_of(op: str, args: tuple[Term, ...], data: Any) -> Sort:
     sorts = [arg.sort for arg in args]
+    if op == "num":
+        return INTEGER if data.q == 1 else REAL
     if not args:
-        if op == "num":
-            return INTEGER if data.q == 1 else REAL
         return _CONSTANTS[op] if op in _CONSTANTS else data[1]
     if op in CONNECTIVES or op == "not":
         require(all(sort == BOOL for sort in sorts), f"`{op}` needs formulas")
@@ -124,29 +139,20 @@ def _sort_of(op: str, args: tuple[Term, ...], data: Any) -> Sort:
         alike = sorts[0] == sorts[1] and is_space(sorts[0])  # equality of functions is not measurable
         require(ordered or (op in ("eq", "ne") and alike), "these cannot be compared")
         return BOOL
-    require(all(sort in SCALARS for sort in sorts), f"`{op}` needs real numbers")
-    if op in ("floor", "ceil", "factorial", "binomial"):
-        return INTEGER
-    keeps_integers = op in ("add", "sub", "mul", "neg", "abs", "min", "max") or (
-        op == "pow" and args[1].op == "num" and args[1].data >= 0
-    )
-    return INTEGER if keeps_integers and REAL not in sorts else REAL
+    return _sort_of_function(op, args)
 
 
-def _make(op: str, args: tuple[Term, ...], data: Any) -> Term:
-    key = (op, args, (data.p, data.q) if op == "num" else data)
-    term = _shared.get(key)
-    if term is not None:
-        return term
+def _new(op: str, args: tuple[Term, ...], data: Any) -> Term:
     if _ARITY.get(op) != len(args):
         raise Rejected(f"there is no operation `{op}` with {len(args)} arguments")
     require((data is not None) == (op in BINDERS or op in ("num", "var", "bound", "symbol")), f"malformed `{op}`")
+    require(op != "bound" or data[0] >= 0, "an index cannot be negative")
     term = Term()
     term.op, term.args, term.data, term.sort = op, args, data, _sort_of(op, args, data)
     term.free = frozenset([term] if op == "var" else ())
     term.loose = frozenset([data] if op == "bound" else ())
-    require(op != "bound" or data[0] >= 0, "an index cannot be negative")
-    term.depth, term.quantified, named = 0, op in QUANTIFIERS, op in BINDERS and data[0] != ""
+    term.depth, term.quantified, term._plain = 0, op in QUANTIFIERS, None
+    has_names = op in BINDERS and data[0] != ""
     bound = bound_arguments(op)
     for position, arg in enumerate(args):
         loose = arg.loose
@@ -156,11 +162,21 @@ def _make(op: str, args: tuple[Term, ...], data: Any) -> Term:
         term.free, term.loose = term.free | arg.free, term.loose | loose
         term.depth = max(term.depth, arg.depth + 1)
         term.quantified |= arg.quantified
-        named |= arg._plain is not None
+        has_names |= arg._plain is not None
     if term.depth > MAX_DEPTH:
         raise TooLarge(f"a formula may nest at most {MAX_DEPTH} operations")
-    term._plain = _make(op, tuple(a.plain for a in args), ("", data[1]) if op in BINDERS else data) if named else None
-    _shared[key] = term
+    if has_names:
+        term._plain = _make(op, tuple(a.plain for a in args), ("", data[1]) if op in BINDERS else data)
+    return term
+
+
+def _make(op: str, args: tuple[Term, ...], data: Any) -> Term:
+    key = (op, args, (data.p, data.q) if op == "num" else data)
+    term = _shared.get(key)
+    if term is None:
+        term = _new(op, args, data)
+        with _sharing:  # two objects for one variable would let it pass for a new one
+            term = _shared.setdefault(key, term)
     return term
 
 
@@ -171,6 +187,15 @@ def make(op: str, *args: Term, data: Any = None) -> Term:
 
 def number(value: int | fmpq) -> Term:
     return make("num", data=fmpq(value))
+
+
+def term_of(formula: Formula | int, *args: Term) -> Term:
+    """A formula of the table of operators, at these arguments."""
+
+    def numeral(q: int | Fraction) -> Term:
+        return number(fmpq(q.numerator, q.denominator))
+
+    return formula.read(args, numeral, make) if isinstance(formula, Formula) else number(formula)
 
 
 def variable(name: str, sort: Sort = REAL) -> Term:

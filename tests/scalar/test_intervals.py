@@ -8,6 +8,7 @@ import pytest
 from flint import arb
 
 from benchmarks.soaking import oracle
+from certify.kernel.operators import ATOMS, FUNCTIONS
 from certify.kernel.scalar import intervals as iv
 from certify.kernel.scalar.enclosures import precision
 from tests.scalar.comparing import contains
@@ -21,9 +22,9 @@ def intervals(marks):
     found = [(iv.between(q, q), [q]) for q in marks]
     for (a, b), a_open, b_open in product(combinations([None, *marks, None], 2), (False, True), (False, True)):
         if (a is not None or a_open) and (b is not None or b_open):
-            x = (
-                iv.BELOW if a is None else (*a.as_integer_ratio(), a_open),
-                iv.ABOVE if b is None else (*b.as_integer_ratio(), b_open),
+            x = iv.Interval(
+                iv.BELOW if a is None else iv.End(*a.as_integer_ratio(), a_open),
+                iv.ABOVE if b is None else iv.End(*b.as_integer_ratio(), b_open),
             )
             near = [q + step for q in (a, b) if q is not None for step in (TINY, -TINY)]
             found.append((x, [q for q in (*marks, *near, Fraction(-99), Fraction(99)) if contains(x, q)]))
@@ -47,6 +48,11 @@ def test_operations_on_two_intervals(op, function):
         check(function(x, y), lambda a, b: oracle.operation(op, a, b), xs, ys)
 
 
+def test_a_combination_is_a_sum_of_multiples():
+    for (x, xs), (y, ys) in product(FEW, FEW):
+        check(iv.combination([(x, 3), (y, -2)], 5), lambda a, b: (3 * a - 2 * b) / 5, xs, ys)
+
+
 def test_meet_holds_just_the_common_points():
     for (x, xs), (y, ys) in product(FEW, FEW):
         both = iv.meet(x, y)
@@ -54,11 +60,10 @@ def test_meet_holds_just_the_common_points():
         assert iv.is_empty(both) != any(contains(both, q) for q in xs + ys)
 
 
-@pytest.mark.parametrize("name", ["abs", "floor", "exp", "log", "sin", "cos", "atan", "erfc"])
+@pytest.mark.parametrize("name", [op for op, row in ATOMS.items() if row.arity == 1 and op in FUNCTIONS])
 def test_functions(name):
     for x, xs in MANY:
-        found = {"abs": iv.absolute, "floor": iv.floor}.get(name, lambda x: iv.image(name, x))(x)
-        check(found, lambda a: oracle.operation(name, a), xs)
+        check(iv.image(name, x), lambda a: oracle.operation(name, a), xs)
 
 
 @pytest.mark.parametrize(("name", "function"), [("lgamma", oracle.mp.loggamma), ("digamma", oracle.mp.digamma)])

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-
 from ..errors import Rejected, require
+from ..operators import ATOMS, Monotone
 from . import normal
-from .context import EMPTY, PI, Comparison, Context
+from .context import EMPTY, Comparison, Context
 from .polynomials import ONE, ZERO, Atom, Monomial, Poly, Rational, atom, from_powers, product, raised, total
+from .sequents import domain_facts
+from .work import remembered
 
 
-@lru_cache(maxsize=1 << 12)
+@remembered(1 << 12)
 def derivative(p: Poly, v: Atom) -> Poly:
-    """dp/dv, where p is smooth: where it is defined, and each root that depends on v has a positive argument."""
+    """dp/dv, where p is smooth: where each root and function that depends on v is strictly inside its domain."""
     return total([_monomial_derivative(m, v) if v in m.variables else ZERO for m in p.terms], p.terms.values(), p.den)
 
 
-@lru_cache(maxsize=1 << 13)
+@remembered(1 << 13)
 def _monomial_derivative(m: Monomial, v: Atom) -> Poly:
     return total(
         from_powers([*m.powers, (a, -1)]) * _atom_derivative(a, v) * e for a, e in m.powers if v in a.variables
@@ -26,24 +27,18 @@ def _monomial_derivative(m: Monomial, v: Atom) -> Poly:
 def _atom_derivative(a: Atom, v: Atom) -> Poly:
     if a is v:
         return ONE
+    row = ATOMS.get(a.op)
+    if row is None or not row.smooth:
+        raise Rejected(f"{a.op} has no derivative")
     x = a.args[0]
-    match a.op:
-        case "base":
-            outer = ONE
-        case "exp":
-            outer = a.poly
-        case "log":
-            outer = raised(x, -1)
-        case "lgamma":
-            outer = atom("lgamma", (x,), a.data + 1).poly
-        case "sin" | "cos":
-            outer = normal.wave(EMPTY, x, 1 if a.op == "sin" else 2)
-        case "atan":
-            outer = normal.power(EMPTY, x * x + 1, -1)
-        case "erfc":
-            outer = normal.exp(EMPTY, -x * x) * raised(PI, -normal.HALF) * -2
-        case _:
-            raise Rejected(f"{a.op} has no derivative")
+    if a.op == "lgamma":
+        outer = atom("lgamma", (x,), a.data + 1).poly
+    elif a.op == "log":
+        outer = raised(x, -1)  # as the table says, but not factored: the bracket stays the one inside the logarithm
+    elif row.slopes:
+        outer = normal.of_formula(EMPTY, row.slopes[0], x)
+    else:
+        raise Rejected(f"{a.op} has no derivative")
     return outer * derivative(x, v)
 
 
@@ -68,43 +63,50 @@ def _leading(ctx: Context, p: Poly, t: Atom) -> tuple[Order, Poly]:
 
 
 def _leading_monomial(ctx: Context, m: Monomial, t: Atom) -> tuple[Order, Poly]:
-    a_order: Rational = 0
-    b_order: Rational = 0
+    """The orders of the factors add up, and their limits multiply. All exponentials are taken together."""
+    pole: Rational = 0  # the order is t^-pole * log(1/t)^logs
+    logs: Rational = 0
     exponent, finite = ZERO, []
     for a, e in m.powers:
         if t not in a.variables:
             finite.append(from_powers([(a, e)]))
         elif a is t:
-            a_order -= e
-        elif a.op == "log" and a.args[0] == t.poly and e.denominator == 1:
-            b_order += e
+            pole -= e
+        elif a.op == "log" and a.args[0] == t.poly and e.denominator == 1:  # log(t) = -log(1/t)
+            logs += e
             finite.append(-ONE if e % 2 else ONE)
         elif a.op == "exp":
             exponent += a.args[0] * e
-        elif (leading := _leading(ctx, a.args[0], t))[0] > BOUNDED and a.op == "base":
-            require(ctx.evident(Comparison(leading[1], "!=")), "a leading coefficient may vanish")
-            a_order, b_order = a_order + leading[0][0] * e, b_order + leading[0][1] * e
-            finite.append(normal.power(ctx, leading[1], e))
         else:
-            value = _atom_limit(ctx, a, *leading)
-            require(e > 0 or ctx.evident(Comparison(value, "!=")), "a denominator may tend to 0")
-            finite.append(normal.power(ctx, value, e))
+            order, coefficient = _leading(ctx, a.args[0], t)
+            if a.op == "base" and order > BOUNDED:
+                require(ctx.evident(Comparison(coefficient, "!=")), "a leading coefficient may vanish")
+                pole, logs = pole + order[0] * e, logs + order[1] * e
+            else:
+                coefficient = _atom_limit(ctx, a, order, coefficient)
+                require(e > 0 or ctx.evident(Comparison(coefficient, "!=")), "a denominator may tend to 0")
+            finite.append(normal.power(ctx, coefficient, e))
     order, rate = _leading(ctx, exponent, t)
     if order <= BOUNDED:
-        return (a_order, b_order), product(finite) * normal.exp(ctx, rate if order == BOUNDED else ZERO)
+        return (pole, logs), product(finite) * normal.exp(ctx, rate if order == BOUNDED else ZERO)
     # The exponential is t^-rate up to a factor t^o(1), or else it outweighs every power of t.
     require(order >= (0, 1), "an exponent grows too slowly to compare")
-    require(ctx.evident(Comparison(-rate - (a_order if order == (0, 1) else 0), ">")), "an exponential may diverge")
+    require(ctx.evident(Comparison(-rate - (pole if order == (0, 1) else 0), ">")), "an exponential may diverge")
     return BOUNDED, ZERO
 
 
 def _atom_limit(ctx: Context, a: Atom, order: Order, coefficient: Poly) -> Poly:
+    """The limit of an atom whose argument has this order and leading coefficient."""
+    row = ATOMS.get(a.op)
     if order > BOUNDED:
-        require(a.op in ("erfc", "atan") and ctx.evident(Comparison(coefficient, "!=")), "an argument may diverge")
+        limits = row.form.limits if row and isinstance(row.form, Monotone) else None
+        if limits is None or not ctx.evident(Comparison(coefficient, "!=")):
+            raise Rejected("an argument may diverge")
         side = ctx.sign(coefficient)
         require(side, "an argument diverges in an unknown direction")
-        return ONE * (1 - side) if a.op == "erfc" else PI * normal.HALF * side
+        at_minus_infinity, at_infinity = limits
+        return normal.of_formula(ctx, at_infinity if side > 0 else at_minus_infinity)
     x = coefficient if order == BOUNDED else ZERO
-    require(a.op in ("base", "log", "lgamma", "sin", "cos", "atan", "erfc"), f"{a.op} may not be continuous")
-    require(a.op not in ("log", "lgamma") or ctx.evident(Comparison(x, ">")), "an argument may tend to 0")
-    return normal.log_gamma(ctx, x, a.data) if a.op == "lgamma" else normal.CONSTRUCTORS[a.op](ctx, x)
+    require(row and row.smooth, f"{a.op} may not be continuous")
+    require(all(map(ctx.evident, domain_facts(ctx, a.op, [x]))), "an argument may tend to 0, or leave the domain")
+    return normal.log_gamma(ctx, x, a.data) if a.op == "lgamma" else normal.apply(ctx, a.op, x)

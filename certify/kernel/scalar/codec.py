@@ -7,18 +7,14 @@ from functools import cache
 from typing import Any, get_args, get_origin, get_type_hints
 
 from ..errors import Rejected, require
-from .polynomials import MAX_BITS, Atom, Poly, atom, from_powers, ratio, total
+from ..operators import ATOMS
+from .polynomials import MAX_BITS, OTHER_ATOMS, Atom, Poly, atom, from_powers, ratio, total
 from .proofs import MAX_WORK, Step
 from .rules import RULES
-from .work import limited
+from .work import limited_afresh
 
-# Each kind of atom: its number of arguments, and the type of its data.
-_ATOMS: dict[str, tuple[int | None, Any]] = {
-    **dict.fromkeys(("base", "exp", "log", "abs", "floor", "sin", "cos", "atan", "erfc"), (1, None)),
-    **dict.fromkeys(("max", "pow", "binomial"), (2, None)),
-    **{"pi": (0, None), "var": (0, tuple[str, bool]), "lgamma": (1, int), "sum": (3, Atom)},
-    "opaque": (None, tuple[str, str]),
-}
+_ARITIES = {op: row.arity for op, row in ATOMS.items()} | OTHER_ATOMS
+_DATA = {"var": tuple[str, bool], "lgamma": int, "sum": Atom, "opaque": tuple[str, str]}  # other atoms hold None
 
 
 def encode_proof(proof: Step) -> Any:
@@ -28,11 +24,7 @@ def encode_proof(proof: Step) -> Any:
     def write(x: Any) -> Any:
         if isinstance(x, tuple | list):
             return [write(part) for part in x]
-        if (
-            isinstance(x, int | Fraction)
-            and not isinstance(x, bool)
-            and (x.denominator > 1 or x.numerator.bit_length() > 53)
-        ):
+        if isinstance(x, int | Fraction) and (x.denominator > 1 or x.numerator.bit_length() > 53):
             return f"{x.numerator:x}/{x.denominator:x}"  # in hexadecimal, which is read in linear time
         if not isinstance(x, Step | Atom | Poly):
             return x
@@ -54,7 +46,7 @@ def _fields(owner: Any) -> tuple[Any, ...]:
     return tuple(kind for name, kind in get_type_hints(owner).items() if name not in ("s", "return"))
 
 
-@limited(MAX_WORK)
+@limited_afresh(MAX_WORK)
 def decode_proof(entries: Any) -> Step:
     """Reads each value at the type that its rule declares, so that a rule never meets anything else."""
     table: list[Step | Atom | Poly] = []
@@ -86,10 +78,9 @@ def decode_proof(entries: Any) -> Step:
                 (terms,) = parts
                 powers = [[each(pair, (Atom, Fraction)) for pair in term[1:]] for term in terms]
                 table.append(total(from_powers(p) * read(t[0], Fraction) for p, t in zip(powers, terms, strict=True)))
-            elif name in _ATOMS:
-                count, kind = _ATOMS[name]
-                args, data = each(parts, (tuple[Poly, ...], kind))
-                require(count in (None, len(args)), "an atom has the wrong number of arguments")
+            elif name in _ARITIES:
+                args, data = each(parts, (tuple[Poly, ...], _DATA.get(name)))
+                require(_ARITIES[name] in (None, len(args)), "an atom has the wrong number of arguments")
                 table.append(atom(name, args, data))
             else:
                 args, children = parts

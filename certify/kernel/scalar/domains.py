@@ -7,12 +7,13 @@ from functools import lru_cache
 from operator import add, mul, neg, sub, truediv
 from typing import Any
 
-from ..operators import BINDERS, TWINS
+from ..operators import BINDERS, TWINS, Region, row_of
 from ..terms import (
     CONNECTIVES,
     INFINITY,
     INTEGER,
     MINUS_INFINITY,
+    RELATIONS,
     SCALARS,
     TRUE,
     Sort,
@@ -22,10 +23,13 @@ from ..terms import (
     conjunction,
     make,
     number,
+    term_of,
     variable,
 )
 
 _ZERO = number(0)
+_LOGICAL = CONNECTIVES | RELATIONS | {"not", "apply"}  # these ask nothing of their arguments' values
+_RELATION_NAMES = {">": "gt", ">=": "ge", "!=": "ne"}
 _EXACT: dict[str, Any] = {"add": add, "sub": sub, "mul": mul, "div": truediv, "neg": neg}
 
 
@@ -40,8 +44,12 @@ def _rational(t: Term) -> Fraction | None:
     """The value of a short formula in numerals, such as the exponent -1/3."""
     if t.op == "num":
         return Fraction(int(t.data.p), int(t.data.q))
-    values = [_rational(arg) for arg in t.args] if t.op in _EXACT and t.depth < 6 else [None]
-    return None if None in values or (t.op == "div" and not values[1]) else Fraction(_EXACT[t.op](*values))
+    if t.op not in _EXACT or t.depth >= 6:
+        return None
+    values = [_rational(arg) for arg in t.args]
+    if None in values or (t.op == "div" and values[1] == 0):
+        return None
+    return Fraction(_EXACT[t.op](*values))
 
 
 def _evidently(relation: str, t: Term) -> bool:
@@ -51,7 +59,8 @@ def _evidently(relation: str, t: Term) -> bool:
     if t.op == "pow" and relation == "ge" and (e := _rational(t.args[1])) is not None and e % 2 == 0:
         return True
     if t.op in ("add", "mul", "div", "pow") and t.depth < 8:
-        return all(_evidently(relation, arg) for arg in t.args[: 1 if t.op == "pow" else 2])
+        deciding = t.args[:1] if t.op == "pow" else t.args  # a power has its base's sign, if that is not negative
+        return all(_evidently(relation, arg) for arg in deciding)
     return t.op in ("exp", "e", "pi", "cosh", "factorial") or (relation == "ge" and t.op in ("abs", "sqrt"))
 
 
@@ -70,10 +79,11 @@ def plainly_nonnegative(t: Term, symbols: tuple[str, ...] = ()) -> bool:
 
 
 def _compared(relation: str, t: Term) -> list[Term]:
+    """Formulas that all hold just where t, which is defined, stands in the relation to 0."""
     if relation == "ne" and t.depth < 8:  # factor by factor, which spares multiplying out
-        if t.op in ("mul", "div"):
-            return [c for arg in t.args[: 2 if t.op == "mul" else 1] for c in _compared("ne", arg)]
-        if t.op == "sqrt" or (t.op == "pow" and _rational(t.args[1])):
+        if t.op == "mul":
+            return _compared("ne", t.args[0]) + _compared("ne", t.args[1])
+        if t.op in ("div", "sqrt") or (t.op == "pow" and _rational(t.args[1])):
             return _compared("ne", t.args[0])
     return [] if _evidently(relation, t) else [make(relation, t, _ZERO)]
 
@@ -82,60 +92,60 @@ def _whole(t: Term) -> list[Term]:
     return [] if t.sort == INTEGER else [make("eq", make("floor", t), t)]
 
 
+def _power_conditions(a: Term, b: Term) -> list[Term]:
+    """a^b is defined if a > 0; if a = 0 < b; and if b is an integer, unless a = 0 > b."""
+    if (e := _rational(b)) is not None:
+        if e.denominator == 1:
+            return _compared("ne", a) if e < 0 else []
+        return _compared("gt" if e < 0 else "ge", a)
+    if _evidently("gt", a):
+        return []
+    whole = conjunction(*_whole(b), make("or", make("ge", b, _ZERO), make("ne", a, _ZERO)))
+    at_zero = make("and", make("eq", a, _ZERO), make("gt", b, _ZERO))
+    return [whole if b.sort == INTEGER else make("or", make("or", whole, at_zero), make("gt", a, _ZERO))]
+
+
 @lru_cache(maxsize=1 << 14)
 def own_conditions(t: Term) -> list[Term]:
-    """What an operation asks of its arguments."""
+    """What an operation asks of the values of its arguments."""
+    if not t.args or t.op in _LOGICAL:
+        return []
+    found = []
     if t.op in BINDERS:
-        counted = BINDERS[t.op].region in ("from_to", "onward")
-        return [condition for limit in t.args[1:] for condition in _whole(limit)] if counted else []
-    match t.op:
-        case "div":
-            return _compared("ne", t.args[1])
-        case "log" | "log2" | "gamma":
-            return _compared("gt", t.args[0])
-        case "sqrt":
-            return _compared("ge", t.args[0])
-        case "tan":
-            return [make("ne", make("cos", t.args[0]), _ZERO)]
-        case "factorial" | "binomial":
-            return [condition for arg in t.args for condition in _whole(arg) + _compared("ge", arg)]
-        case "pow":
-            a, b = t.args
-            if (e := _rational(b)) is not None:
-                if e.denominator == 1:
-                    return _compared("ne", a) if e < 0 else []
-                return _compared("gt" if e < 0 else "ge", a)
-            if not _compared("gt", a):
-                return []
-            whole = conjunction(*_whole(b), make("or", make("ge", b, _ZERO), make("ne", a, _ZERO)))
-            at_zero = make("and", make("eq", a, _ZERO), make("gt", b, _ZERO))
-            return [whole if b.sort == INTEGER else make("or", make("or", whole, at_zero), make("gt", a, _ZERO))]
-    return []
+        if BINDERS[t.op].region in ("from_to", "onward"):
+            found = [condition for limit in t.args[1:] for condition in _whole(limit)]
+        return found
+    domain = row_of(t.op).domain
+    if domain == "power":
+        return _power_conditions(*t.args)
+    for formula, relation in domain:
+        subject = term_of(formula, *t.args)
+        found += _whole(subject) if relation == "whole" else _compared(_RELATION_NAMES[relation], subject)
+    return found
 
 
-def _inside(low: Term, x: Term, high: Term) -> Term:
+def inside(low: Term, x: Term, high: Term) -> Term:
     """low < x < high, less what is true of every real x."""
     sides = [(low, x), (x, high)]
     return conjunction(*(make("lt", a, b) for a, b in sides if a is not MINUS_INFINITY and b is not INFINITY))
 
 
-def _throughout(x: Term, guard: Term, formula: Term) -> Term:
+def throughout(x: Term, guard: Term, formula: Term) -> Term:
     return bind("forall", x, formula if guard is TRUE else make("implies", guard, formula))
 
 
-def _close_to(t: Term, x: Term, formula: Term) -> Term:
-    """That the formula holds for all x close enough to the place of the limit or derivative t."""
-    region, place = BINDERS[t.op].region, t.args[1]
-    r = unused(x.sort, t, x, stem="r")
+def close_to(region: Region, place: Term, x: Term, formula: Term) -> Term:
+    """That the formula holds for all x near, around, below or above the place, and close enough to it."""
+    r = unused(x.sort, place, x, formula, stem="r")
     if region in ("near", "around"):
-        guard = _inside(make("sub", place, r), x, make("add", place, r))
+        guard = inside(make("sub", place, r), x, make("add", place, r))
         if region == "around":
             guard = make("and", guard, make("ne", x, place))
-        return bind("exists", r, make("and", make("gt", r, _ZERO), _throughout(x, guard, formula)))
+        return bind("exists", r, make("and", make("gt", r, _ZERO), throughout(x, guard, formula)))
     low, high, far, no_room = (r, place, INFINITY, MINUS_INFINITY)
     if region == "above":
         low, high, far, no_room = (place, r, MINUS_INFINITY, INFINITY)
-    holds = _throughout(x, _inside(low, x, high), formula)
+    holds = throughout(x, inside(low, x, high), formula)
     if place is far:
         return bind("exists", r, holds)
     found = bind("exists", r, make("and", make("lt", low, high), holds))
@@ -164,18 +174,18 @@ def _body_conditions(t: Term) -> list[Term]:
             guard = others[0]
         case "between":
             a, b = others
-            guard = _inside(a, x, b)
+            guard = inside(a, x, b)
             if a is not MINUS_INFINITY and b is not INFINITY:
-                guard = make("or", guard, _inside(b, x, a))
+                guard = make("or", guard, inside(b, x, a))
         case "near" | "around" | "below" | "above":
-            return [_close_to(t, x, needed)]
-    return [*found, _throughout(x, guard, needed)]
+            return [close_to(region, others[0], x, needed)]
+    return [*found, throughout(x, guard, needed)]
 
 
 @lru_cache(maxsize=1 << 14)
 def conditions(t: Term) -> tuple[Term, ...]:
     """Formulas that all hold just where t is defined. Each is defined where the earlier ones hold."""
-    if t.op in CONNECTIVES:
+    if t.op in CONNECTIVES:  # the right side need be defined only where the left does not decide
         left, right = t.args
         found = list(conditions(left))
         if later := [c for c in conditions(right) if c not in found]:

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from functools import lru_cache
-from math import gcd, lcm
+from math import gcd, lcm, prod
+from operator import add
 
-from flint import fmpq_mpoly_ctx, fmpz
+from flint import fmpq, fmpq_mpoly_ctx, fmpz
 
+from ..errors import Disagreement
 from .polynomials import UNIT, Atom, Poly, Rational, from_powers, ratio, total
-from .work import spend
+from .work import remembered, spend
 
 MAX_DEGREE, MAX_TERMS, MAX_HEIGHT = 100, 1_500, 2_000  # past these, a polynomial is left as one factor
 
 Powers = tuple[tuple[Poly, Rational], ...]
+Row = tuple[int, ...]  # the exponents of a monomial
 
 
-@lru_cache(maxsize=1 << 12)
+@remembered(1 << 12)
 def together(p: Poly) -> tuple[tuple[tuple[Atom, Rational], ...], Poly]:
     """Powers of atoms m and a polynomial q with p = m*q, where q has no denominator and no common atom."""
     pulled: dict[Atom, Rational] = {}
@@ -26,6 +28,7 @@ def together(p: Poly) -> tuple[tuple[tuple[Atom, Rational], ...], Poly]:
             spend(len(m.powers))
             for a, e in m.powers:
                 exponents.setdefault(a, []).append(e)
+        # An atom that some term lacks has the exponent 0 there.
         least = {a: min(es if len(es) == len(p.terms) else [0, *es]) for a, es in exponents.items()}
         least = {a: e for a, e in least.items() if e}
         if not least:
@@ -48,7 +51,7 @@ def leads_negative(p: Poly) -> bool:
     return bool(p.terms) and next(reversed(p.terms.values())) < 0
 
 
-@lru_cache(maxsize=1 << 12)
+@remembered(1 << 12)
 def factor(p: Poly) -> tuple[Rational, Powers]:
     """A number c and powers f^e whose product is p, with each f an atom, an integer or an irreducible polynomial."""
     common, q = together(p)
@@ -65,7 +68,26 @@ def factor(p: Poly) -> tuple[Rational, Powers]:
     return content, tuple((f, ratio(e, 1)) for f, e in powers.items() if e)
 
 
+def _multiplied(unit: Rational, parts: list[tuple[dict[Row, Rational], int]]) -> dict[Row, Rational]:
+    """The product of the powers, in Python's own arithmetic."""
+    first, *others = [rows for rows, exponent in parts for _ in range(exponent)]
+    result = {row: c * unit for row, c in first.items()}
+    for rows in others:
+        spend(len(result) * len(rows) // 4)
+        so_far, result = result, {}
+        for left, c in so_far.items():
+            for right, d in rows.items():
+                row = tuple(map(add, left, right))
+                result[row] = result.get(row, 0) + c * d
+    return {row: c for row, c in result.items() if c}
+
+
+def _rational(q: fmpq) -> Rational:
+    return ratio(int(q.p), int(q.q))
+
+
 def _irreducible(q: Poly) -> tuple[Rational, list[tuple[Poly, Rational]]]:
+    """A number and powers of polynomials whose product is q. FLINT finds them, and they are multiplied back."""
     if len(q.terms) == 1:
         return q.terms[UNIT], []
     roots: dict[Atom, int] = {}  # the generator for an atom a is a^(1/roots[a])
@@ -75,30 +97,36 @@ def _irreducible(q: Poly) -> tuple[Rational, list[tuple[Poly, Rational]]]:
     if len(q.terms) > MAX_TERMS or q.height > MAX_HEIGHT:
         return 1, [(q, 1)]
     spend(len(q.terms) * len(roots))
-    rows = {
-        tuple(int(es.get(a, 0) * n) for a, n in roots.items()): c for m, c in q.terms.items() for es in [dict(m.powers)]
-    }
+    rows: dict[Row, int] = {}
+    for m, c in q.terms.items():
+        exponents = dict(m.powers)
+        rows[tuple(int(exponents.get(a, 0) * n) for a, n in roots.items())] = c
     # Atoms with one key, such as pi and a variable of that name, can stand in either order in two equal products.
     if not 1 < max(map(sum, rows)) <= MAX_DEGREE or len(rows) != len(q.terms):
         return 1, [(q, 1)]
-    unit, parts = fmpq_mpoly_ctx.get(("x", len(roots))).from_dict(rows).factor()
-    if len(parts) == 1 and parts[0][1] == 1:
+    content, factors = fmpq_mpoly_ctx.get(("x", len(roots))).from_dict(rows).factor()
+    if len(factors) == 1 and factors[0][1] == 1:
         return 1, [(q, 1)]
+    unit = _rational(content)
+    parts = [({tuple(map(int, row)): _rational(c) for row, c in f.terms()}, int(e)) for f, e in factors]
+    if _multiplied(unit, parts) != rows:
+        raise Disagreement("FLINT's factors do not multiply back to the polynomial")
 
-    def monomial(row: tuple[int, ...]) -> Poly:
-        return from_powers((a, ratio(int(k), n)) for (a, n), k in zip(roots.items(), row, strict=True))
+    def monomial(row: Row) -> Poly:
+        return from_powers((a, ratio(k, n)) for (a, n), k in zip(roots.items(), row, strict=True))
 
-    found: list[tuple[Poly, Rational]] = [
-        (total(monomial(r) * ratio(int(c.p), int(c.q)) for r, c in f.terms()), int(e)) for f, e in parts
-    ]
-    return ratio(int(unit.p), int(unit.q)), sorted(found, key=lambda part: repr(part[0]))
+    found: list[tuple[Poly, Rational]] = [(total(monomial(row) * c for row, c in f.items()), e) for f, e in parts]
+    return unit, sorted(found, key=lambda part: repr(part[0]))
 
 
-@lru_cache(maxsize=1 << 10)
+@remembered(1 << 10)
 def prime_powers(q: Rational) -> tuple[tuple[int, int], ...]:
     """The positive rational q as powers of small primes and of what is left."""
     if isinstance(q, Fraction):
         return prime_powers(q.numerator) + tuple((p, -e) for p, e in prime_powers(q.denominator))
     if q.bit_length() > MAX_HEIGHT:
         return ((q, 1),)
-    return tuple((int(p), int(e)) for p, e in fmpz(q).factor_smooth(12))
+    found = tuple((int(p), int(e)) for p, e in fmpz(q).factor_smooth(12))
+    if q > 0 and (prod(p**e for p, e in found) != q or any(p < 1 for p, _ in found)):
+        raise Disagreement("FLINT's factors do not multiply back to the number")
+    return found

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
-from functools import lru_cache
 from hashlib import sha256
 from itertools import repeat
 from math import comb, floor, gcd, lcm, prod
@@ -17,7 +16,8 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from ..errors import TooLarge, require
-from .work import spend
+from ..operators import ATOMS, BINDERS
+from .work import LOCK, remembered, spend
 
 MAX_NESTING = 1_000  # of atoms
 MAX_PRODUCTS = 200_000  # pairs of terms in one multiplication
@@ -25,6 +25,8 @@ MAX_BITS = 200_000  # of a coefficient
 MAX_EXPANSION = 2_000  # a power with more terms than this stays folded
 
 Rational = int | Fraction
+# The atoms that are no function of the table, each with its number of arguments.
+OTHER_ATOMS = {"var": 0, "pi": 0, "sum": 3, "opaque": None}
 
 
 def short(key: str) -> str:
@@ -35,25 +37,36 @@ def short(key: str) -> str:
 class Atom:
     """A variable, whose data is (name, is an integer), or a function of polynomials. Build one with `atom`.
 
-    `base` is the identity: it lets a polynomial carry a negative or fractional exponent. `lgamma` holds the order
-    of its derivative, `sum` its index, and `opaque` (digest, sort) for a total function of unknown meaning.
+    `operators.ATOMS` lists the functions. The other atoms are `pi`; a binder, whose data is its index; and `opaque`,
+    whose data is (name, sort), for a total function of unknown meaning.
     """
 
-    __slots__ = ("__weakref__", "args", "data", "depth", "key", "op", "poly", "variables")
+    __slots__ = ("__weakref__", "args", "bound", "data", "depth", "key", "op", "outer", "poly", "variables")
 
     def __init__(self, op: str, args: tuple[Poly, ...], data: Any) -> None:
+        require(op in ATOMS or op in OTHER_ATOMS, "there is no such atom")
         require(op != "lgamma" or 0 <= data < 40, "a derivative's order is out of range")
-        require(op != "sum" or (data.op == "var" and data.data[1]), "a sum's index is an integer variable")
         self.op, self.args, self.data = op, args, data
-        label = data[0] + "#" * data[1] if op == "var" else f"{op}{'' if data is None else data}"
+        self.bound: Atom | None = data if op in BINDERS else None  # the variable that it binds in args[0]
+        self.outer = args[1:] if self.bound else args  # the arguments outside that variable's scope
+        label = op if data is None else f"{op}{data}"
+        if op == "var":
+            label = f"{data[0]}#" if data[1] else data[0]
         self.key: str = short(f"{label}({','.join(map(repr, args))})" if args else label)
-        self.variables: frozenset[Atom] = frozenset([self] if op == "var" else ())
-        for position, arg in enumerate(args):
-            self.variables |= arg.variables - {data} if op == "sum" and position == 0 else arg.variables
+        self.variables: frozenset[Atom] = frozenset([self] if op == "var" else ())  # the free ones
+        for arg in self.outer:
+            self.variables |= arg.variables
+        if self.bound:
+            require(self.bound.is_integer_variable, "a sum's index is an integer variable")
+            self.variables |= args[0].variables - {self.bound}
         self.depth: int = max([arg.depth + 1 for arg in args], default=0)
         if self.depth > MAX_NESTING:
             raise TooLarge("a formula is nested too deeply")
         self.poly: Poly = _monomial(((self, 1),)).poly
+
+    @property
+    def is_integer_variable(self) -> bool:
+        return self.op == "var" and self.data[1]
 
     def __reduce__(self) -> tuple[Callable[..., Atom], tuple[Any, ...]]:
         return atom, (self.op, self.args, self.data)
@@ -91,12 +104,20 @@ _by_key = attrgetter("key")
 
 
 def atom(op: str, args: tuple[Poly, ...] = (), data: Any = None) -> Atom:
-    return _atoms.get((op, args, data)) or _atoms.setdefault((op, args, data), Atom(op, args, data))
+    found = _atoms.get((op, args, data))
+    if found is None:
+        with LOCK:  # equal atoms must be one object
+            found = _atoms.setdefault((op, args, data), Atom(op, args, data))
+    return found
 
 
 def _monomial(powers: tuple[tuple[Atom, Rational], ...]) -> Monomial:
     key = tuple([(id(a), e) for a, e in powers])  # ids: the atoms themselves would never be freed
-    return _monomials.get(key) or _monomials.setdefault(key, Monomial(powers))
+    found = _monomials.get(key)
+    if found is None:
+        with LOCK:
+            found = _monomials.setdefault(key, Monomial(powers))
+    return found
 
 
 class Poly:
@@ -147,7 +168,8 @@ class Poly:
     @property
     def number(self) -> Rational | None:
         """The value, if this is a rational number."""
-        return self.coefficient(UNIT) if len(self.terms) <= (UNIT in self.terms) else None
+        is_constant = not self.terms or (len(self.terms) == 1 and UNIT in self.terms)
+        return self.coefficient(UNIT) if is_constant else None
 
     @property
     def lone(self) -> Atom | None:
@@ -187,7 +209,7 @@ class Poly:
             raise TooLarge("a product has too many terms" if bits <= MAX_BITS else "a coefficient has too many digits")
         spend(4 + pairs * (1 + (bits >> 11) ** 2))
         terms: dict[Monomial, int] = {}
-        unfolded: dict[Poly, int] = {}
+        unfolded: dict[Poly, int] = {}  # products of monomials that are no monomial, such as sqrt(x + 1)*sqrt(x + 1)
         for m, c in self.terms.items():
             for k, b in other.terms.items():
                 mk = m if k is UNIT else k if m is UNIT else _times(m, k)
@@ -246,11 +268,14 @@ def product(parts: Iterable[Poly]) -> Poly:
 
 
 def from_powers(powers: Iterable[tuple[Atom, Rational]]) -> Poly:
-    """The product of the powers, with the whole part of each `base` power multiplied out."""
+    """The product of the powers, with the whole part of each `base` power multiplied out.
+
+    It uses a^e*a^f = a^(e + f) wherever both factors are defined, and |p|^(2*k) = p^(2*k).
+    """
     return _from_powers(tuple(powers))
 
 
-@lru_cache(maxsize=1 << 15)
+@remembered(1 << 15)
 def _from_powers(powers: tuple[tuple[Atom, Rational], ...]) -> Poly:
     exponents: dict[Atom, Rational] = {}
     for a, e in powers:
@@ -274,15 +299,15 @@ def _from_powers(powers: tuple[tuple[Atom, Rational], ...]) -> Poly:
     return prod(unfolded, start=_monomial(tuple(kept)).poly)
 
 
-@lru_cache(maxsize=1 << 16)
+@remembered(1 << 16)
 def _times(m: Monomial, n: Monomial) -> Monomial | Poly:
     p = from_powers(m.powers + n.powers)
     return next(iter(p.terms)) if len(p.terms) == 1 and p.den == 1 and 1 in p.terms.values() else p
 
 
-@lru_cache(maxsize=1 << 13)
+@remembered(1 << 13)
 def raised(p: Poly, e: Rational) -> Poly:
-    """p^e, with no attempt to simplify a root or to factor."""
+    """p^e, with no attempt to simplify a root or to factor. Only a whole exponent passes into a product."""
     if e == 1 or e == 0:
         return p if e else ONE
     if len(p.terms) == 1 and p.number is None and e.denominator == 1:

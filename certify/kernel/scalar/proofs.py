@@ -11,7 +11,7 @@ from ..terms import Claim
 from .rules import RULES
 from .sequents import Sequent
 from .translation import sequents
-from .work import limited, spend
+from .work import limited_afresh, spend
 
 MAX_WORK = 50_000_000  # of one proof; a step costs at least 100
 
@@ -33,7 +33,7 @@ def evident_proof(claim: Claim) -> Step:
     return Step("claim", (), (None,) * len(sequents(claim)))
 
 
-@limited(MAX_WORK)
+@limited_afresh(MAX_WORK)
 def check_proof(claim: Claim, proof: Step) -> None:
     """Reject unless the claim is true: its goal is defined and holds wherever its assumptions are and do."""
     require(proof.rule == "claim", "this is not the proof of a claim")

@@ -4,23 +4,23 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterable, Iterator
-from fractions import Fraction
 from functools import lru_cache
 from hashlib import sha256
 
 from ..errors import TooLarge, require
 from ..operators import BINDERS
 from ..sorts import ORDERED
-from ..terms import BOOL, CONNECTIVES, INTEGER, RELATIONS, SCALARS, Claim, Term, body_at, conjuncts, make
+from ..terms import BOOL, CONNECTIVES, INTEGER, RELATIONS, SCALARS, Claim, Term, body_at, conjuncts, make, variable
 from . import normal, polynomials
 from .context import ABSURD, EMPTY, PI, Comparison, Context, Either, Known
 from .domains import conditions, unused
 from .polynomials import ONE, ZERO, Atom, Poly, atom, constant, ratio
 from .sequents import Sequent
-from .work import limited, spend
+from .work import limited_afresh, remembered, spend
 
 MAX_PARTS = 5_000  # comparisons in one formula, and scalar places in one opaque term
 MAX_WORK = 2_000_000  # to put one claim in normal form
+_DIGESTS: dict[str, str] = {}  # never emptied, since a normal form that holds a name may outlive any cache
 
 
 def atom_of(var: Term) -> Atom:
@@ -37,14 +37,11 @@ def value(ctx: Context, t: Term) -> Poly:
 
 def _reciprocal(ctx: Context, t: Term) -> Poly:
     """1/t, factor by factor, which spares multiplying out what would only be factored again."""
-    if t.op == "mul":
-        return _reciprocal(ctx, t.args[0]) * _reciprocal(ctx, t.args[1]) if t.depth < 9 else _inverse(ctx, t, -1)
-    e = value(ctx, t.args[1]).number if t.op == "pow" else None
-    return _inverse(ctx, t, -1) if e is None else _inverse(ctx, t.args[0], -e)
-
-
-def _inverse(ctx: Context, t: Term, e: polynomials.Rational) -> Poly:
-    return normal.power(ctx, value(ctx, t), e)
+    if t.op == "mul" and t.depth < 9:
+        return _reciprocal(ctx, t.args[0]) * _reciprocal(ctx, t.args[1])
+    if t.op == "pow" and (e := value(ctx, t.args[1]).number) is not None:
+        return normal.power(ctx, value(ctx, t.args[0]), -e)
+    return normal.power(ctx, value(ctx, t), -1)
 
 
 def _value(ctx: Context, t: Term) -> Poly:
@@ -60,45 +57,28 @@ def _value(ctx: Context, t: Term) -> Poly:
         case "div":
             return value(ctx, t.args[0]) * _reciprocal(ctx, t.args[1])
         case "sum" if t.sort in SCALARS:
-
-            def term(inner: Context, i: Poly) -> Poly:
-                index = next(iter(i.variables)) if i.lone and i.lone.op == "var" and i.lone.data[1] else None
-                if index is None or index in taken:
-                    index, inner = ctx.inside(low, high, taken)
-                body = value(inner, body_at(t, make("var", data=(index.data[0], INTEGER))))
-                return body if i == index.poly else normal.Substitution(ctx, {index: i})(body)
-
-            low, high = value(ctx, t.args[1]), value(ctx, t.args[2])
-            taken = frozenset(atom_of(v) for v in t.free if v.sort in SCALARS)
-            return normal.summation(ctx, term, low, high, taken)
+            return _sum(ctx, t)
     if t.sort not in SCALARS or t.op in ("apply", "symbol") or t.op in BINDERS:
         digest, places = skeleton(t)
         return atom("opaque", tuple(value(ctx, place) for place in places), (digest, t.sort.name)).poly
-    x, *others = [value(ctx, arg) for arg in t.args]
-    match t.op:
-        case "add" | "sub":
-            return x + others[0] if t.op == "add" else x - others[0]
-        case "mul" | "neg":
-            return x * others[0] if others else -x
-        case "sqrt":
-            return normal.power(ctx, x, normal.HALF)
-        case "log2":
-            return normal.log(ctx, x) * normal.power(ctx, normal.log(ctx, constant(2)), -1)
-        case "min":
-            return -normal.maximum(ctx, -x, -others[0])
-        case "ceil":
-            return -normal.rounded_down(ctx, -x)
-        case "gamma" | "factorial":
-            return normal.exp(ctx, normal.log_gamma(ctx, x + int(t.op == "factorial")))
-        case "erf":
-            return ONE - normal.erfc(ctx, x)
-        case "tan":
-            return normal.wave(ctx, x, 0) * normal.power(ctx, normal.wave(ctx, x, 1), -1)
-        case "sinh" | "cosh" | "tanh":
-            up, down = normal.exp(ctx, x), normal.exp(ctx, -x)
-            scale = normal.power(ctx, up + down, -1) if t.op == "tanh" else Fraction(1, 2)
-            return (up + down if t.op == "cosh" else up - down) * scale
-    return normal.CONSTRUCTORS[t.op](ctx, x, *others)
+    return normal.apply(ctx, t.op, *[value(ctx, arg) for arg in t.args])
+
+
+def _sum(ctx: Context, t: Term) -> Poly:
+    low, high = value(ctx, t.args[1]), value(ctx, t.args[2])
+    taken = frozenset(atom_of(v) for v in t.free if v.sort in SCALARS)
+
+    def body(inner: Context, index: Atom) -> Poly:
+        return value(inner, body_at(t, variable(index.data[0], INTEGER)))
+
+    def term(inner: Context, i: Poly) -> Poly:
+        index = i.lone
+        if index and index.is_integer_variable and index not in taken:
+            return body(inner, index)
+        index, inner = ctx.inside(low, high, taken)  # the sum is being written out, and i is one of its places
+        return normal.Substitution(ctx, {index: i})(body(inner, index))
+
+    return normal.summation(ctx, term, low, high, taken)
 
 
 def _is_guarded(op: str, position: int) -> bool:
@@ -108,9 +88,17 @@ def _is_guarded(op: str, position: int) -> bool:
     return op in CONNECTIVES and position == 1
 
 
+def _name_of(shape: str) -> str:
+    """Half of a digest, which is what certificates call a shape. All 256 bits tell that no other shape has the name."""
+    digest = sha256(shape.encode()).hexdigest()
+    name = digest[:32]
+    require(_DIGESTS.setdefault(name, digest) == digest, "two different terms have one name")
+    return name
+
+
 @lru_cache(maxsize=1 << 14)
 def skeleton(t: Term, guarded: bool = False, nested: bool = False) -> tuple[str, tuple[Term, ...]]:
-    """A digest of t with its closed scalar subterms cut out, and those subterms. t is a function of their values.
+    """A name for t with its closed scalar subterms cut out, and those subterms. t is a function of their values.
 
     Behind a guard a subterm may be undefined though t is defined, so there only total ones are cut out.
     """
@@ -120,7 +108,7 @@ def skeleton(t: Term, guarded: bool = False, nested: bool = False) -> tuple[str,
     places = tuple(place for _, found in parts for place in found)
     if len(places) > MAX_PARTS:
         raise TooLarge("a term has too many parts")
-    return sha256(ascii((t.op, t.plain.data, [digest for digest, _ in parts])).encode()).hexdigest()[:32], places
+    return _name_of(ascii((t.op, t.plain.data, [name for name, _ in parts]))), places
 
 
 def _against_infinity(t: Term) -> bool | None:
@@ -142,18 +130,25 @@ def _comparison(ctx: Context, t: Term) -> Comparison:
         return Comparison(ZERO, ">=") if t.op == "true" else ABSURD
     if t.op in RELATIONS and (truth := _against_infinity(t)) is not None:
         return Comparison(ZERO, ">=") if truth else ABSURD
-    if t.op not in RELATIONS or t.args[0].sort not in ORDERED:
-        # An infinite value acts as a real of large size, as it is only compared. A proposition is an atom's sign.
-        equation = make("eq", *t.args) if t.op == "ne" else t
-        return Comparison(value(ctx, equation), ">").negated if t.op == "ne" else Comparison(value(ctx, t), ">")
+    if t.op not in RELATIONS or t.args[0].sort not in ORDERED:  # any other proposition is the sign of an unknown
+        if t.op == "ne":
+            return Comparison(value(ctx, make("eq", *t.args)), ">").negated
+        return Comparison(value(ctx, t), ">")
+    # An infinite value acts as a real of large size, since it is only compared, and only with finitely many others.
     left, right = (value(ctx, arg) for arg in t.args)
     relation = {"lt": ">", "gt": ">", "le": ">=", "ge": ">=", "eq": "=", "ne": "!="}[t.op]
     return Comparison(right - left if t.op in ("lt", "le") else left - right, relation)
 
 
-def _sides(t: Term, true: bool) -> tuple[bool, tuple[Term, bool], tuple[Term, bool]]:
-    """Whether a connective, or its negation, asks for both sides; and the truth value that it asks of each."""
-    return (t.op == "and") == true, (t.args[0], true != (t.op == "implies")), (t.args[1], true)
+def sides(t: Term, true: bool) -> tuple[bool, tuple[Term, bool], tuple[Term, bool]]:
+    """Whether a connective with this truth value asks for both sides or for one; and what it asks of each."""
+    left, right = t.args
+    match t.op:
+        case "and":
+            return true, (left, true), (right, true)
+        case "or":
+            return not true, (left, true), (right, true)
+    return not true, (left, not true), (right, true)  # `A => B` is `not A or B`
 
 
 def statements(ctx: Context, t: Term, true: bool = True) -> tuple[Known, ...]:
@@ -163,7 +158,7 @@ def statements(ctx: Context, t: Term, true: bool = True) -> tuple[Known, ...]:
         return statements(ctx, t.args[0], not true)
     if t.op not in CONNECTIVES:
         return (_comparison(ctx, t) if true else _comparison(ctx, t).negated,)
-    both, left, right = _sides(t, true)
+    both, left, right = sides(t, true)
     first, second = statements(ctx, *left), statements(ctx, *right)
     if both:
         return first + second
@@ -190,10 +185,12 @@ def _goals(ctx: Context, t: Term, true: bool, given: set[Term], scope: tuple[Ter
     if t.op == "not":
         yield from _goals(ctx, t.args[0], not true, given, scope)
     elif t.op in CONNECTIVES:
-        both, left, right = _sides(t, true)
+        both, left, right = sides(t, true)
         if both:
             yield from _goals(ctx, *left, given, scope)
-        known = (_grant(ctx, *left) if scope else ctx) if both else ctx.add(statements(ctx, left[0], not left[1]))
+            known = _grant(ctx, *left) if scope else ctx  # a condition is defined only where the earlier ones hold
+        else:  # the right side is needed only where the left fails
+            known = ctx.add(statements(ctx, left[0], not left[1]))
         if not known.absurd:
             yield from _goals(known, *right, given, scope)
     elif t.op == "forall" and scope and true:
@@ -218,8 +215,8 @@ def context_of(assumptions: Iterable[Term]) -> Context:
     return ctx
 
 
-@lru_cache(maxsize=64)
-@limited(MAX_WORK)
+@remembered(64)
+@limited_afresh(MAX_WORK)
 def sequents(claim: Claim) -> tuple[Sequent, ...]:
     """Sequents from which the claim follows: first that its goal is defined, then that it holds."""
     formulas = (*claim.assumptions, claim.goal)

@@ -4,125 +4,120 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from math import comb
 from typing import Any
 
 from flint import arb, fmpq
 
-from ..errors import Rejected, require
-from ..terms import (
-    BINDERS,
-    BOOL,
-    CONNECTIVES,
-    INTEGER,
-    RELATIONS,
-    SCALARS,
-    UNARY,
-    Claim,
-    Term,
-    body_at,
-    fits,
-    number,
-    substitute,
-)
+from ..errors import Disagreement, OutOfWork, Rejected, require, tentatively
+from ..operators import FUNCTIONS
+from ..terms import BOOL, INTEGER, RELATIONS, SCALARS, Claim, Term, body_at, fits, number, substitute
 from .context import EMPTY
 from .domains import own_conditions, unused
-from .enclosures import cross_checked, evaluate, precision
+from .enclosures import evaluate, precision
+from .evaluation import MAX_EXACT, Number, Undefined, sign, unguarded
 from .factoring import is_zero
+from .polynomials import Poly
 from .translation import value
 
 MAX_WORK = 1 << 28  # operations times bits of precision, in one evaluation of a formula
-MAX_TERMS = 100_000  # of one sum
-MAX_EXACT = 1 << 15  # bits of a rational; a longer one becomes a ball
+MAX_TERMS = 100_000  # of one sum or product
 _HUGE = arb(2) ** MAX_EXACT
 _CONSTANTS: dict[str, Any] = {"e": arb.const_e, "pi": arb.pi, "true": lambda: True, "false": lambda: False}
+_REPEATED = {"sum": (operator.add, 0), "product": (operator.mul, 1)}  # the operation, and the value over no terms
 
 
-class _Undefined(Exception):
-    """The term is shown to be undefined."""
-
-
-def _short(x: Any) -> Any:
+def _short(x: Number) -> Number:
     return arb(x) if isinstance(x, fmpq) and x.height_bits() > MAX_EXACT else x
 
 
-def _operation(op: str, x: Any, y: Any = None) -> Any:
-    """The value of an operation, or a ball that holds it, given that its arguments lie in its domain."""
-    exact = not isinstance(x, arb) and not isinstance(y, arb)
-    match op:
-        case "add" | "sub" | "mul" | "div":
-            return x / y if op == "div" else getattr(operator, op)(x, y)
-        case "neg" | "abs":
-            return getattr(operator, op)(x)
-        case "min" | "max":
-            return {"min": min, "max": max}[op](x, y) if exact else getattr(arb(x), op)(arb(y))
-        case "floor" | "ceil":
-            return fmpq(getattr(x, op)()) if exact else getattr(x, op)()
-        case "pow":
-            short = exact and y.q == 1 and (x.height_bits() * abs(y) < MAX_EXACT or abs(x) == 1)
-            return x ** int(y.p % 2 if abs(x) == 1 else y.p) if short else arb(x) ** arb(y)
-        case "binomial" if exact and min(y, x - y) * x.height_bits() < MAX_EXACT:
-            return fmpq(comb(int(x.p), int(y.p)))
-        case "binomial":
-            return _operation("factorial", x) / _operation("factorial", y) / _operation("factorial", x - y)
-        case "factorial" | "log2":
-            return _operation("gamma", x + 1) if op == "factorial" else _operation("log", x) / arb.const_log2()
-    require(op in UNARY, "a term has no numerical value")
-    return arb(x).sqrt() if op == "sqrt" else cross_checked(op, arb(x))
+class _Evaluation:
+    """The values of terms at one point, at Arb's current precision."""
+
+    def __init__(self, point: Mapping[Term, Term], steps: Iterator[int]) -> None:
+        self.point, self.steps = point, steps
+        self.known: dict[Term, Any] = {}
+
+    def value(self, t: Term) -> Any:
+        """The truth value of t, its rational value, or a ball that holds it. Raises Rejected when in doubt."""
+        require(next(self.steps, 0), "the point takes too long to evaluate")
+        if t.op == "num":
+            return t.data
+        if t not in self.known:
+            self.known[t] = self._value(t)
+        return self.known[t]
+
+    def _value(self, t: Term) -> Any:
+        if t.op in FUNCTIONS:
+            args = [self.value(arg) for arg in t.args]
+            self._require_domain(t)
+            return self._settled(t, unguarded(t.op, *args))
+        match t.op:
+            case "var" if t in self.point:
+                return _Evaluation({}, self.steps).value(self.point[t])
+            case "not":
+                return not self.value(t.args[0])
+            case "and":  # as in Python, the right side is not looked at if the left decides
+                return self.value(t.args[0]) and self.value(t.args[1])
+            case "or":
+                return self.value(t.args[0]) or self.value(t.args[1])
+            case "implies":
+                return not self.value(t.args[0]) or self.value(t.args[1])
+            case "sum" | "product" if t.sort in SCALARS:
+                return self._settled(t, self._repeated(t))
+        if t.op in RELATIONS:
+            return getattr(operator, t.op)(self._order(*t.args), 0)
+        require(t.op in _CONSTANTS, "a term has no numerical value")
+        return _CONSTANTS[t.op]()
+
+    def _require_domain(self, t: Term) -> None:
+        if not all(self.value(condition) for condition in own_conditions(t)):
+            raise Undefined
+
+    def _normal_form(self, t: Term) -> Poly:
+        return value(EMPTY, substitute(t, self.point))
+
+    def _order(self, left: Term, right: Term) -> int:
+        """The sign of left - right. Balls cannot show a tie, but the normal form may."""
+        gap = self.value(left) - self.value(right)
+        if gap > 0 or gap < 0 or gap == 0:
+            return sign(gap)
+        difference = self._normal_form(left) - self._normal_form(right)
+        return 0 if is_zero(difference) else sign(evaluate(difference, {}))
+
+    def _repeated(self, t: Term) -> Number:
+        low, high = (self.value(limit) for limit in t.args[1:])
+        self._require_domain(t)
+        require(isinstance(low, fmpq) and isinstance(high, fmpq), f"a {t.op}'s limits are not known exactly")
+        require(high - low < MAX_TERMS, "a sum is too long to add up, or a product to multiply out")
+        i = unused(INTEGER, t, *self.point)
+        body, (combine, start) = body_at(t, i), _REPEATED[t.op]
+        result = fmpq(start)
+        for k in range(int(low.p), int(high.p) + 1):
+            result = _short(combine(result, _Evaluation({**self.point, i: number(k)}, self.steps).value(body)))
+        return result
+
+    def _settled(self, t: Term, x: Number) -> Number:
+        """x, or the integer in that ball if t is shown to equal it. Domains and floors turn on exact integers."""
+        if isinstance(x, arb):
+            require(x.is_finite(), "a term is too large to enclose")
+            if x.contains_integer() and x.rad() < 1 and abs(x) < _HUGE:
+                n = fmpq(x.upper().floor().unique_fmpz() or 0)
+                with tentatively():
+                    if x == n or is_zero(self._normal_form(t) - int(n.p)):
+                        x = n
+        return _short(x)
 
 
-def _value(t: Term, point: Mapping[Term, Term], known: dict[Term, Any], work: Iterator[int]) -> Any:
-    """The truth value of t, its rational value, or a ball that holds it. Raises Rejected when in doubt."""
-    require(next(work, 0), "the point takes too long to evaluate")
-    if t in known or t.op == "num":
-        return known.get(t, t.data)
-    if not t.args:
-        require(t.op in _CONSTANTS or t in point, "a term has no numerical value")
-        return _value(point[t], {}, known, work) if t in point else _CONSTANTS[t.op]()
-    if t.op in CONNECTIVES or t.op == "not":
-        first = _value(t.args[0], point, known, work) != (t.op in ("not", "implies"))
-        decided = t.op == "not" or first != (t.op == "and")
-        return known.setdefault(t, first if decided else _value(t.args[1], point, known, work))
-    finite = t.op in ("sum", "product") and t.sort in SCALARS
-    require(finite or t.op not in BINDERS, "a term has no numerical value")
-    args = [_value(arg, point, known, work) for arg in t.args[finite:]]
-    if not all(_value(condition, point, known, work) for condition in own_conditions(t)):
-        raise _Undefined
-    if t.op in RELATIONS:
-        gap = args[0] - args[1]
-        if not (gap > 0 or gap < 0 or gap == 0):  # only the normal form can show a tie
-            p = value(EMPTY, substitute(t.args[0], point)) - value(EMPTY, substitute(t.args[1], point))
-            gap = 0 if is_zero(p) else evaluate(p, {})
-            require(gap > 0 or gap < 0 or gap == 0, "a comparison is too close to decide")
-        return getattr(operator, t.op)(gap, 0)
-    if finite:
-        require(all(isinstance(limit, fmpq) for limit in args), "a sum's limits are not known exactly")
-        require(args[1] - args[0] < MAX_TERMS, "a sum is too long to add up")
-        x: Any = fmpq(0 if t.op == "sum" else 1)
-        combine = operator.add if t.op == "sum" else operator.mul
-        body = body_at(t, i := unused(INTEGER, t, *point))
-        for k in range(int(args[0].p), int(args[1].p) + 1):
-            x = _short(combine(x, _value(body, {**point, i: number(k)}, {}, work)))
-    else:
-        x = _operation(t.op, *args)
-    if isinstance(x, arb):
-        require(x.is_finite(), "a term is too large to enclose")
-        if x.contains_integer() and x.rad() < 1 and abs(x) < _HUGE:  # domains and floors turn on exact integers
-            n = fmpq(x.upper().floor().unique_fmpz() or 0)
-            with suppress(Rejected):
-                x = n if x == n or is_zero(value(EMPTY, substitute(t, point)) - int(n.p)) else x
-    return known.setdefault(t, _short(x))
-
-
-def _at(t: Term, point: Mapping[Term, Term]) -> Any:
-    """The value of t at the point, or None if it is undefined there."""
+def value_at(t: Term, point: Mapping[Term, Term]) -> Any:
+    """The value of t at the point, or None if it is undefined there. The precision rises while there is doubt."""
     for bits in (128, 1024, 4096):
         try:
             with precision(bits):
-                return _value(t, point, {}, iter(range(MAX_WORK // bits, 0, -1)))
-        except _Undefined:
+                return _Evaluation(point, iter(range(MAX_WORK // bits, 0, -1))).value(t)
+        except Undefined:
             return None
+        except (Disagreement, OutOfWork):
+            raise
         except Rejected as why:
             doubt = why
     raise doubt
@@ -134,6 +129,6 @@ def check_witness(claim: Claim, point: Mapping[Term, Term]) -> None:
     require(all(v in point for v in claim.variables), "each variable needs a value")
     for v, x in point.items():
         require(v.op == "var" and fits(x.sort, v.sort), "a value is of the wrong sort")
-        require(not x.free and not x.loose and _at(x, {}) is not None, "a value must be closed and defined")
-    require(all(_at(t, point) for t in claim.assumptions), "an assumption does not hold at the point")
-    require(not _at(claim.goal, point), "the goal holds at the point")
+        require(not x.free and not x.loose and value_at(x, {}) is not None, "a value must be closed and defined")
+    require(all(value_at(t, point) for t in claim.assumptions), "an assumption does not hold at the point")
+    require(not value_at(claim.goal, point), "the goal holds at the point")

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from itertools import pairwise
-from math import lcm
+from math import lcm, prod
 from typing import NamedTuple
 
 from flint import fmpq, fmpq_poly
 
-from ...errors import require
+from ...errors import Disagreement, require
 from .. import intervals, normal
 from ..context import Comparison
 from ..factoring import MAX_DEGREE, MAX_HEIGHT, is_zero
@@ -38,7 +38,8 @@ def combine(s: Sequent, multiplier: Poly, products: tuple[Product, ...]) -> list
         zero &= "=" in relations
         positive |= bool(free.number) and relations <= {">", "!="}
     require(is_zero(multiplier * s.goal.poly - total(terms)), "the products do not add up to the goal")
-    require({">=": True, "=": zero}.get(s.goal.relation, positive), "the products are too weak for the goal's relation")
+    enough = {">=": True, "=": zero, ">": positive, "!=": positive}
+    require(enough[s.goal.relation], "the products are too weak for the goal's relation")
     return found
 
 
@@ -54,9 +55,10 @@ def increasing(s: Sequent, function: str, a: Poly, b: Poly, exponent: Poly) -> l
         found = s.owed(a) + s.owed(b)
     else:
         found = s.shown(*(Comparison(side, ">" if function == "log" else ">=") for side in (a, b)))
-    left, right = (
-        normal.power(s.ctx, x, e) if function == "power" else normal.CONSTRUCTORS[function](s.ctx, x) for x in (a, b)
-    )
+    if function == "power":
+        left, right = normal.power(s.ctx, a, e), normal.power(s.ctx, b, e)
+    else:
+        left, right = normal.apply(s.ctx, function, a), normal.apply(s.ctx, function, b)
     return [*found, Sequent(s.ctx, Comparison(left - right, s.goal.relation))]
 
 
@@ -73,13 +75,18 @@ def sturm(s: Sequent) -> list[Sequent]:
     require(max(map(int.bit_length, degrees.values())) <= MAX_HEIGHT, "the coefficients are too long")
     p = fmpq_poly([degrees.get(k, 0) for k in range(max(degrees) + 1)])
     span = intervals.power(s.ctx.range(powers[0][0].poly), ratio(1, root))
-    cauchy = 1 + sum(map(abs, degrees.values())) + abs(span[0][0]) + abs(span[1][0])  # no root lies this far out
-    low, high = (fmpq(n, d) if d else fmpq(cauchy * (1 if n > 0 else -1)) for n, d, _ in span)
+    cauchy = 1 + sum(map(abs, degrees.values())) + abs(span.low.num) + abs(span.high.num)  # no root lies this far out
+    low, high = (fmpq(end.num, end.den) if end.finite else fmpq(cauchy if end.num > 0 else -cauchy) for end in span)
     require(low < high, "the range has no inside")
-    for part, order in p.factor_squarefree()[1]:
-        require((relation == ">=" and order % 2 == 0) or not _roots(part, low, high), "there is a root in the range")
-    ends = [x for x, (_, _, is_open) in zip((low, high), span, strict=True) if relation == ">" and not is_open]
-    inside = next(x for k in range(2, p.degree() + 3) if p(x := low + (high - low) / k) != 0)
+    unit, parts = p.factor_squarefree()
+    if prod((part**order for part, order in parts), start=fmpq_poly([unit])) != p:
+        raise Disagreement("FLINT's factors do not multiply back to the polynomial")
+    for part, order in parts:
+        keeps_sign = relation == ">=" and order % 2 == 0
+        require(keeps_sign or not _roots(part, low, high), "there is a root in the range")
+    ends = [x for x, end in zip((low, high), span, strict=True) if relation == ">" and not end.is_open]
+    trials = [low + (high - low) / k for k in range(2, p.degree() + 3)]  # more points than p has roots
+    inside = next(x for x in trials if p(x) != 0)
     require(all(p(x) > 0 for x in (inside, *ends)), "the polynomial is not positive in the range")
     return []
 
@@ -96,4 +103,5 @@ def _roots(p: fmpq_poly, low: fmpq, high: fmpq) -> int:
         values = [q(x).p for q in chain]
         return sum(a != b for a, b in pairwise([y > 0 for y in values if y]))
 
-    return changes(low) - changes(high) - (p(high) == 0)
+    up_to_high = changes(low) - changes(high)  # the roots in (low, high]
+    return up_to_high - 1 if p(high) == 0 else up_to_high

@@ -11,6 +11,8 @@ from ..normal import Substitution, power, renamed
 from ..polynomials import Atom, Poly, fresh, raised
 from ..sequents import Sequent, meeting, needs
 
+_STRICT = {">=": ">", "": "inside"}  # a root, and a function, is smooth only strictly inside its domain
+
 
 class Bound(NamedTuple):
     """A bound on a variable, free of it. With no value it is infinite; if `singular`, g is taken as a limit there."""
@@ -47,7 +49,7 @@ class _Segment:
         """p as a function of x, and the sequents that make its parts that depend on v smooth."""
         values = {} if self.x is self.v else {self.v: self.x.poly}
         derivative(p, self.v)  # rejects a floor, a sum or the like, before a normal form can hide it
-        smooth = [(a, ">" if relation == ">=" else relation) for a, relation in needs(p) if self.v in a.variables]
+        smooth = [(a, _STRICT.get(relation, relation)) for a, relation in needs(p) if self.v in a.variables]
         return renamed(p, self.v, self.x), meeting(self.ctx, smooth, values)
 
     def reached(self, end: Bound, relation: str, inside: bool) -> list[Sequent]:
@@ -94,12 +96,10 @@ def concave(s: Sequent, v: Atom, low: Bound, high: Bound, weight: Poly, strictly
     segment = _Segment(s, v, (low, high), weight)
     (g, smooth), (k, also_smooth) = segment.along(s.goal.poly), segment.along(weight)
     bend = derivative(derivative(g, segment.x) * power(segment.ctx, k, -1), segment.x)
+    at_ends = ">=" if strictly else s.goal.relation
     return [
-        *(
-            found
-            for end in (low, high)
-            for found in segment.reached(end, ">=" if strictly else s.goal.relation, strictly)
-        ),
+        *segment.reached(low, at_ends, strictly),
+        *segment.reached(high, at_ends, strictly),
         *smooth,
         *meeting(segment.fixed, [need for need in needs(weight) if v not in need[0].variables], {}),
         *also_smooth,

@@ -33,9 +33,7 @@ def telescope(s: Sequent, i: Atom, term: Poly, partial: Poly, low: Poly, high: P
     """If low <= high + 1 are integers and f(i) + F(i) - F(i - 1) >= 0 for each i from low to high, then
     sum(f) + F(high) - F(low - 1) >= 0 may be used. Likewise with `=`. Here f is `term` and F is `partial`.
     """
-    require(
-        i.op == "var" and i.data[1] and i not in s.variables | low.variables | high.variables, "the index is not new"
-    )
+    require(i.is_integer_variable and i not in s.variables | low.variables | high.variables, "the index is not new")
     require(s.ctx.integral(low) and s.ctx.integral(high), "the limits must be integers")
     require(relation in (">=", "="), "only >= and = add up over a sum that may be empty")
     inner = s.ctx.add([Comparison(i.poly - low, ">="), Comparison(high - i.poly, ">=")])

@@ -101,16 +101,16 @@ def reindex(ctx: Context, whole: Poly, middle: Poly, shift: Poly, direction: Pol
     """For integers low - 1 <= middle <= high, a sum from low to high is the sum up to middle plus the sum beyond.
     Each part may be written over j, where i = shift + direction*j and the direction is 1 or -1."""
     a = whole.lone
-    if a is None or a.op != "sum" or direction.number not in (1, -1):
+    if a is None or a.bound is None or direction.number not in (1, -1):
         raise Rejected("this needs a sum and a direction")
-    body, low, high = a.args
+    index, (body, low, high) = a.bound, a.args
     _integers(ctx, middle, shift)
 
     def part(first: Poly, last: Poly) -> Poly:
         ends = [(end - shift) * direction for end in ((first, last) if direction.number == 1 else (last, first))]
         taken = a.variables | shift.variables
         return summation(
-            ctx, lambda c, j: Substitution(c, {a.data: shift + j * direction})(body), ends[0], ends[1], taken
+            ctx, lambda c, j: Substitution(c, {index: shift + j * direction})(body), ends[0], ends[1], taken
         )
 
     premises = [Comparison(middle - low + 1, ">="), Comparison(high - middle, ">=")]
