@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from .logic.functions import applied, reduced, shifted, spine
 from .logic.statement import Line, constant_values
 from .logic.theorem import Finding, Judgement
+from .models.describing import describe_model
 from .printing import show, show_sort
 from .scalar.domains import plainly_nonnegative
 from .terms import Term, bind, conjunction, make, number, rewrite, subterms
@@ -48,8 +49,11 @@ def standing_alone(line: Line, declared: Sequence[Term]) -> Term:
     return formula
 
 
-def _assignment(values: Mapping[Term, Term]) -> str:
-    return ", ".join(f"{var.name} = {show(value, values)}" for var, value in values.items()) or "every point"
+def _assignment(point: Finding) -> str:
+    values = point.witness or {}
+    shown = [(var.name, show(value, values)) for var, value in values.items()]
+    shown += describe_model(point.model) if point.model else []
+    return ", ".join(f"{name} = {text}" for name, text in shown) or "every point"
 
 
 def _line(line: Line, finding: Finding, names: Sequence[Term]) -> str:
@@ -59,7 +63,7 @@ def _line(line: Line, finding: Finding, names: Sequence[Term]) -> str:
         text += f" from {json.dumps(line.source, ensure_ascii=False)}"
     if finding.verdict in _SETTLED:
         return text
-    where = "" if finding.witness is None else f" at {_assignment(finding.witness)}"
+    where = "" if finding.witness is None else f" at {_assignment(finding)}"
     return f"{text}  # {finding.verdict}{where}"
 
 
@@ -87,5 +91,5 @@ def describe(judgement: Judgement, steps: bool = False) -> list[str]:
     if judgement.contradiction:
         out.append("# the hypotheses contradict each other")
     elif judgement.example:
-        out.append(f"# the hypotheses hold at {_assignment(judgement.example.witness or {})}")
+        out.append(f"# the hypotheses hold at {_assignment(judgement.example)}")
     return out

@@ -13,6 +13,7 @@ from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 from flint import fmpq, fmpz
 
 from ..errors import Rejected, require
+from ..models import Model
 from ..scalar import Step, decode_proof, encode_proof
 from ..terms import BINDERS, Sort, Term, make, number
 from . import analysis  # noqa: F401 (importing it adds its rules to RULES)
@@ -91,9 +92,17 @@ class Encoder:
         writers: dict[Any, Callable[[Any], Any]] = {Fact: self.fact, Term: self.term, Step: encode_proof, int: int}
         return writers[kind](value)
 
+    def model(self, model: Model) -> list[Any]:
+        tables = [
+            [self.term(var), [[list(key), self.terms(model.tables[var][key])] for key in sorted(model.tables[var])]]
+            for var in sorted(model.tables, key=lambda var: var.data)
+        ]
+        return [model.dimension, model.outcomes, *model.window, tables, self.values(model.definitions)]
+
     def evidence(self, evidence: Fact | Point | None) -> Any:
         if isinstance(evidence, Point):
-            return [self.values(evidence.values), [self.fact(fact) for fact in evidence.facts]]
+            point = [self.values(evidence.values), [self.fact(fact) for fact in evidence.facts]]
+            return [*point, self.model(evidence.model)] if evidence.model else point
         return evidence and self.fact(evidence)
 
 
@@ -143,8 +152,19 @@ class Decoder:
         return readers[kind](value)
 
     def point(self, encoded: Any) -> Point:
-        values, facts = typed(encoded, list)
-        return Point(self.values(values), tuple(map(self.fact, typed(facts, list))))
+        values, facts, *rest = typed(encoded, list)
+        require(len(rest) <= 1, "a point has at most one model")
+        model = self.model(rest[0]) if rest else None
+        return Point(self.values(values), tuple(map(self.fact, typed(facts, list))), model)
+
+    def model(self, encoded: Any) -> Model:
+        *sizes, tables, definitions = typed(encoded, list)
+        dimension, outcomes, low, high = (typed(size, int) for size in sizes)
+        decoded = {
+            self.term(var): {tuple(typed(k, int) for k in key): self.terms(row) for key, row in typed(rows, list)}
+            for var, rows in typed(tables, list)
+        }
+        return Model(dimension, outcomes, (low, high), decoded, self.values(definitions))
 
     def evidence(self, encoded: Any) -> Fact | Point | None:
         return None if encoded is None else self.point(encoded) if isinstance(encoded, list) else self.fact(encoded)

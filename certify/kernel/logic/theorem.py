@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
-from ..errors import Rejected, require
+from ..errors import Rejected, require, tentatively
+from ..models import Model, Unfolding, check_model
 from ..scalar import check_witness, defined, evident_proof
-from ..terms import FALSE, SCALARS, TRUE, Claim, Term, fits, make, substitute
+from ..terms import FALSE, SCALARS, TRUE, Claim, Term, conjuncts, fits, make, substitute
 from .functions import instance, reduced
 from .rules import Fact, assume, leaf
 from .statement import (
@@ -31,6 +31,7 @@ class Point(NamedTuple):
 
     values: dict[Term, Term]
     facts: tuple[Fact, ...] = ()
+    model: Model | None = None  # for the variables that have no closed value
 
 
 class Development(NamedTuple):
@@ -48,6 +49,7 @@ class Finding(NamedTuple):
     hypotheses: frozenset[Term] = frozenset()  # the assumptions and citations that it rests on
     lemmas: frozenset[Reference] = frozenset()
     witness: dict[Term, Term] | None = None
+    model: Model | None = None
 
 
 class Judgement(NamedTuple):
@@ -95,6 +97,15 @@ def obligations(values: Mapping[Term, Term], holding: Sequence[Term]) -> list[Te
     return [formula for formula in needed if formula is not TRUE]
 
 
+def obligations_in(model: Model, values: Mapping[Term, Term], claim: Claim) -> list[Term]:
+    """Closed formulas about numbers which, if they hold, show that the claim fails in the model."""
+    check_model(model, values)
+    unfolding = Unfolding(model, values)
+    holding = [make("and", defined(formula), formula) for formula in (*claim.assumptions, claim.goal)]
+    unfolded = [unfolding.value(formula) for formula in (*holding[:-1], make("not", holding[-1]))]
+    return [part for formula in (*unfolded, *unfolding.provisos) for part in conjuncts(formula) if part is not TRUE]
+
+
 def check_point(point: Point, claim: Claim, trust: Trust) -> Finding:
     """At the point, every assumption of the claim holds and its goal does not."""
     values = point.values
@@ -102,17 +113,24 @@ def check_point(point: Point, claim: Claim, trust: Trust) -> Finding:
         require(var.op == "var" and fits(value.sort, var.sort), "a value is of the wrong sort")
         require(not value.free and not value.loose, "a value is not closed")
     require(len({var.name for var in values}) == len(values), "two variables of a point have one name")
-    require(set(claim.variables) <= values.keys(), "a variable has no value")
+    require(point.model is not None or set(claim.variables) <= values.keys(), "a variable has no value")
     lemmas = frozenset().union(*(fact.lemmas for fact in point.facts))
     require(not any(fact.hypotheses or fact.granted for fact in point.facts), "a point rests on a hypothesis")
     require(lemmas <= trust.keys(), "a point rests on a lemma that is not established")
-    if not point.facts and all(var.sort in SCALARS for var in claim.variables):
+    proved = {fact.formula.plain for fact in point.facts}
+    if point.model:
+        rest = tuple(f for f in obligations_in(point.model, values, claim) if f.plain not in proved)
+        check_witness(Claim(rest, FALSE), {})
+    elif not point.facts and all(var.sort in SCALARS for var in claim.variables):
         check_witness(claim, {var: values[var] for var in claim.variables})
     else:
-        proved, goal = {fact.formula.plain for fact in point.facts}, instance(claim.goal, values)
+        goal = instance(claim.goal, values)
         rest = tuple(f for f in obligations(values, claim.assumptions) if f.plain not in proved)
-        check_witness(Claim(rest, FALSE if make("not", goal).plain in proved else goal), {})
-    return Finding("refuted", lemmas=frozenset().union(*(trust[lemma] for lemma in lemmas)), witness=values)
+        failures = [goal, instance(defined(claim.goal), values)]
+        shown_to_fail = any(make("not", formula).plain in proved for formula in failures)
+        check_witness(Claim(rest, FALSE if shown_to_fail else goal), {})
+    trusted = frozenset().union(*(trust[lemma] for lemma in lemmas))
+    return Finding("refuted", lemmas=trusted, witness=values, model=point.model)
 
 
 class Ledger:
@@ -171,7 +189,7 @@ def worst(verdicts: Sequence[str]) -> str:
 
 def _at_a_glance(claim: Claim) -> Fact | None:
     """A proof that takes no step."""
-    with suppress(Rejected):
+    with tentatively():
         return leaf([assume(formula) for formula in claim.assumptions], claim.goal, evident_proof(claim))
     return None
 
@@ -179,7 +197,7 @@ def _at_a_glance(claim: Claim) -> Fact | None:
 def _is_evident(claim: Claim) -> bool:
     """Whether the goal holds by evaluation, or follows at a glance."""
     if not claim.goal.free:
-        with suppress(Rejected):
+        with tentatively():
             check_witness(Claim((claim.goal,), FALSE), {})
             return True
     return _at_a_glance(claim) is not None
@@ -227,7 +245,8 @@ def judge(development: Development, trust: Trust, library: Library) -> Judgement
     require(len(evidence) == len(statement.lines), "the lines and their evidence differ in number")
     for point in (*evidence, example):
         if isinstance(point, Point):
-            require_readable([*point.values, *point.values.values()], library)
+            in_model = point.model.terms if point.model else []
+            require_readable([*point.values, *point.values.values(), *in_model], library)
     claims = definitions_owed(statement)
     facts = development.definitions or [None] * len(claims)
     require(len(facts) == len(claims), "the constants and the proofs that they are defined differ in number")

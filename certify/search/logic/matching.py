@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ...kernel.errors import Rejected
 from ...kernel.logic.functions import at_spaces, match_sort, reduced, shifted, sort_at, spine
+from ...kernel.operators import bound_arguments
 from ...kernel.terms import BINDERS, RELATIONS, SCALARS, Sort, Term, fits, make, rewrite, substitute, variable
 
 _MIRRORS = {"ge": "le", "gt": "lt"}
@@ -87,7 +88,7 @@ class _Match:
             return False
         self.score += op != "apply"
         pairs = enumerate(zip(pattern.args, term.args, strict=True))
-        return all(self.term(p, t, depth + (op in BINDERS and i == 0)) for i, (p, t) in pairs)
+        return all(self.term(p, t, depth + (i < bound_arguments(op))) for i, (p, t) in pairs)
 
     def relation(self, pattern: Term, term: Term, depth: int) -> bool:
         first, second = (_MIRRORS.get(t.op, t.op) for t in (pattern, term))

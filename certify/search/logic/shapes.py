@@ -66,7 +66,9 @@ def leanings(term: Term, sign: int = 1) -> set[tuple[Term, int]]:
     A guess: factors are taken to be positive.
     """
     op = term.op
-    if op in ("apply", "sum"):
+    if op in ("forall", "exists"):
+        return set()
+    if op in ("apply", "sum") or op in BINDERS:
         return {(term.plain, sign)}
     if op in ("ge", "gt", "sub", "div"):
         signs = [[sign], [-sign]]
@@ -74,8 +76,6 @@ def leanings(term: Term, sign: int = 1) -> set[tuple[Term, int]]:
         signs = [[-sign], [sign]]
     elif op in ("neg", "not"):
         signs = [[-sign]]
-    elif op in ("forall", "exists"):
-        return set()
     else:
         signs = [[sign] if op in _INCREASING else [1, -1]] * len(term.args)
     pairs = zip(term.args, signs, strict=True)

@@ -14,9 +14,11 @@ from ...kernel.logic.rules import Fact
 from ...kernel.logic.theorem import Point
 from ...kernel.terms import Claim, Term
 from .. import Budget
+from ..models import find_model
 from .reasoner import Method, Reasoner
 
 FIRST_TRY = 0.4  # seconds of search for a proof before a counterexample is looked for
+ONE_HYPOTHESIS = 0.3  # seconds to prove that a model meets a hypothesis about all numbers
 
 
 class Decision(NamedTuple):
@@ -63,7 +65,7 @@ def refute(claim: Claim, seconds: float) -> Point | None:
         module = import_module(f"{__package__}.analysis")
         if hasattr(module, "refute") and (point := module.refute(searcher(seconds), claim)):
             return point  # type: ignore[no-any-return]
-    return None
+    return find_model(claim, seconds, lambda formula: searcher(ONE_HYPOTHESIS).prove(formula, ()))
 
 
 def decide(claim: Claim, budget: Budget) -> Decision:

@@ -1,0 +1,5 @@
+"""The search for small models in which a claim fails. Only points that the kernel has accepted leave it."""
+
+from .finding import find_model
+
+__all__ = ["find_model"]
