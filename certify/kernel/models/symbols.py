@@ -122,7 +122,7 @@ def _covariance(p: Vector, x: Function, y: Function) -> Term:
 
 
 def _pairs(p: Vector) -> list[tuple[int, int]]:
-    return list(product(range(len(p)), repeat=2))
+    return list(product(range(len(p)), range(len(p))))
 
 
 def _known(k: Function, y: Function) -> Term:

@@ -30,6 +30,10 @@ def _curried(function: Callable[..., Any], arity: int, *given: Any) -> Any:
     return function(*given) if len(given) == arity else lambda x: _curried(function, arity, *given, x)
 
 
+def _flat(value: Any) -> list[Term]:
+    return [x for part in value for x in _flat(part)] if isinstance(value, list) else [value]
+
+
 def _numeral(term: Term) -> int:
     require(term.op == "num" and term.data.q == 1, "a model needs a whole number here")
     return int(term.data.p)
@@ -123,13 +127,13 @@ class Unfolding:
         sources, target = signature(var.sort)
 
         def looked_up(*values: Any) -> Any:
-            indices, numbers = [], []
+            indices, numbers = list[Any](), list[Term]()
             for sort, value in zip(sources, values, strict=True):
                 require(sort in (*SCALARS, VEC, MAT) or is_finite(sort), "a model has no functions of this sort")
                 if sort == INTEGER or is_finite(sort):
                     indices.append(value)
                 if not is_finite(sort):
-                    numbers += [value] if sort in SCALARS else value if sort == VEC else sum(value, [])  # noqa: RUF017
+                    numbers += _flat(value)
             return self._shaped(self._row(var, (), indices, numbers), target, var.sort == target)
 
         return _curried(looked_up, len(sources))
@@ -151,7 +155,7 @@ class Unfolding:
             return rows[0]
         nearest = make("min", make("max", index, number(low)), number(high))
         chosen = [indicator(make("eq", nearest, number(k))) for k in range(first, last + 1)]
-        return reduce(plus, map(scaled, chosen, rows))  # type: ignore[no-any-return]
+        return reduce(plus, map(scaled, chosen, rows))
 
     def _coordinate(self, coordinate: Term, numbers: Sequence[Term]) -> Term:
         found = self.value(coordinate)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from itertools import islice
 from math import inf
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 from ...kernel.errors import Rejected
 from ...kernel.logic import rules
@@ -16,21 +16,37 @@ from ...kernel.logic.rules import Fact
 from ...kernel.printing import show
 from ...kernel.terms import FALSE, SCALARS, TRUE, Claim, Term, conjuncts, make, number, subterms
 from .context import Context, parts
-from .equations import can_rewrite, rewrites
+from .equations import Equations, can_rewrite, rewrites
 from .generals import RECENT, General, Pool, consequences, fact_instances, routine_instances
+from .leaves import Leaves
 from .matching import Guess
 from .selection import connected, needed, pulls, within_reach
 from .shapes import atoms, is_scalar, special_terms
-from .tasks import GLANCE, Task
-
-if TYPE_CHECKING:
-    from .prover import Prover
+from .tasks import GLANCE, Stuck, Task
 
 FEW, MANY = 40, 300  # facts drawn from a long proof at first, and when that has failed
 MAX_DEPTH = 3  # hypotheses of instances that serve hypotheses of instances
 AT_A_GLANCE = 0.04  # seconds for a goal as it stands, before names are tried
 WITH_NAMES = 0.6  # seconds at most for a goal with names
 RETRIES = 4  # after an instance that a proof used turns out not to apply
+RECENT_OPAQUE = 6  # facts about objects that may call for instances; more make the search slow, and seldom help
+
+
+class Opener(Protocol):
+    """What an attack needs of the search that opened its goal."""
+
+    leaves: Leaves
+    equations: Equations
+    routine: list[General]
+    rewrites: list[General]
+
+    def subgoal(self, goal: Term, context: Context, task: Task) -> Fact | None: ...
+
+    def evidence(self, terms: Sequence[Term], context: Context, task: Task) -> list[Fact] | None: ...
+
+    def instance(
+        self, general: General, guess: Guess, context: Context, task: Task
+    ) -> tuple[Fact | None, Stuck | None]: ...
 
 
 class Offer(NamedTuple):
@@ -58,7 +74,7 @@ def _split(formula: Term, whole: Callable[[], Fact | None], costly: bool) -> lis
 
 
 class Attack:
-    def __init__(self, prover: Prover, goal: Term, context: Context, task: Task) -> None:
+    def __init__(self, prover: Opener, goal: Term, context: Context, task: Task) -> None:
         if goal is FALSE:  # it has no unknown to start from
             task = task._replace(near=(*task.near, *(fact.formula for fact in islice(context.newest(), FEW))))
         self.prover, self.leaves, self.goal, self.context, self.task = prover, prover.leaves, goal, context, task
@@ -119,16 +135,27 @@ class Attack:
         lets = [term for context in self.context.chain for term in context.abbreviated[-RECENT:]]
         lets = [term for term in lets if term.args and term.sort in SCALARS]
         known, special = set(subterms(*formulas)), special_terms(self.goal)
-        choices = [lets * (not present.isdisjoint(lets)), special * known.issuperset(special)]
-        if not any(choices) or not all(map(is_scalar, formulas)):
+        choices = []
+        if not present.isdisjoint(lets):
+            choices.append(lets)
+        if special and known.issuperset(special):
+            choices.append(special)
+        if not choices or not all(map(is_scalar, formulas)):
             return None
-        starved, self.leaves.starved = self.leaves.starved, False
-        fact = self.attempt(self.goal, self.task.near, self.offers, AT_A_GLANCE)
-        hard, self.leaves.starved = self.leaves.starved, starved
-        for terms in choices if hard and not fact else ():
+        fact, hard = self.glanced()
+        if fact or not hard:
+            return fact
+        for terms in choices:
             if fact := self.named([term for term in terms if term in present or term in known], formulas):
-                break
-        return fact
+                return fact
+        return None
+
+    def glanced(self) -> tuple[Fact | None, bool]:
+        """A brief try at the goal as it stands, and whether that try, not the whole check, ran out of work."""
+        starved_before, self.leaves.starved = self.leaves.starved, False
+        fact = self.attempt(self.goal, self.task.near, self.offers, AT_A_GLANCE)
+        ran_out, self.leaves.starved = self.leaves.starved, starved_before
+        return fact, ran_out
 
     def named(self, terms: Sequence[Term], formulas: Sequence[Term]) -> Fact | None:
         brief = Task((), min(self.task.seconds, GLANCE), MAX_DEPTH)
@@ -202,7 +229,7 @@ class Attack:
             return
         near = [] if task.depth else list(task.near)
         opaque = [offer.formula for offer in self.offers if not is_scalar(offer.formula)]
-        pool = Pool(goal, [*near, *connected(goal, near, opaque, 1)[-6:]], opaque[-6:])
+        pool = Pool(goal, [*near, *connected(goal, near, opaque, 1)[-RECENT_OPAQUE:]], opaque[-RECENT_OPAQUE:])
 
         def add(generals: Sequence[General], eager: bool = False) -> bool:
             before = len(self.offers)
@@ -221,7 +248,13 @@ class Attack:
 
         costly = [g for g in routine if any(hypothesis.quantified for hypothesis in g.shape.hypotheses)]
         cheap = [general for general in routine if general not in costly]
-        if add([*own, *cheap]) | add(cheap):
+
+        def add_and_follow(generals: Sequence[General], eager: bool = False) -> bool:
+            """The instances bring in new terms, which may call for cheap instances in turn."""
+            first, second = add(generals, eager), add(cheap)
+            return first or second
+
+        if add_and_follow([*own, *cheap]):
             yield
         if not task.depth and add([*own, *costly]):
             yield
@@ -229,7 +262,7 @@ class Attack:
             formulas = [offer.formula for offer in self.offers if _speaks_of(offer.formula, pool)]
             equations = self.prover.equations.of(self.prover.rewrites, formulas)
             pool.add([self.prover.equations.normal(formula, equations)[0] for formula in formulas], 1)
-            if add(cheap, eager=True) | add(cheap):
+            if add_and_follow(cheap, eager=True):
                 yield
 
 

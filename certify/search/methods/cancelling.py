@@ -95,8 +95,8 @@ def _with_equations(reasoner: Reasoner, goal: Term, known: Sequence[Fact]) -> Fa
     if normal is goal:
         return None
     rest = [fact if fact.formula.quantified else reasoner.rewritten(fact, used) for fact in known if fact not in used]
-    fact = reasoner.prove(normal, rest)
-    return fact and reasoner.restored(goal, fact, used, known)
+    proof = reasoner.prove(normal, rest)
+    return proof and reasoner.restored(goal, proof, used, known)
 
 
 def prove(reasoner: Reasoner, goal: Term, known: Sequence[Fact]) -> Fact | None:
