@@ -122,7 +122,8 @@ class _Printer:
         return f"{self.text(head, ATOM)}({', '.join(map(self.text, args))})", ATOM
 
     def binder(self, term: Term) -> tuple[str, int]:
-        name, sort = stem if is_name(stem := term.name.rstrip("'")) else "x", term.data[1]
+        stem, sort = term.name.rstrip("'"), term.data[1]
+        name = stem if is_name(stem) else "x"
         used = {t.name if t.op in ("var", "symbol") else t.op for t in subterms(term)}
         while name in used:
             name += "_"

@@ -2,7 +2,7 @@
 
 import random
 from contextlib import suppress
-from functools import cache
+from functools import cache, wraps
 
 import pytest
 
@@ -200,7 +200,7 @@ def test_a_slice_of_each_long_run(run, size, outcomes):
 def test_each_slice_notices_an_unsound_rule(monkeypatch, run):
     monkeypatch.setattr(forgeries, "_original", cache(forgeries._original.__wrapped__))
     for rule in ("combine", "sturm", "simplify"):
-        monkeypatch.setitem(RULES, rule, lambda *_: [])
+        monkeypatch.setitem(RULES, rule, wraps(RULES[rule])(lambda *_: []))
     with pytest.raises(Fault):
         for seed in range(300):
             case(run, seed)

@@ -62,8 +62,15 @@ def _check_outer(gram: Rows, sign: int, bound: fmpq, sparsity: int, proof: Mappi
     require(sorted(order) == list(range(len(gram))), "the order must list every column once")
     require(sparsity <= size <= len(gram), "the minors must be at least as large as the supports")
     at_most(abs(shift), 4 * MAX_ENTRY_BITS, "the shift")
-    p, q, up, down = int(bound.p), int(bound.q), sign << max(shift, 0), int(bound.q) << max(-shift, 0)
-    check_minors([[(gram[i][j] * q - p * (i == j)) * up // down - size * (i == j) for j in order] for i in order], size)
+    p, q = int(bound.p), int(bound.q)
+    up, down = sign << max(shift, 0), q << max(-shift, 0)
+
+    def entry(i: int, j: int) -> int:
+        if i != j:
+            return gram[i][j] * q * up // down
+        return (gram[i][i] * q - p) * up // down - size
+
+    check_minors([[entry(i, j) for j in order] for i in order], size)
 
 
 def check_size(rows: Rows, denominator: int) -> None:
@@ -92,11 +99,12 @@ def check_design(payload: Mapping[str, Any]) -> list[str]:
     require(covariance is False or (covariance is True and x == x.transpose()), "a covariance must be symmetric")
     gram, unit = (rows, denominator) if covariance else ((x.transpose() * x).tolist(), n * denominator**2)
     gram = [list(map(int, row)) for row in gram]  # G = gram/unit
-    digest = sha256(repr((denominator, rows)).encode()).hexdigest()[:32]
+    digest = sha256(repr((denominator, rows)).encode()).hexdigest()
     proved = [f"G is {'' if covariance else 'X^T X/n for '}the certificate's {n} x {d} matrix X (digest {digest})."]
     for name, sign in (("kappa_minus", 1), ("kappa_plus", -1)):
         proof = payload[name]
-        outer, inner = [decimal(proof[end], f"`{end}`") * unit for end in ("low", "high")][::sign]
+        low, high = (decimal(proof[end], f"`{end}`") * unit for end in ("low", "high"))
+        outer, inner = (low, high) if sign == 1 else (high, low)
         support = increasing(proof["support"], d, "a support")
         u = list(zip(support, integers(proof["vector"], "a vector"), strict=False))
         require(len(u) == len(support) <= sparsity and any(a for _, a in u), "the vector must be sparse and not 0")

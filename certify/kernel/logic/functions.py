@@ -48,8 +48,9 @@ def filled(body: Term, *values: Term) -> Term:
         place = t.data[0] - binders
         if place >= len(values):
             return make("bound", data=(t.data[0] - len(values), t.sort))
-        require(fits(values[~place].sort, t.sort), "a variable gets a value of another sort")
-        return shifted(values[~place], binders)
+        value = values[-1 - place]  # index 0 belongs to the innermost binder
+        require(fits(value.sort, t.sort), "a variable gets a value of another sort")
+        return shifted(value, binders)
 
     return rewrite(body, fill)
 
@@ -112,7 +113,7 @@ def match_sort(pattern: Sort, sort: Sort, spaces: dict[str, Sort]) -> bool:
         return is_space(sort) and spaces.setdefault(pattern.name, sort) == sort
     if pattern.name != sort.name or len(pattern.args) != len(sort.args):
         return False
-    return all([match_sort(p, s, spaces) for p, s in zip(pattern.args, sort.args, strict=True)])  # noqa: C419
+    return all(match_sort(p, s, spaces) for p, s in zip(pattern.args, sort.args, strict=True))
 
 
 def at_spaces(term: Term, spaces: Mapping[str, Sort]) -> Term:

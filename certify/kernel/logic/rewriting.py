@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 from zlib import crc32
 
 from ..errors import TooLarge, require
 from ..terms import BINDERS, CONNECTIVES, TRUE, Term, fits, make
-from .functions import filled, reduced
+from .functions import filled, reduced, spine
 
 MAX_REWRITES = 20_000  # in one formula
 MAX_CHAIN = 200  # rewrites that each wait for the next
@@ -24,18 +25,27 @@ def _matches(pattern: Term, term: Term, values: dict[int, Term]) -> bool:
             same = p.plain is t.plain
         elif p.op == "bound":
             same = fits(t.sort, p.sort) and values.setdefault(p.data[0], t).plain is t.plain
-        elif same := p.op == t.op and p.op not in BINDERS and p.op not in CONNECTIVES:
-            pairs += [] if (p, t) in seen else zip(p.args, t.args, strict=True)
-            seen.add((p, t))
+        else:
+            same = p.op == t.op and p.op not in BINDERS and p.op not in CONNECTIVES
+            if same and (p, t) not in seen:
+                seen.add((p, t))
+                pairs += zip(p.args, t.args, strict=True)
         if not same:
             return False
     return True
 
 
+class _Equation(NamedTuple):
+    position: int  # of the formula that it is part of
+    variables: int  # how many quantifiers stand over it
+    left: Term
+    right: Term
+    swaps: bool  # whether each side is an instance of the other
+
+
 def _head(term: Term) -> Term | str:
-    while term.op == "apply":
-        term = term.args[0]
-    return term if term.op in ("var", "symbol") else term.op
+    head, _ = spine(term)
+    return head if head.op in ("var", "symbol") else head.op
 
 
 class Rewriter:
@@ -46,7 +56,7 @@ class Rewriter:
     """
 
     def __init__(self, equations: Sequence[Term]) -> None:
-        self.rules: dict[Term | str, list[tuple[int, int, Term, Term, bool]]] = {}
+        self.rules: dict[Term | str, list[_Equation]] = {}
         self.done: dict[Term, tuple[Term, frozenset[int]]] = {}
         self.ranks: dict[Term, int] = {}
         self.count = 0
@@ -62,10 +72,11 @@ class Rewriter:
                     continue
                 left, right = part.args
                 swaps = count > 0 and _matches(left, right, {}) and _matches(right, left, {})
-                if right.loose <= left.loose:
-                    self.rules.setdefault(_head(left), []).append((position, count, left, right, swaps))
+                if right.loose <= left.loose:  # so that a match gives each variable on the right its value
+                    self.rules.setdefault(_head(left), []).append(_Equation(position, count, left, right, swaps))
 
     def rank(self, term: Term) -> int:
+        """An arbitrary order of terms, the same in every process."""
         if term not in self.ranks:
             self.ranks[term] = crc32(repr((term.op, str(term.data), *map(self.rank, term.args))).encode())
         return self.ranks[term]

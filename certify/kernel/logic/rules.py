@@ -75,7 +75,10 @@ def _union(sets: Iterable[frozenset[T]]) -> frozenset[T]:
     """Shares one of the sets where it can, since a long proof has many large ones."""
     union: frozenset[T] = frozenset()
     for other in sets:
-        union = other if union <= other else union if other <= union else union | other
+        if union <= other:
+            union = other
+        elif not other <= union:
+            union |= other
     return union
 
 

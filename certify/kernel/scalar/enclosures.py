@@ -93,8 +93,9 @@ def _polygamma(x: Value, order: int) -> Value:
         at_head = arb_series([head, 1]).lgamma()
         for _ in range(order):
             at_head = at_head.derivative()
-    result, *lower = reversed(coefficients(at_head, length))
-    for coefficient in lower:
+    highest, *lower = reversed(coefficients(at_head, length))
+    result: Value = highest
+    for coefficient in lower:  # by Horner's rule
         result = arb_series([0, *tail]) * result + coefficient
     return result
 
