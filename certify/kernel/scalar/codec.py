@@ -46,6 +46,11 @@ def _fields(owner: Any) -> tuple[Any, ...]:
     return tuple(kind for name, kind in get_type_hints(owner).items() if name not in ("s", "return"))
 
 
+@cache
+def _parts(kind: Any) -> tuple[Any, tuple[Any, ...]]:
+    return get_origin(kind), get_args(kind) or _fields(kind)
+
+
 @limited_afresh(MAX_WORK)
 def decode_proof(entries: Any) -> Step:
     """Reads each value at the type that its rule declares, so that a rule never meets anything else."""
@@ -56,28 +61,32 @@ def decode_proof(entries: Any) -> Step:
             require(type(x) is int and 0 <= x < len(table) and type(table[x]) is kind, "a reference is wrong")
             return table[x]
         if kind is Fraction:
-            n, d = (int(part, 16) for part in x.split("/")) if isinstance(x, str) else (read(x, int), 1)
+            n, d = [int(part, 16) for part in x.split("/")] if isinstance(x, str) else (read(x, int), 1)
             require(d > 0 and max(n.bit_length(), d.bit_length()) <= MAX_BITS, "a number is out of range")
             return ratio(n, d)
         if kind in (None, int, bool, str):
             require(x is None if kind is None else type(x) is kind, "a value is of the wrong type")
             return x
-        if get_origin(kind) not in (tuple, None):  # an optional value
-            return None if x is None else read(x, get_args(kind)[0])
-        kinds = get_args(kind) or _fields(kind)
-        parts = each(x, kinds[:1] * len(x) if kinds[-1] is ... else kinds)
-        return parts if get_origin(kind) else kind(*parts)
+        origin, kinds = _parts(kind)
+        if origin is None:  # a named tuple
+            return kind(*each(x, kinds))
+        if origin is tuple:
+            return each(x, kinds[:1] * len(x) if kinds[-1] is ... else kinds)
+        return None if x is None else read(x, kinds[0])  # an optional value
 
     def each(values: Any, kinds: tuple[Any, ...]) -> tuple[Any, ...]:
         require(type(values) is list, "a list is missing")
         return tuple(read(value, kind) for value, kind in zip(values, kinds, strict=True))
 
+    def term(coefficient: Any, *powers: Any) -> Poly:
+        monomial = from_powers([(read(a, Atom), read(e, Fraction)) for a, e in powers])
+        return monomial * read(coefficient, Fraction)
+
     try:
         for name, *parts in entries:
             if name == "poly":
                 (terms,) = parts
-                powers = [[each(pair, (Atom, Fraction)) for pair in term[1:]] for term in terms]
-                table.append(total(from_powers(p) * read(t[0], Fraction) for p, t in zip(powers, terms, strict=True)))
+                table.append(total(term(*entry) for entry in terms))
             elif name in _ARITIES:
                 args, data = each(parts, (tuple[Poly, ...], _DATA.get(name)))
                 require(_ARITIES[name] in (None, len(args)), "an atom has the wrong number of arguments")
