@@ -1,0 +1,5 @@
+"""Expectations, variances, probabilities and conditioning."""
+
+from .method import prove
+
+__all__ = ["prove"]

@@ -1,0 +1,103 @@
+"""Parts that independence gives: products of independent factors, and the variance of a sum."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+from ....algebra.building import minus, plus, times
+from ....algebra.convert import tidy
+from ....kernel.logic import rules
+from ....kernel.logic.rules import Fact
+from ....kernel.scalar.polynomials import Poly, from_powers
+from ....kernel.sorts import VEC
+from ....kernel.terms import INTEGER, SCALARS, Term, bind, body_at, make, number
+from ...logic.context import parts
+from ..lemmas import call
+from ..sums.operators import Part
+from ..sums.shapes import arguments, at, find, function, replaced
+from ..sums.steps import glance
+from ..sums.study import Study, squared
+
+if TYPE_CHECKING:
+    from .means import Mean
+
+
+def product_parts(mean: Mean, study: Study) -> Iterator[Part]:
+    families = [args[0] for _, args in mean.facts("independent_family")]
+    pairs = [args for _, args in mean.facts("independent_pair")]
+    terms = study.varying_terms()
+    for family in families:
+        members = find(lambda t: t.op == "apply" and t.args[0].plain is family.plain, *terms)  # noqa: B023
+        for first, second in combinations(members[:4], 2):
+            if glance(mean.reasoner, make("ne", first.args[1], second.args[1]), mean.known):
+                pairs.append((first, second))
+        for total in find(lambda t: t.op == "sum" and mean.variable in t.free, *terms):
+            yield from _sum_parts(mean, family, total)
+    for key in study.monomials() if pairs else ():
+        for first, second in pairs:
+            if part := _product(mean, study, key, first, second):
+                yield part
+                break
+
+
+def through(mean: Mean, t: Term, variable: Term) -> Term | None:
+    """The function f with t = f(variable(x)), if t depends on the outcome in no other way."""
+    x = mean.variable
+    y = mean.reasoner.fresh("y", at(variable, x).sort, mean.inside, t, x)
+    body = replaced(t, at(variable, x), y)
+    return function(y, body) if x not in body.free and y in body.free else None
+
+
+def _product(mean: Mean, study: Study, key: Poly, first: Term, second: Term) -> Part | None:
+    (monomial,) = key.terms
+    x = mean.variable
+    if sides := arguments(study.term(key), "inner"):
+        for u, v in (sides, sides[::-1]):
+            f, g = through(mean, u, first), through(mean, v, second)
+            if f and g:
+                value = call("inner", *(call("mean_vector", mean.law, function(x, side)) for side in (u, v)))
+                return mean.new_part(call("inner", u, v), value, partial(_both, mean, "inner", first, second, f, g))
+    ours = [pair for pair in monomial.powers if through(mean, study.term(pair[0].poly), first)]
+    left = study.term(from_powers(ours))
+    right = study.term(from_powers(pair for pair in monomial.powers if pair not in ours))
+    f, g = through(mean, left, first), through(mean, right, second)
+    if not f or not g:
+        return None
+    value = make("mul", *(call("mean", mean.law, function(x, side)) for side in (left, right)))
+    return mean.new_part(make("mul", left, right), value, partial(_both, mean, "product", first, second, f, g))
+
+
+def _both(mean: Mean, kind: str, first: Term, second: Term, f: Term, g: Term) -> Fact | None:
+    return mean.lemma(f"independent_{kind}", first, second, f, g)
+
+
+def _sum_parts(mean: Mean, family: Term, total: Term) -> Iterator[Part]:
+    """For a sum of independent terms: its mean, and its mean square about that."""
+    reasoner, x, (low, high) = mean.reasoner, mean.variable, total.args[1:]
+    i = reasoner.fresh(total.name, INTEGER, mean.inside, mean.goal, total)
+    term = body_at(total, i)
+    f = through(mean, term, at(family, i))
+    if f is None or total.sort not in (*SCALARS, VEC):
+        return
+    is_vector = total.sort == VEC
+    centre = call("mean_vector" if is_vector else "mean", mean.law, function(x, term))
+    local = (*mean.known, *parts(rules.assume(make("and", make("le", low, i), make("le", i, high)))))
+    for fact in (*local, *reasoner.instances([centre], local)):
+        if fact.formula.op == "eq" and fact.formula.args[0].plain is centre.plain:
+            centre = fact.formula.args[1]
+    count = tidy(plus(minus(high, low), 1))
+    if i in centre.free:
+        middle = bind("sum", i, centre, low, high)
+    else:
+        middle = call("*", count, centre) if is_vector else times(count, centre)
+
+    def square(u: Term, v: Term) -> Term:
+        return squared(call("norm", call("+", u, call("*", number(-1), v))) if is_vector else make("sub", u, v))
+
+    spread = bind("sum", i, call("mean", mean.law, function(x, square(term, centre))), low, high)
+    values = family, function(i, f), function(i, centre), middle, low, high
+    name = "independent_norms" if is_vector else "independent_squares"
+    yield mean.new_part(square(total, middle), spread, partial(mean.lemma, name, *values))

@@ -1,0 +1,85 @@
+"""Parts and estimates for particular laws: normal variables, and bounded ones."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from math import prod
+from typing import TYPE_CHECKING
+
+from ....algebra.polys import atoms, is_linear_in
+from ....kernel.logic.rules import Fact
+from ....kernel.scalar.calculus import derivative
+from ....kernel.scalar.polynomials import ONE, Atom, Poly, total
+from ....kernel.terms import Term, make, number
+from ..lemmas import call
+from ..sums.operators import Part
+from ..sums.shapes import arguments, at, gap, is_comparison
+from ..sums.study import Study
+
+if TYPE_CHECKING:
+    from .means import Mean
+
+HIGHEST_MOMENT = 8
+
+
+def normal_parts(mean: Mean, study: Study) -> Iterator[Part]:
+    """The moments, exponential moments and tails of each normal variable, as far as the integrands need them."""
+    for _, law in mean.facts("gaussian"):
+        variable = at(law[0], mean.variable)
+        name = study.poly(variable).lone
+        if name is None:
+            continue
+        keys = [key for key in study.monomials() if name in key.variables]
+        degree = max((e for key in keys for m in key.terms for a, e in m.powers if a is name), default=0)
+        for k in range(1, min(int(degree), HIGHEST_MOMENT) + 1):
+            yield _moment(mean, law, k)
+        for key in keys:
+            if rate := _rate(study, key, name):
+                yield _given(mean, "gaussian_exponential", *law, study.term(rate))
+        for t in study.varying_unknowns():
+            event = arguments(t, "indicator")
+            if event and is_comparison(event[0]) and event[0].op == "le":
+                p = -study.poly(gap(event[0])[0])
+                if name in p.variables and is_linear_in(p, name):
+                    slope = derivative(p, name)
+                    if not study.is_unknown(slope) and not study.is_unknown(p - slope * name.poly):
+                        tail = _given(mean, "gaussian_below", *law, study.term(slope), study.term(p - slope * name.poly))
+                        yield mean.restated(tail, t)
+
+
+def _given(mean: Mean, name: str, *values: Term) -> Part:
+    """The part that a lemma states."""
+    integrand, value = mean.stated(name, *values)
+    return mean.new_part(integrand, value, partial(mean.lemma, name, *values))
+
+
+def _moment(mean: Mean, law: tuple[Term, ...], k: int) -> Part:
+    return _given(mean, "gaussian_odd_moment" if k % 2 else "gaussian_even_moment", *law, number(k // 2))
+
+
+def _rate(study: Study, key: Poly, name: Atom) -> Poly | None:
+    """The constant t, if the monomial is exp(t*X)."""
+    (monomial,) = key.terms
+    if not all(a.op == "exp" for a, _ in monomial.powers):
+        return None
+    return study.ratio(total(a.args[0] * e for a, e in monomial.powers), name.poly)
+
+
+def _hoeffding(mean: Mean, study: Study) -> Iterator[tuple[Term, ...]]:
+    """X, its bounds and t, for each exp(t*X) with X bounded."""
+    for name, (low, high) in study.ranges().items():
+        for key in study.monomials():
+            if rate := _rate(study, key, name):
+                yield mean.function(study.term(name.poly)), study.term(low), study.term(high), study.term(rate)
+
+
+def bounded_parts(mean: Mean, study: Study) -> Iterator[Part]:
+    for f, _, _, t in list(_hoeffding(mean, study)):
+        centred = make("sub", at(f, mean.variable), call("mean", mean.law, f))
+        yield from study.unless_present(mean.whole(make("exp", make("mul", t, centred))))
+
+
+def estimates(mean: Mean, study: Study) -> Iterator[Fact | None]:
+    for values in dict.fromkeys(_hoeffding(mean, study)):
+        yield mean.lemma("mean_hoeffding", *values)

@@ -1,0 +1,47 @@
+"""Which step to try on a goal about means and probabilities."""
+
+from __future__ import annotations
+
+from ....kernel.logic import rules
+from ....kernel.logic.rules import Fact
+from ....kernel.sorts import VEC
+from ....kernel.terms import Term, subterms
+from ..reasoner import Reasoner
+from ..sums.general import by_operator, by_test_vector, is_new, through_fact
+from ..sums.shapes import arguments, distinct, find, is_comparison
+from ..sums.steps import Known, in_use, using
+from .integrability import integrable
+from .means import Mean, law_of
+
+
+def prove(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
+    if arguments(goal, "integrable"):
+        return integrable(reasoner, goal, known)
+    if pair := arguments(goal, "independent_pair"):
+        return _independent(reasoner, pair, known)
+    values = find(law_of, goal)
+    if goal.op == "eq" and goal.args[0].sort == VEC:
+        return by_test_vector(reasoner, goal, known) if values else None
+    if not is_comparison(goal):
+        return None
+    if bounded := arguments(goal.args[0], "dim"):
+        vector = arguments(bounded[0], "mean_vector")
+        return reasoner.lemma("dim_of_mean", *vector, goal.args[1], known=known) if vector else None
+    if not values:
+        return None if any(map(law_of, subterms(goal))) else through_fact(reasoner, goal, known, law_of)
+    for law in distinct(law for t in values if is_new(reasoner, goal, t) and (law := law_of(t))):
+        if fact := by_operator(Mean(reasoner, known, goal, law), goal):
+            return fact
+        sums = find(lambda t: t.op == "sum" and any(map(law_of, subterms(t))), goal)
+        if sums and Mean not in in_use(reasoner):
+            with using(reasoner, [Mean]):
+                if fact := by_operator(Mean(reasoner, known, goal, law, with_sums=True), goal):
+                    return fact
+    return None
+
+
+def _independent(reasoner: Reasoner, pair: tuple[Term, ...], known: Known) -> Fact | None:
+    law, first, second = pair
+    if first.op == second.op == "apply" and first.args[0].plain is second.args[0].plain:
+        return reasoner.lemma("independent_members", law, *first.args, second.args[1], known=known)
+    return None

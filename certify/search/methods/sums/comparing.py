@@ -1,0 +1,250 @@
+"""Proving a comparison of sums, or of means, from a pointwise comparison of their integrands.
+
+The goal's tangent gives each part a weight, and elimination adds multiples of other parts. The weighted integrands are
+then bounded pointwise, and what remains of the goal is free of the goal's own parts.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+
+from ....algebra.polys import is_linear_in
+from ....kernel.errors import Rejected
+from ....kernel.logic.rules import Fact
+from ....kernel.scalar.calculus import derivative
+from ....kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, total
+from ....kernel.terms import Term, make
+from . import shapes
+from .elimination import Elimination, Plan
+from .estimates import standard_estimates
+from .operators import Operator, Part
+from .shapes import arguments, gap, is_comparison
+from .steps import Known, concluded, using
+from .study import Study
+
+MOST_PLANS = 5
+ATTEMPT = 0.25  # seconds for a pointwise goal that elimination has not settled
+Weighting = Mapping[Part, Poly]
+
+
+def compare(operator: Operator, goal: Term) -> Fact | None:
+    study = Study(operator, goal)
+    with using(operator.reasoner, [term.plain for term in _subjects(study)]):
+        return Comparison(study).prove()
+
+
+def _subjects(study: Study) -> list[Term]:
+    return [*(study.expansion.terms[a] for a in study.named), *(part.value for part in study.parts), *study.vectors]
+
+
+class Comparison:
+    def __init__(self, study: Study) -> None:
+        self.study, self.operator, self.reasoner = study, study.operator, study.reasoner
+        self.expansion, self.exact = study.expansion, study.relation == "eq"
+        self.goal = study.poly(study.difference)
+        self.known: Known = self.operator.known
+        self.tried: set[object] = set()
+
+    def prove(self) -> Fact | None:
+        study = self.study
+        tangent = self._tangent()
+        study.project()
+        study.add_roots()
+        self.operator.add_rows(study)
+        bent = [part for a, part in study.own.items() if not self._is_plain(a)]
+        free = [part for part in study.parts if part in bent or part not in tangent]
+        with using(self.reasoner, [part.value.plain for part in study.parts]):
+            plans = Elimination(study, self.exact).plans(tangent, free) if tangent else []
+            settled = [plan for plan in plans if not plan.doubt[0]]
+            if fact := self._first(settled):
+                return fact
+            if not bent and tangent and (fact := self._first(self._guided(plans, tangent))):
+                return fact
+            if facts := self._estimates(bool(bent) or not tangent):
+                if fact := concluded(self.reasoner, study.goal, facts, self.known):
+                    return fact
+                self.known, self.tried = (*self.known, *facts), set()
+                if fact := self._first(settled):
+                    return fact
+            return self._first(self._guided(plans, tangent)) if bent and tangent else None
+
+    def _is_plain(self, a: Atom) -> bool:
+        """Whether the goal is linear in this part, with a coefficient that holds no other."""
+        return is_linear_in(self.goal, a) and derivative(self.goal, a).variables.isdisjoint(self.study.own)
+
+    def _tangent(self) -> dict[Part, Poly]:
+        """The slope of the goal in each of its parts."""
+        study, weights = self.study, dict[Part, Poly]()
+        for a, t in self.expansion.sources(self.goal).items():
+            vectors = [v for v in arguments(t, "inner") or arguments(t, "norm") if self.operator.vector_integrand(v)]
+            if a not in study.own and not vectors:
+                continue
+            try:
+                slope = derivative(self.goal, a)
+            except Rejected:  # a corner
+                return {}
+            if arguments(t, "norm"):
+                found = [(study.projection(vectors[0], vectors[0]), self.expansion.quotient(slope, a.poly))]
+            elif len(vectors) == 2:
+                found = [(study.projection(*vectors), slope), (study.projection(*reversed(vectors)), slope)]
+            else:
+                found = [(study.own[a], slope)]
+            for part, weight in found:
+                weights[part] = weights.get(part, ZERO) + weight
+        return weights
+
+    # ---- Plans
+
+    def _first(self, plans: Iterator[Plan] | Sequence[Plan]) -> Fact | None:
+        attempts = (attempt for plan in plans for attempt in self._attempts(plan))
+        for weights, bound, plan in islice(attempts, 2 * MOST_PLANS):
+            if self.reasoner.exhausted:
+                return None
+            try:
+                if fact := self._attempt(weights, bound, plan):
+                    return fact
+            except Rejected:  # a multiplier with no closed form
+                continue
+        return None
+
+    def _outer(self, weights: Weighting) -> Poly:
+        """The goal less the weighted values."""
+        study = self.study
+        return self.expansion.simplified(self.goal - total(c * study.poly(part.value) for part, c in weights.items()))
+
+    def _attempts(self, plan: Plan) -> Iterator[tuple[Weighting, Poly, Plan]]:
+        """Lower bounds to try for the weighted integrands, each once."""
+        study, bounds = self.study, []
+        if not plan.doubt[0]:
+            bounds.append(total(key * c for key, c in plan.rest.items() if not study.is_unknown(key)))
+        if plan.doubt[1]:
+            outer, mass = self._outer(plan.weights), study.poly(self.operator.mass)
+            bounds.append(self.expansion.quotient(-outer, mass))
+            if mass != ONE:  # the terms at the ends of a range are not to be shared out over it
+                plain = total(m.poly * c for m, c in outer.items() if not self.expansion.sources(m.poly))
+                bounds += [self.expansion.quotient(-plain, mass), ZERO]
+        for bound in bounds:
+            key = frozenset(plan.weights.items()), bound
+            if key not in self.tried:
+                self.tried.add(key)
+                yield plan.weights, bound, plan
+
+    def _guided(self, plans: Sequence[Plan], tangent: Weighting) -> Iterator[Plan]:
+        """Plans that leave work to the pointwise proof, among them those that a fact about parts suggests."""
+        open_plans = [plan for plan in plans if plan.doubt[0]]
+        suggested = [Plan(weights, {}, (), (1, 1)) for weights in self._suggested(dict(tangent), self.study.linked, 2)]
+        plain = Plan(dict(tangent), {}, (), (1, 1))
+        for plan in (*suggested[:2], plain, *open_plans[:2], *suggested[2:]):
+            if plan.weights and self._is_promising(plan.weights):
+                yield plan
+
+    def _is_promising(self, weights: Weighting) -> bool:
+        """Whether each part that the weights bring in has a fact to bound it."""
+        sources = self.expansion.sources
+        spoken = {a for fact in self.study.linked if is_comparison(fact.formula) for a in self._fact(fact).variables}
+        spoken |= self.goal.variables.union(*(self.study.parts[part].variables for part in self.study.own.values()))
+        return all(a in spoken or a not in self.study.named for a in sources(self._outer(weights)))
+
+    def _fact(self, fact: Fact) -> Poly:
+        return self.study.poly(gap(fact.formula)[0])
+
+    def _suggested(
+        self, weights: dict[Part, Poly], facts: Sequence[Fact], depth: int, used: Poly = ZERO
+    ) -> Iterator[dict[Part, Poly]]:
+        """Subtract from the goal a multiple of a fact, so that a constant term or the coefficient of a part goes."""
+        study = self.study
+        outer = self._outer(weights) - used
+        for position, fact in enumerate(facts if depth else ()):
+            if not is_comparison(fact.formula) or (self.exact and fact.formula.op != "eq"):
+                continue
+            p = self._fact(fact)
+            names = [a for a in study.named if a in p.variables]
+            if not names or all(a in study.own for a in names) or not all(is_linear_in(p, a) for a in names):
+                continue
+            slopes = {study.named[a]: derivative(p, a) for a in names}
+            rest = p - total(slopes[study.named[a]] * a.poly for a in names)
+            for factor in self._factors(outer, rest, weights, slopes):
+                if fact.formula.op == "eq" or self.expansion.sign(factor) >= 0:
+                    more = {part: weights.get(part, ZERO) - factor * slopes.get(part, ZERO) for part in weights | slopes}
+                    more = {part: c for part, c in more.items() if c.terms}
+                    yield from self._suggested(more, facts[position + 1 :], depth - 1, used + factor * p)
+                    yield more
+
+    def _factors(self, outer: Poly, rest: Poly, weights: Weighting, slopes: Weighting) -> list[Poly]:
+        quotient, found = self.expansion.quotient, []
+        for m, c in rest.items():
+            for a in sorted(m.variables, key=repr):
+                alike = total(k.poly * b for k, b in outer.items() if dict(k.powers).get(a) == dict(m.powers).get(a, 0))
+                if alike.terms:
+                    found.append(quotient(alike, m.poly * c))
+        if outer.terms and rest.terms:
+            found.append(quotient(outer, rest))
+        # A multiplier may also be that of a like term: of X for |X|, or of X^2 for a bounded X.
+        ours = self.study.split(total(c * self.study.parts[part] for part, c in weights.items()))
+        theirs = self.study.split(total(c * self.study.parts[part] for part, c in slopes.items()))
+        for key, c in theirs.items():
+            found += [quotient(b, c) for k, b in ours.items() if k != ONE and k.variables == key.variables]
+        return list(dict.fromkeys(found))[:3]
+
+    # ---- Proofs
+
+    def _attempt(self, weights: Weighting, bound: Poly, plan: Plan) -> Fact | None:
+        """Show that the weighted integrands are at least the bound, and that this is enough."""
+        study, operator = self.study, self.operator
+        pieces = study.split(bound)
+        constant = pieces.pop(ONE, ZERO)
+        weights = dict(weights)
+        if pieces:
+            weights[operator.whole(study.term(total(key * c for key, c in pieces.items())))] = -ONE
+        remainder = self.expansion.simplified(self._outer(weights) + constant * study.poly(operator.mass))
+        relation = "eq" if self.exact else "ge"
+        facts = []
+        if remainder.terms:
+            enough = self._remainder(remainder, study.relation)
+            if enough is None and study.relation == "gt":
+                relation, enough = "gt", self._remainder(remainder, "ge")
+            if enough is None:
+                return None
+            facts.append(enough)
+        elif study.relation == "gt":
+            relation = "gt"
+        lifted = self._lift(weights, -constant, relation, plan)
+        return lifted and concluded(self.reasoner, study.goal, [*facts, lifted], self.known)
+
+    def _remainder(self, remainder: Poly, relation: str) -> Fact | None:
+        if remainder.number is not None and (remainder.number < 0 or relation == "eq"):
+            return None
+        with self.reasoner.limited(4 * ATTEMPT):
+            return self.reasoner.prove(make(relation, self.study.term(remainder), shapes.ZERO), self.known)
+
+    def _lift(self, weights: Weighting, constant: Poly, relation: str, plan: Plan) -> Fact | None:
+        study, inside = self.study, (*self.operator.inside, *self.known[len(self.operator.known) :])
+        terms = [(study.term(c), part) for part, c in weights.items()]
+        if not plan.doubt[0]:  # the other facts about the integrands would only distract
+            idle = {fact for row in study.rows if len(row.poly.terms) > 2 for fact in row.facts} - set(plan.facts)
+            return self.operator.lift(study.term(constant), terms, relation, [f for f in inside if f not in idle])
+        with self.reasoner.limited(ATTEMPT):
+            return self.operator.lift_somehow(study.term(constant), terms, relation, inside)
+
+    def _estimates(self, bent: bool) -> list[Fact]:
+        facts = [*standard_estimates(self.study), *self.operator.estimates(self.study)]
+        if bent:
+            facts += self._bounds()
+        return [fact for fact in facts if fact]
+
+    def _bounds(self) -> Iterator[Fact | None]:
+        """What elimination says of each of the goal's parts by itself."""
+        study, seen = self.study, set[Poly]()
+        for part in study.own.values():
+            others = [other for other in study.parts if other is not part]
+            for side, exact in ((ONE, True), (-ONE, False), (ONE, False)):
+                plans = [plan for plan in Elimination(study, exact).plans({part: side}, others) if not plan.doubt[0]]
+                for plan in plans[:2]:
+                    rest = {key: c for key, c in plan.rest.items() if not study.is_unknown(key)}
+                    values = total(c * study.poly(other.value) for other, c in plan.weights.items())
+                    if rest.keys() <= {ONE} and values.primitive not in seen and (-values).primitive not in seen:
+                        seen.update([values.primitive] if exact else [])
+                        yield self._lift(plan.weights, -rest.get(ONE, ZERO), "eq" if exact else "ge", plan)
+                if exact and plans:
+                    break

@@ -1,0 +1,95 @@
+"""The inequalities that hold for every sum and every mean: signs, Cauchy-Schwarz, and the triangle inequality."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import reduce
+from itertools import combinations_with_replacement
+
+from ....algebra.building import over, times
+from ....kernel.logic import rules
+from ....kernel.logic.rules import Fact
+from ....kernel.scalar.polynomials import ONE, Poly
+from ....kernel.terms import REAL, Term, make, number
+from ..lemmas import call
+from .operators import Operator, Part, combined
+from .shapes import ZERO, arguments
+from .steps import by_lemma, concluded
+from .study import Study, squared
+
+MOST_PARTS = 8
+
+
+def standard_estimates(study: Study) -> Iterator[Fact | None]:
+    operator, parts = study.operator, dict(list(study.parts.items())[:MOST_PARTS])
+    for part, p in parts.items():
+        if part in study.named.values() and p.variables and (side := _sign(study, part, p)):
+            yield operator.lift(ZERO, [(number(side), part)], "ge")
+    candidates = [*(part for part, p in parts.items() if _sign(study, part, p) >= 0), None]
+    for f in parts:
+        for g, h in combinations_with_replacement(candidates, 2):
+            if f not in (g, h) and g is not None and (factor := square_factor(study, f, g, h)):
+                yield cauchy_schwarz(operator, f, study.term(factor), g, h)
+
+
+def _sign(study: Study, part: Part, p: Poly) -> int:
+    return 1 if study.is_square(part) else study.expansion.ctx.sign(p)
+
+
+def square_factor(study: Study, f: Part, g: Part, h: Part | None) -> Poly | None:
+    """A constant c for which f^2 <= c*g*h, where no h means 1."""
+    if len(study.parts[g].terms) > 12 or len(study.parts[f].terms) > 6:
+        return None
+    product = study.expansion.reduced(study.parts[g] * (study.parts[h] if h else ONE))
+    sizes = [study.parts[f]]
+    if sides := arguments(f.integrand, "inner"):
+        sizes.append(study.poly(times(*(call("norm", side) for side in sides))))
+    for size in sizes:
+        factor = study.ratio(study.expansion.reduced(size * size), product)
+        if factor is not None and study.is_unknown(size) and study.expansion.sign(factor) >= 0:
+            return factor
+    return None
+
+
+def cauchy_schwarz(operator: Operator, f: Part, c: Term, g: Part, h: Part | None) -> Fact | None:
+    """The value of f, squared, is at most c times the values of g and h: a quadratic in t is never negative."""
+    reasoner, inside = operator.reasoner, operator.inside
+    if not (f.proof and g.proof and (h is None or h.proof)):
+        return None
+    t = reasoner.fresh("t", REAL, inside, operator.variable, f.integrand, g.integrand, h.integrand if h else c, c)
+    first, second = times(c, g.integrand), h.integrand if h else number(1)
+    quadratic = reasoner.lemma("quadratic_sign", f.integrand, first, second, t, known=inside)
+    sign = quadratic and operator.lift(ZERO, [(c, g)], "ge")
+    if not quadratic or not sign:
+        return None
+    weights = [(times(squared(t), c), g), (times(-2, t), f), *([(number(1), h)] if h else [])]
+    lifted = operator.lift(number(0 if h else 1), weights, "ge", (*inside, quadratic))
+    values = f.value, times(c, g.value), h.value if h else operator.mass
+    terms = make("sub", make("mul", squared(t), values[1]), make("mul", make("mul", number(2), t), f.value))
+    always = lifted and concluded(reasoner, make("ge", make("add", terms, values[2]), ZERO), [lifted], operator.known)
+    leading = concluded(reasoner, make("ge", values[1], ZERO), [sign], operator.known)
+    if not always or not leading:
+        return None
+    return by_lemma(reasoner, "discriminant", values, [rules.both(leading, rules.generalize(t, always))], operator.known)
+
+
+def triangle(study: Study, norm: Term) -> Fact | None:
+    """The norm of a vector that is affine in the operator's vectors is at most the value of the integrand's norm."""
+    operator, (vector,) = study.operator, arguments(norm, "norm")
+    pieces, weights, constant = [], [], ZERO
+    for c, v in study.expansion.combination(vector):
+        if integrand := operator.vector_integrand(v):
+            pieces.append(call("*", c, integrand) if c is not number(1) else integrand)
+            weights.append((times(-1, c), operator.projection(vector, v)))
+        else:
+            pieces.append(call("*", over(c, operator.mass), v))
+            constant = combined(constant, [(times(-1, over(c, operator.mass)), call("inner", vector, v))])
+    inner = reduce(lambda u, v: call("+", u, v), pieces)
+    size = operator.whole(call("norm", inner))
+    angle = study.reasoner.lemma("cauchy_schwarz", vector, inner, known=operator.inside)
+    lifted = angle and operator.lift(constant, [(norm, size), *weights], "ge", (*operator.inside, angle))
+    sign = lifted and operator.lift(ZERO, [(number(1), size)], "ge")
+    if not lifted or not sign:
+        return None
+    product = concluded(study.reasoner, make("le", squared(norm), times(norm, size.value)), [lifted], operator.known)
+    return product and concluded(study.reasoner, make("le", norm, size.value), [product, sign], operator.known)

@@ -1,0 +1,195 @@
+"""Terms as polynomials in named unknowns, so that integrands can be matched monomial by monomial.
+
+This only guides the search. Whatever it suggests is proved afterwards from the terms as they were written.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from ....algebra.building import minus, plus, times
+from ....algebra.convert import term_of
+from ....algebra.polys import cancelled
+from ....kernel.logic.functions import spine
+from ....kernel.scalar.context import EMPTY, Comparison
+from ....kernel.scalar.normal import Substitution, power
+from ....kernel.scalar.polynomials import ONE, UNIT, ZERO, Atom, Poly, Rational, from_powers, raised, total
+from ....kernel.scalar.translation import atom_of, value
+from ....kernel.sorts import VEC
+from ....kernel.terms import BINDERS, INTEGER, SCALARS, Term, make, number, substitute, variable
+from ..lemmas import call
+from .shapes import arguments, gap, is_comparison
+
+Combination = list[tuple[Term, Term]]  # coefficients with vectors
+
+
+class Expansion:
+    """Multiplies out inner products and indicators, and names every other term that is not arithmetic."""
+
+    def __init__(self) -> None:
+        self.ctx = EMPTY
+        self.terms: dict[Atom, Term] = {}  # what each name stands for
+        self.two_valued: dict[Atom, tuple[Poly, Poly]] = {}
+        self._names: dict[Poly, Term] = {}
+        self._squares: dict[Atom, Poly] = {}  # of the norms of combinations
+        self._vectors: dict[Poly, Term] = {}
+        self._named: dict[Term, Term] = {}
+
+    def poly(self, t: Term) -> Poly:
+        return self.reduced(value(self.ctx, self.named(t)))
+
+    def term(self, p: Poly) -> Term:
+        t = term_of(p)
+        return substitute(t, {v: self.terms[atom_of(v)] for v in t.free if atom_of(v) in self.terms})
+
+    def sources(self, p: Poly) -> dict[Atom, Term]:
+        """The named terms in p, in a fixed order."""
+        return {a: t for a, t in self.terms.items() if a in p.variables}
+
+    def learn(self, formulas: Iterable[Term]) -> None:
+        """Take note of simple bounds, and of the terms that have only two values."""
+        for formula in formulas:
+            if is_comparison(formula) and formula.op != "ne" and min(side.depth for side in formula.args) < 2:
+                difference, relation = gap(formula)
+                p = self.poly(difference)
+                if len(p.terms) <= 2 and p.variables and relation != "eq":
+                    self.ctx = self.ctx.add([Comparison(p, ">" if relation == "gt" else ">=")])
+            elif formula.op == "or" and all(side.op == "eq" and is_comparison(side) for side in formula.args):
+                (first, a), (second, b) = (side.args for side in formula.args)
+                if first is second and not a.free and not b.free and (name := self.poly(first).lone):
+                    self.two_valued[name] = self.poly(a), self.poly(b)
+
+    def reduced(self, p: Poly) -> Poly:
+        """p with no square of a combination's norm, and affine in each unknown that has two values."""
+        if not p.variables.isdisjoint(self._squares):
+            p = total(self._without_squares(m.powers) * c for m, c in p.items())
+        for name, (a, b) in self.two_valued.items():
+            if name in p.variables and any(
+                name in x.variables and (x is not name or e != 1) for m in p.terms for x, e in m.powers
+            ):
+                at_a, at_b = (Substitution(self.ctx, {name: end})(p) for end in (a, b))
+                p = at_a + (at_b - at_a) * (name.poly - a) * power(self.ctx, b - a, -1)
+        return p
+
+    def _without_squares(self, powers: Iterable[tuple[Atom, Rational]]) -> Poly:
+        result = ONE
+        for a, e in powers:
+            if a in self._squares and isinstance(e, int) and e >= 2:
+                result = result * raised(self._squares[a], e // 2) * raised(a.poly, e % 2)
+            else:
+                result = result * from_powers([(a, e)])
+        return result
+
+    def at(self, p: Poly, a: Atom, value: Poly) -> Poly:
+        return Substitution(self.ctx, {a: value})(p)
+
+    def quotient(self, p: Poly, q: Poly) -> Poly:
+        return self.simplified(p * power(self.ctx, q, -1))
+
+    def simplified(self, p: Poly) -> Poly:
+        """p in lowest terms, if it divides by a sum."""
+        if len(p.terms) > 1 and any(a.op == "base" and e < 0 for m in p.terms for a, e in m.powers):
+            return cancelled(self.ctx, p)
+        return p
+
+    def sign(self, p: Poly) -> int:
+        """The sign that p is known to have, or else the one that it has if its unknowns are positive; or 0."""
+        if known := self.ctx.sign(p):
+            return known
+        signs = {1 if c > 0 else -1 for c in p.terms.values()}
+        return signs.pop() if len(signs) == 1 else 0
+
+    # ---- Naming
+
+    def named(self, t: Term) -> Term:
+        if t not in self._named:
+            self._named[t] = self._expanded(t)
+        return self._named[t]
+
+    def _name(self, t: Term, key: Poly | None = None, nonnegative: bool = False) -> Term:
+        key = value(EMPTY, t) if key is None else key
+        if key not in self._names:
+            name = self._names[key] = variable(f"§{len(self._names):03}", t.sort)
+            self.terms[atom_of(name)] = t
+            if nonnegative:
+                self.ctx = self.ctx.add([Comparison(atom_of(name).poly, ">=")])
+        return self._names[key]
+
+    def _expanded(self, t: Term) -> Term:
+        if args := arguments(t, "inner"):
+            return self._inner(*args)
+        if args := arguments(t, "sq"):
+            return self._inner(args[0], args[0])
+        if args := arguments(t, "norm"):
+            return self._norm(args[0])
+        if args := arguments(t, "indicator"):
+            return self._indicator(args[0])
+        if t.op == "apply" or t.op in BINDERS:
+            return self._name(t, nonnegative=bool(arguments(t, "Pr")))
+        if t.op == "pow" and t.args[1].sort == INTEGER and t.args[1].free:
+            base, exponent = map(self.named, t.args)
+            if shift := int(value(EMPTY, exponent).coefficient(UNIT)):  # so that q^(n + 1) is q*q^n
+                return times(make("pow", base, minus(exponent, shift)), make("pow", base, number(shift)))
+        return make(t.op, *map(self.named, t.args)) if t.args else t
+
+    def _indicator(self, event: Term) -> Term:
+        match event.op:
+            case "not":
+                return minus(1, self._indicator(event.args[0]))
+            case "and":
+                return times(*map(self._indicator, event.args))
+            case "or":
+                first, second = map(self._indicator, event.args)
+                return minus(plus(first, second), times(first, second))
+            case "ne":
+                return minus(1, self._indicator(make("eq", *event.args)))
+            case "gt":
+                return minus(1, self._indicator(make("le", *event.args)))
+            case "ge":
+                return self._indicator(make("le", *reversed(event.args)))
+            case "lt":
+                return self._indicator(make("gt", *reversed(event.args)))
+        name = self._name(call("indicator", event), nonnegative=True)
+        self.two_valued[atom_of(name)] = ZERO, ONE
+        return name
+
+    # ---- Vectors
+
+    def combination(self, u: Term) -> Combination:
+        """A vector as a linear combination of others, each of which is always written in the same way."""
+        function, args = spine(u)
+        name = function.name if function.op == "symbol" else ""
+        if name == "zero":
+            return []
+        if name == "+":
+            return self.combination(args[0]) + self.combination(args[1])
+        if name == "*" and args[0].sort in SCALARS:
+            return [(times(args[0], c), v) for c, v in self.combination(args[1])]
+        if name == "*" and u.sort == VEC:
+            return [(c, self._vector(call("*", args[0], v))) for c, v in self.combination(args[1])]
+        return [(number(1), self._vector(u))]
+
+    def _vector(self, u: Term) -> Term:
+        return self._vectors.setdefault(value(EMPTY, u), u)
+
+    def _inner(self, u: Term, v: Term) -> Term:
+        pairs = [(times(a, b), x, y) for a, x in self.combination(u) for b, y in self.combination(v)]
+        return plus(*(times(self.named(c), self._entry_of_gram(x, y)) for c, x, y in pairs))
+
+    def _entry_of_gram(self, u: Term, v: Term) -> Term:
+        if u is v:
+            return make("pow", self._name(call("norm", u), nonnegative=True), number(2))
+        order = list(self._vectors.values())
+        return self._name(call("inner", *sorted((u, v), key=order.index)))
+
+    def _norm(self, u: Term) -> Term:
+        if (scaled := arguments(u, "*")) and scaled[0].sort in SCALARS:
+            return times(make("abs", self.named(scaled[0])), self._norm(scaled[1]))
+        parts = self.combination(u)
+        if len(parts) == 1:
+            c, v = parts[0]
+            return times(make("abs", self.named(c)), self._name(call("norm", v), nonnegative=True))
+        square = value(self.ctx, self._inner(u, u))
+        name = self._name(call("norm", u), square, nonnegative=True)
+        self._squares[atom_of(name)] = square
+        return name

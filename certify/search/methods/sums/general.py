@@ -1,0 +1,143 @@
+"""The steps around a comparison that are the same for sums and for means."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from ....algebra.building import times
+from ....algebra.polys import is_linear_in
+from ....kernel.logic import rules
+from ....kernel.logic.rules import Fact
+from ....kernel.scalar.calculus import derivative
+from ....kernel.scalar.polynomials import total
+from ....kernel.terms import Term, make
+from ...logic.context import parts
+from ..reasoner import GLANCE, Reasoner
+from .comparing import compare
+from .estimates import triangle
+from .expansion import Expansion
+from .operators import Operator
+from .shapes import ZERO, arguments, families, find, gap, is_comparison, replaced
+from .steps import Known, by_cases, concluded, glance, in_use, rewriting, using
+from .study import Study
+
+MOST_INDICATORS = 6
+
+
+def is_new(reasoner: Reasoner, goal: Term, term: Term) -> bool:
+    """Whether no waiting step has dealt with this sum or mean. Its sign may always be asked for."""
+    asks_sign = ZERO in goal.args and any(side.plain is term.plain for side in goal.args)
+    return asks_sign or term.plain not in in_use(reasoner)
+
+
+def by_operator(operator: Operator, goal: Term) -> Fact | None:
+    reasoner, known = operator.reasoner, operator.known
+    if goal.op == "ne":
+        for relation in ("gt", "lt"):
+            if strict := reasoner.prove(make(relation, *goal.args), known):
+                return concluded(reasoner, goal, [strict], known)
+        return None
+
+    def given(t: Term) -> bool:
+        return bool(operator.part(t) or operator.vector_integrand(t))
+
+    for corner in find(lambda t: t.op in ("abs", "max", "min") and find(given, t), goal):
+        return _by_sides(reasoner, goal, known, corner)
+    squares = {t.args[0] for t in find(lambda t: t.op == "pow" and t.args[1].op == "num" and t.args[1].data == 2, goal)}
+    norms = find(lambda t: arguments(t, "norm") and _is_affine(operator, arguments(t, "norm")[0]), goal)
+    if goal.op != "eq" and (fact := _by_triangle(operator, goal, [t for t in norms if t not in squares])):
+        return fact
+    return compare(operator, goal) or _by_triangle(operator, goal, [t for t in norms if t in squares])
+
+
+def _is_affine(operator: Operator, vector: Term) -> bool:
+    return any(operator.vector_integrand(v) for _, v in Expansion().combination(vector))
+
+
+def _by_triangle(operator: Operator, goal: Term, norms: list[Term]) -> Fact | None:
+    expansion = Expansion()
+    p = expansion.poly(gap(goal)[0])
+    for norm in norms if goal.op != "eq" else ():
+        size = expansion.poly(norm).variables
+        if expansion.sign(total(m.poly * c for m, c in p.items() if m.variables & size)) <= 0:
+            bound = triangle(Study(operator, goal), norm)
+            if fact := bound and through_bound(operator.reasoner, goal, operator.known, bound):
+                return fact
+    return None
+
+
+def through_bound(reasoner: Reasoner, goal: Term, known: Known, bound: Fact) -> Fact | None:
+    """The goal, from the same with the right side of the bound in the place of its left side."""
+    easier = reasoner.prove(replaced(goal, *bound.formula.args), known)
+    return easier and concluded(reasoner, goal, [bound, easier], known)
+
+
+def _by_sides(reasoner: Reasoner, goal: Term, known: Known, corner: Term) -> Fact | None:
+    """The goal on each side of the corner of an absolute value, a maximum or a minimum."""
+    first, second = corner.args if corner.op != "abs" else (corner.args[0], make("neg", corner.args[0]))
+    larger, smaller = make("ge", first, second), make("le", first, second)
+    either = glance(reasoner, make("or", larger, smaller), known)
+
+    def prove(case: Fact) -> Fact | None:
+        side = first if (case.formula is larger) == (corner.op != "min") else second
+        equation = reasoner.scalar(make("eq", corner, side), (*known, case))
+        return equation and rewriting(reasoner, goal, (*known, case), [equation])
+
+    return either and by_cases(reasoner, goal, known, either, prove)
+
+
+def by_test_vector(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
+    """Two vectors are equal if their inner products with any third are."""
+    return reasoner.lemma("equal_by_inner", *goal.args, known=known)
+
+
+def by_indicators(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
+    """A goal with indicators, by their two values."""
+
+    def indicators(*formulas: Term) -> list[Term]:
+        return find(lambda t: arguments(t, "indicator"), *formulas)
+
+    own = indicators(goal)
+    near = [fact.formula for fact in known if not fact.formula.quantified and families(fact.formula) & families(goal)]
+    everything = [t for t in indicators(goal, *near) if t.plain not in in_use(reasoner)][:MOST_INDICATORS]
+    if not everything or everything[0] not in own:
+        return None
+    values = [reasoner.lemma("indicator_value", *arguments(t, "indicator"), known=known) for t in everything]
+    facts = [fact for fact in values if fact]
+    if len(facts) < len(values):
+        return None
+    if fact := reasoner.scalar(goal, (*known, *facts), 5 * GLANCE):
+        return fact
+
+    def prove(case: Fact) -> Fact | None:
+        return rewriting(reasoner, goal, (*known, *parts(rules.part(case, 0))), [rules.part(case, 1)])
+
+    return by_cases(reasoner, goal, known, facts[0], prove)
+
+
+def through_fact(reasoner: Reasoner, goal: Term, known: Known, wanted: Callable[[Term], object]) -> Fact | None:
+    """A goal with no sum or mean, less the multiple of a fact about one that cancels one of its terms."""
+    if through_fact in in_use(reasoner) or reasoner.depth > 2 or goal.op == "ne":
+        return None
+    facts = [f for f in known if is_comparison(f.formula) and f.formula.op != "ne" and find(wanted, f.formula)]
+    facts = [fact for fact in facts if families(fact.formula) & families(goal)]
+    expansion = Expansion()
+    difference, relation = gap(goal)
+    ours = expansion.poly(difference) if facts else None
+    for fact in facts[-3:] if ours else ():
+        assert ours is not None
+        theirs = expansion.poly(gap(fact.formula)[0])
+        shared = sorted(ours.variables & theirs.variables, key=lambda a: (a not in expansion.terms, a.key))
+        factors = []
+        for a in shared:
+            mine, other = (total(m.poly * c for m, c in p.items() if a in m.variables) for p in (ours, theirs))
+            factor = expansion.quotient(mine, other)
+            if a not in factor.variables and (fact.formula.op == "eq" or expansion.sign(factor) > 0):
+                factors.append(factor)
+        for factor in list(dict.fromkeys(factors))[:2]:
+            rest = make(relation, expansion.term(expansion.simplified(ours - factor * theirs)), ZERO)
+            with using(reasoner, [through_fact]):
+                easier = reasoner.prove(rest, [other for other in known if other is not fact])
+            if easier and (found := concluded(reasoner, goal, [easier], known)):
+                return found
+    return None

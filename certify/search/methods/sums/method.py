@@ -1,0 +1,113 @@
+"""Which step to try on a goal about sums and sequences."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from ....kernel.logic.rules import Fact
+from ....kernel.sorts import VEC
+from ....kernel.terms import SCALARS, Term, make, subterms
+from ..reasoner import Reasoner
+from . import ranges
+from .general import by_indicators, by_operator, by_test_vector, is_new, through_fact
+from .induction import by_induction, recursive
+from .shapes import arguments, body_of, difference, families, find, is_comparison
+from .steps import Known, by_cases, glance, in_use, rewriting, using
+from .summation import Summation
+
+
+def prove(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
+    sums = find(lambda t: t.op == "sum" and t.sort in (*SCALARS, VEC), goal)
+    if goal.op == "eq" and goal.args[0].sort == VEC:
+        return by_test_vector(reasoner, goal, known) if sums else _by_recursion(reasoner, goal, known)
+    if not is_comparison(goal):
+        return None
+    if bounded := arguments(goal.args[0], "dim"):
+        if bounded[0].op == "sum":
+            return reasoner.lemma("dim_of_sum", body_of(bounded[0]), *bounded[0].args[1:], goal.args[1], known=known)
+        return None
+    if find(lambda t: arguments(t, "indicator"), goal) and (fact := by_indicators(reasoner, goal, known)):
+        return fact
+    if sums and any(_is_mean_of_sum(t) and is_new(reasoner, goal, t) for t in find(lambda t: t.op == "apply", goal)):
+        return None  # the method for means takes the sums out first
+    fresh = [t for t in sums if is_new(reasoner, goal, t) and families(t)]
+    if fresh and (fact := _with_sums(reasoner, goal, known, fresh, sums)):
+        return fact
+    if fresh or find(lambda t: t.op == "product", goal):
+        return by_induction(reasoner, goal, known)
+    if sums:
+        return None
+    return through_fact(reasoner, goal, known, lambda t: t.op == "sum") or _by_recursion(reasoner, goal, known)
+
+
+def _is_mean_of_sum(t: Term) -> bool:
+    return bool(arguments(t, "mean")) and any(part.op == "sum" and part.loose for part in subterms(t))
+
+
+def _by_recursion(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
+    if reasoner.depth <= 2 and families(goal) and families(goal) & recursive(known):
+        return by_induction(reasoner, goal, known)
+    return None
+
+
+def _with_sums(reasoner: Reasoner, goal: Term, known: Known, fresh: Sequence[Term], sums: Sequence[Term]) -> Fact | None:
+    for equation in _first(ranges.splits(reasoner, sums, known), ranges.reversals(reasoner, sums, known)):
+        return rewriting(reasoner, goal, known, [equation])
+    for model in _shortest(fresh)[:2]:
+        if fact := _over(reasoner, goal, known, model):
+            return fact
+    if ranges.swaps not in in_use(reasoner):
+        with using(reasoner, [ranges.swaps]):
+            for equation in ranges.swaps(reasoner, fresh, known):
+                if fact := rewriting(reasoner, goal, known, [equation]):
+                    return fact
+    return None
+
+
+def _first(*streams: Iterator[Fact]) -> Iterator[Fact]:
+    for stream in streams:
+        yield from stream
+
+
+def _shortest(sums: Sequence[Term]) -> list[Term]:
+    """One sum for each range, but for the ranges that have only a few more terms than another."""
+    found: list[Term] = []
+    for t in sums:
+        for position, other in enumerate(found):
+            early, late = difference(other.args[1], t.args[1]), difference(t.args[2], other.args[2])
+            if early is not None and late is not None:
+                found[position] = t if early + late < 0 else other
+                break
+        else:
+            found.append(t)
+    return found
+
+
+def _over(reasoner: Reasoner, goal: Term, known: Known, model: Term) -> Fact | None:
+    low, high = model.args[1:]
+    ordered = make("le", low, high)
+
+    def prove_case(case: Fact) -> Fact | None:
+        local = (*known, case)
+        if case.formula is ordered:
+            return by_operator(Summation(reasoner, local, goal, model), goal)
+        return _when_empty(reasoner, goal, local, model)
+
+    if fact := glance(reasoner, ordered, known):
+        return prove_case(fact)
+    either = glance(reasoner, make("or", make("lt", high, low), ordered), known)
+    return either and by_cases(reasoner, goal, known, either, prove_case)
+
+
+def _when_empty(reasoner: Reasoner, goal: Term, known: Known, model: Term) -> Fact | None:
+    """Sums over the empty range are 0, and those that are longer by a term are that term."""
+    low, high = model.args[1:]
+    equations = []
+    for t in find(lambda t: t.op == "sum" and t.sort in (*SCALARS, VEC), goal):
+        early, late = difference(low, t.args[1]), difference(t.args[2], high)
+        if early is not None and late is not None and early + late in (0, 1):
+            name = "sum_single" if early + late else "sum_empty"
+            fact = reasoner.lemma("vector_" * (t.sort == VEC) + name, body_of(t), *t.args[1:], known=known)
+            equations += [fact] if fact else []
+    with using(reasoner, [t.plain for t in subterms(goal) if t.op == "sum"]):
+        return rewriting(reasoner, goal, known, equations)

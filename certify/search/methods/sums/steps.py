@@ -1,0 +1,106 @@
+"""Steps of proof that the methods for sums and for means have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from weakref import WeakKeyDictionary
+
+from ....kernel.logic import rules
+from ....kernel.logic.rules import Fact
+from ....kernel.sorts import VEC
+from ....kernel.terms import FALSE, Term, body_at, make
+from ...logic.context import parts
+from .. import lemmas
+from ..reasoner import GLANCE, Reasoner
+from .shapes import closed_terms
+
+Known = Sequence[Fact]
+_IN_USE: WeakKeyDictionary[Reasoner, frozenset[Hashable]] = WeakKeyDictionary()
+
+
+def in_use(reasoner: Reasoner) -> frozenset[Hashable]:
+    """What the steps that wait for the present goal have dealt with. To take it up again would go in a circle."""
+    return _IN_USE.get(reasoner, frozenset())
+
+
+@contextmanager
+def using(reasoner: Reasoner, things: Iterable[Hashable]) -> Iterator[None]:
+    before = in_use(reasoner)
+    _IN_USE[reasoner] = before.union(things)
+    try:
+        yield
+    finally:
+        _IN_USE[reasoner] = before
+
+
+def by_lemma(
+    reasoner: Reasoner, name: str, values: Sequence[Term], premises: Sequence[Fact | None], known: Known
+) -> Fact | None:
+    """The conclusion of a lemma, given a fact for each of its hypotheses in turn."""
+    if not all(premises):
+        return None
+    fact = reasoner.specialized(lemmas.statement_for(name, values), values, known)
+    for premise in premises:
+        fact = fact and premise and rules.detach(fact, premise)
+    return fact
+
+
+def glance(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
+    """A side condition, if the scalar prover sees it at once."""
+    return reasoner.recall(goal, known) or reasoner.scalar(goal, known, GLANCE)
+
+
+def concluded(reasoner: Reasoner, goal: Term, facts: Sequence[Fact], known: Known) -> Fact | None:
+    """The goal from facts that leave only algebra to be done, in numbers or in vectors."""
+    everything = (*known, *facts)
+    if fact := reasoner.scalar(goal, everything, 4 * GLANCE):
+        return fact
+    formulas = (goal, *(fact.formula for fact in facts))
+    if any(t.sort == VEC for formula in formulas for t in closed_terms(formula)):
+        for method in reasoner.methods:
+            if ".linear" in method.__module__ and (fact := method(reasoner, goal, everything)):
+                return fact
+    return reasoner.scalar(goal, everything)
+
+
+def by_cases(
+    reasoner: Reasoner, goal: Term, known: Known, either: Fact, prove: Callable[[Fact], Fact | None]
+) -> Fact | None:
+    """The goal, by `prove` from each side of a disjunction in turn, unless that side is impossible."""
+    found = []
+    for side in either.formula.args:
+        case = rules.assume(side)
+        fact = prove(case) or _from_contradiction(reasoner, goal, (*known, case))
+        if fact is None:
+            return None
+        found.append(fact)
+    return rules.cases(either, *found)
+
+
+def _from_contradiction(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
+    absurd = reasoner.scalar(FALSE, known, GLANCE)
+    return absurd and reasoner.leaves.prove(goal, [absurd], GLANCE)
+
+
+def split(reasoner: Reasoner, goal: Term, known: Known, first: Term, second: Term) -> Fact | None:
+    """The goal in each of two cases, which plainly cover everything."""
+    either = glance(reasoner, make("or", first, second), known)
+    return either and by_cases(reasoner, goal, known, either, lambda case: reasoner.prove(goal, (*known, case)))
+
+
+def rewriting(reasoner: Reasoner, goal: Term, known: Known, equations: Sequence[Fact]) -> Fact | None:
+    """The goal, after the equations have been used from left to right in it and in the facts."""
+    changed = [fact if fact.formula.quantified else reasoner.rewritten(fact, equations) for fact in known]
+    fact = reasoner.prove(reasoner.normal(goal, equations)[0], changed)
+    return fact and reasoner.restored(goal, fact, equations, known)
+
+
+def obtaining(
+    reasoner: Reasoner, existence: Fact, goal: Term, known: Known, prove: Callable[[Term, Known], Fact | None]
+) -> Fact | None:
+    """The goal, by `prove` from a name for what exists and the facts about it."""
+    formula = existence.formula
+    var = reasoner.fresh(formula.name, formula.data[1], known, goal, formula)
+    fact = prove(var, parts(rules.assume(body_at(formula, var))))
+    return fact and rules.choose(existence, var, fact)

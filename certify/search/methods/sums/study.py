@@ -1,0 +1,272 @@
+"""All that bears on one goal for one operator: the parts, and what is known of their integrands."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+from ....algebra.polys import atoms
+from ....kernel.logic.rules import Fact
+from ....kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, from_powers, total
+from ....kernel.scalar.translation import atom_of
+from ....kernel.sorts import VEC
+from ....kernel.terms import SCALARS, Term, make, number
+from ..lemmas import call
+from .expansion import Expansion
+from .operators import Operator, Part
+from .shapes import arguments, distinct, families, find, gap, is_comparison
+
+MOST_FACTS = 12  # about other parts, and about the integrands
+Split = dict[Poly, Poly]  # a constant coefficient for each monomial that varies, and for ONE
+
+
+class Row(NamedTuple):
+    """A polynomial that is >= 0, or if `exact` is 0, for every value of the variable."""
+
+    poly: Poly
+    exact: bool
+    facts: tuple[Fact, ...] = ()
+
+
+class Study:
+    def __init__(self, operator: Operator, goal: Term, linking: bool = True) -> None:
+        """Without `linking`, the facts about the values of parts are left out."""
+        self.operator, self.goal, self.reasoner = operator, goal, operator.reasoner
+        self.expansion = Expansion()
+        self.difference, self.relation = gap(goal)
+        self.parts: dict[Part, Poly] = {}  # each with its integrand
+        self.named: dict[Atom, Part] = {}  # the parts that the goal and the facts mention
+        self.rows: list[Row] = []
+        self.linked: list[Fact] = []  # the facts about parts
+        self._varies: dict[Atom, bool] = {}
+        self._projections: dict[tuple[Term, Term], Part] = {}
+        self._gather(linking)
+
+    # ---- Polynomials
+
+    def poly(self, t: Term) -> Poly:
+        return self.expansion.poly(t)
+
+    def term(self, p: Poly) -> Term:
+        return self.expansion.term(p)
+
+    def varies(self, a: Atom) -> bool:
+        if a not in self._varies:
+            x = self.operator.variable
+            if a.op != "var":
+                self._varies[a] = any(map(self.varies, a.variables))
+            elif a in self.expansion.terms:
+                self._varies[a] = x in self.expansion.terms[a].free
+            else:
+                self._varies[a] = x.sort in SCALARS and a is atom_of(x)
+        return self._varies[a]
+
+    def is_unknown(self, p: Poly) -> bool:
+        """Whether p varies in a way that is not spelled out, as a sequence does and the index itself does not."""
+        return any(a in self.expansion.terms and self.varies(a) for a in p.variables)
+
+    def split(self, p: Poly) -> Split:
+        groups: dict[Poly, list[Poly]] = {}
+        for m, c in p.items():
+            varying = from_powers(pair for pair in m.powers if self.varies(pair[0]))
+            fixed = from_powers(pair for pair in m.powers if not self.varies(pair[0]))
+            groups.setdefault(varying, []).append(fixed * c)
+        found = {key: self.expansion.simplified(total(group)) for key, group in groups.items()}
+        return {key: coefficient for key, coefficient in found.items() if coefficient.terms}
+
+    def ratio(self, p: Poly, q: Poly) -> Poly | None:
+        """p/q, if that does not vary."""
+        top, bottom = self.split(p), self.split(q)
+        if not bottom or top.keys() != bottom.keys():
+            return None
+        ratios = {self.expansion.quotient(top[key], bottom[key]) for key in top}
+        return ratios.pop() if len(ratios) == 1 else None
+
+    def varying_terms(self) -> list[Term]:
+        """The integrands, and the facts about them."""
+        return [*(part.integrand for part in self.parts), *(f.formula for row in self.rows for f in row.facts)]
+
+    def varying_unknowns(self) -> list[Term]:
+        polys = (*self.parts.values(), *(row.poly for row in self.rows))
+        return distinct(t for p in polys for a, t in self.expansion.sources(p).items() if self.varies(a))
+
+    def monomials(self) -> list[Poly]:
+        """The varying monomials of the integrands and of the rows."""
+        polys = (*self.parts.values(), *(row.poly for row in self.rows))
+        return list(dict.fromkeys(key for p in polys for key in self.split(p) if key != ONE and len(key.terms) == 1))
+
+    # ---- Parts
+
+    def unless_present(self, part: Part) -> list[Part]:
+        return [] if self.poly(part.integrand) in self.parts.values() else [part]
+
+    def add_vector(self, vector: Term) -> None:
+        self.vectors = distinct([*self.vectors, vector])
+
+    def is_square(self, part: Part) -> bool:
+        t = part.integrand
+        return (t.op == "pow" and t.args[1] is number(2)) or (t.op == "mul" and t.args[0].plain is t.args[1].plain)
+
+    def ceiling(self, part: Part) -> Poly:
+        """What a fact says that the part's value is at most, or else the value itself."""
+        for formula in (fact.formula for fact in self.linked):
+            if formula.op in ("le", "lt", "eq") and formula.args[0].plain is part.value.plain:
+                return self.poly(formula.args[1])
+        return self.poly(part.value)
+
+    def add(self, part: Part) -> Part:
+        if part not in self.parts:
+            self.parts[part] = self.poly(part.integrand)
+        return part
+
+    def projection(self, u: Term, vector: Term) -> Part:
+        if (u, vector) not in self._projections:
+            self._projections[u, vector] = self.add(self.operator.projection(u, vector))
+        return self._projections[u, vector]
+
+    def _mentioned(self, difference: Term) -> dict[Atom, Part]:
+        found = {}
+        for a, t in self.expansion.sources(self.poly(difference)).items():
+            if part := self.named.get(a) or self._part_for(t):
+                found[a] = part
+        return found
+
+    def _part_for(self, t: Term) -> Part | None:
+        if sides := arguments(t, "inner"):
+            for u, vector in (sides, sides[::-1]):
+                if self.operator.vector_integrand(vector):
+                    return self.projection(u, vector)
+        return self.operator.part(t)
+
+    def _gather(self, linking: bool) -> None:
+        operator, x = self.operator, self.operator.variable
+        self.expansion.learn(fact.formula for fact in operator.known if not families(fact.formula))
+        self.own = self._mentioned(self.difference)
+        self.named.update(self.own)
+        self.vectors = find(lambda t: t.sort == VEC and operator.vector_integrand(t), self.goal)
+        reached = set(self.goal.free)
+        for _ in range(2 * linking):
+            for fact in reversed(operator.known):
+                formula = fact.formula
+                if len(self.linked) < MOST_FACTS and fact not in self.linked and families(formula) & reached:
+                    self._link(fact, reached)
+        integrands = [part.integrand for part in self.named.values()]
+        integrands += filter(None, map(operator.vector_integrand, self.vectors))
+        operator.learn(integrands)
+        pointwise = [fact for fact in operator.inside if x in fact.formula.free]
+        self.expansion.learn(fact.formula for fact in pointwise)
+        self.expansion.learn(fact.formula for fact in self.linked)
+        self.parts = {part: self.poly(part.integrand) for part in self.named.values()}
+        self.add_facts(pointwise)
+        for part in operator.further_parts(self):
+            self.add(part)
+
+    def _link(self, fact: Fact, reached: set[Term]) -> None:
+        formula = fact.formula
+        found = self._mentioned(gap(formula)[0]) if is_comparison(formula) else {}
+        vectors = []
+        if is_comparison(formula) or formula.op == "eq":
+            vectors = find(lambda t: t.sort == VEC and self.operator.vector_integrand(t), formula)
+        if found or vectors:
+            self.named.update(found)
+            self.vectors = distinct([*self.vectors, *vectors])
+            self.linked.append(fact)
+            reached.update(formula.free)
+
+    # ---- What is known pointwise
+
+    def add_facts(self, facts: Sequence[Fact]) -> None:
+        comparisons = [fact for fact in facts if is_comparison(fact.formula) and fact.formula.op != "ne"]
+        rows = []
+        for fact in comparisons[-2 * MOST_FACTS :]:
+            difference, relation = gap(fact.formula)
+            if not find(lambda t: arguments(t, "dim"), difference) and self.is_unknown(p := self.poly(difference)):
+                rows.append(Row(p, relation == "eq", (fact,)))
+        self.rows += [*rows, *self._products(rows)]
+        for fact in facts:
+            if fact.formula.op == "eq" and fact.formula.args[0].sort == VEC:
+                left, right = (self.poly(call("sq", side)) for side in fact.formula.args)
+                self.rows.append(Row(left - right, True, (fact,)))
+
+    def bounds(self, rows: Iterable[Row] | None = None) -> Iterator[tuple[Poly, int, Poly, Row]]:
+        """Each monomial that a fact bounds by a constant: with 1 if from above and -1 if from below, and the bound."""
+        for row in self.rows if rows is None else rows:
+            pieces = self.split(row.poly)
+            rest = pieces.pop(ONE, ZERO)
+            if len(pieces) == 1 and not row.exact:
+                ((key, c),) = pieces.items()
+                if side := -self.expansion.sign(c):
+                    yield key, side, self.expansion.quotient(-rest, c), row
+
+    def ranges(self) -> dict[Atom, tuple[Poly, Poly]]:
+        """The unknowns that vary between two constants, with those."""
+        ends: dict[int, dict[Atom, Poly]] = {1: {}, -1: {}}
+        for key, side, bound, _ in self.bounds():
+            if key.lone:
+                ends[side].setdefault(key.lone, bound)
+                if key.lone.op == "abs" and side > 0 and (inside := key.lone.args[0].lone):
+                    ends[1].setdefault(inside, bound)
+                    ends[-1].setdefault(inside, -bound)
+        found = {a: ends for a, ends in self.expansion.two_valued.items() if self.varies(a)}
+        for a, high in ends[1].items():
+            if a in ends[-1] or self.expansion.ctx.sign(a.poly) > 0:
+                found[a] = ends[-1].get(a, ZERO), high
+        return found
+
+    def _products(self, rows: Sequence[Row]) -> Iterator[Row]:
+        """What bounds on a term say of its square."""
+        bounds = list(self.bounds(rows))
+        for key, side, bound, row in bounds:
+            if side > 0 and self.expansion.ctx.sign(key) > 0:
+                yield Row(self.expansion.reduced(bound * bound - key * key), False, row.facts)
+        for (key, side, bound, row), (other, other_side, other_bound, second) in combinations(bounds, 2):
+            if key == other and side != other_side:
+                yield Row(self.expansion.reduced((bound - key) * (key - other_bound)), False, row.facts + second.facts)
+                yield from self._spans(key, bound * side + other_bound * other_side, bound + other_bound, row, second)
+
+    def _spans(self, key: Poly, width: Poly, ends: Poly, *rows: Row) -> Iterator[Row]:
+        """A term between two ends, times any d whose absolute value occurs, is within |d|*width/2 of d*their middle."""
+        facts = tuple(fact for row in rows for fact in row.facts)
+        for a in dict.fromkeys(a for p in self.parts.values() for a in atoms(p) if a.op == "abs" and self.varies(a)):
+            for side in (1, -1):
+                yield Row(a.poly * width + a.args[0] * (key * 2 - ends) * side, False, facts)
+
+    def project(self) -> None:
+        """Pair each constant vector in an inner product with the operator's vectors, and with equations of vectors."""
+        x = self.operator.variable
+        equations = [f for f in self.operator.inside if f.formula.op == "eq" and f.formula.args[0].sort == VEC]
+        equations = [fact for fact in equations if x in fact.formula.free]
+        varying = {vector: self._vectors_in(self.operator.vector_integrand(vector)) for vector in self.vectors}
+        polys = (*self.parts.values(), *(row.poly for row in self.rows))
+        products = distinct(t for p in polys for t in self.expansion.sources(p).values() if arguments(t, "inner"))
+        done = set()
+        for product in products:
+            sides = arguments(product, "inner")
+            for u, v in (sides, sides[::-1]):
+                if x in u.free or x not in v.free:
+                    continue
+                for vector in self.vectors:
+                    if v in varying[vector]:
+                        self.projection(u, vector)
+                for fact in equations:
+                    if (u, fact) not in done and v in self._vectors_in(*fact.formula.args):
+                        done.add((u, fact))
+                        left, right = (self.poly(call("inner", u, side)) for side in fact.formula.args)
+                        self.rows.append(Row(left - right, True, (fact,)))
+
+    def _vectors_in(self, *vectors: Term | None) -> set[Term]:
+        return {v for u in vectors if u for _, v in self.expansion.combination(u)}
+
+    def add_roots(self) -> None:
+        """Parts for the norms and absolute values that a fact bounds things by, and whose squares are integrands."""
+        squares = list(self.parts.values())
+        for key in dict.fromkeys(key for row in self.rows for key in self.split(row.poly)):
+            if key.lone and self.expansion.ctx.sign(key) > 0 and not any(self.ratio(p, key) for p in squares):
+                square = self.expansion.reduced(key * key)
+                if any(self.ratio(p, square) for p in squares):
+                    self.add(self.operator.whole(self.term(key)))
+
+
+def squared(t: Term) -> Term:
+    return make("pow", t, number(2))
