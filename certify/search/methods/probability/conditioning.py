@@ -64,7 +64,9 @@ def tells(kernel: Term, whole: Part, known: Known) -> bool:
     if families(kernel) <= ours:
         return True
     about = (fact.formula for fact in known if families(kernel) <= families(fact.formula))
-    return any(families(formula) & ours and any(t.op in ("eq", "le", "ge") for t in subterms(formula)) for formula in about)
+    return any(
+        families(formula) & ours and any(t.op in ("eq", "le", "ge") for t in subterms(formula)) for formula in about
+    )
 
 
 def by_tower(mean: Mean, conditional: Fact, integrand: Term, whole: Part, relation: str) -> Fact | None:

@@ -59,7 +59,9 @@ class Domination:
 
     def _is_given(self, part: Part) -> bool:
         """Whether the part's proof does not itself wait for a search for integrability."""
-        if not arguments(part.value, "mean") or arguments(part.value, "mean")[1] is not self.mean.function(part.integrand):
+        if not arguments(part.value, "mean") or arguments(part.value, "mean")[1] is not self.mean.function(
+            part.integrand
+        ):
             return True
         return bool(self.reasoner.recall(call("integrable", *arguments(part.value, "mean")), self.mean.inside))
 

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from math import prod
 from typing import TYPE_CHECKING
 
-from ....algebra.polys import atoms, is_linear_in
+from ....algebra.polys import is_linear_in
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar.calculus import derivative
-from ....kernel.scalar.polynomials import ONE, Atom, Poly, total
+from ....kernel.scalar.polynomials import Atom, Poly, total
 from ....kernel.terms import Term, make, number
 from ..lemmas import call
 from ..sums.operators import Part
@@ -44,7 +43,9 @@ def normal_parts(mean: Mean, study: Study) -> Iterator[Part]:
                 if name in p.variables and is_linear_in(p, name):
                     slope = derivative(p, name)
                     if not study.is_unknown(slope) and not study.is_unknown(p - slope * name.poly):
-                        tail = _given(mean, "gaussian_below", *law, study.term(slope), study.term(p - slope * name.poly))
+                        tail = _given(
+                            mean, "gaussian_below", *law, study.term(slope), study.term(p - slope * name.poly)
+                        )
                         yield mean.restated(tail, t)
 
 

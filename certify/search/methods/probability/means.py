@@ -207,7 +207,9 @@ class Mean(Operator):
                 proof, fact = conditioning.restricted(self, known, equation, whole.value, proof, fact)
         if not fact or not proof:
             return None
-        return self.by(_SIGNS[relation], (self.function(fact.formula.args[0]), whole.value), proof, self.generalized(fact))
+        return self.by(
+            _SIGNS[relation], (self.function(fact.formula.args[0]), whole.value), proof, self.generalized(fact)
+        )
 
     def lift_somehow(self, constant: Term, weights: Weights, relation: str, inside: Known) -> Fact | None:
         if relation != "gt" and all(part.proof for _, part in weights):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from ....kernel.logic import rules
 from ....kernel.logic.rules import Fact
 from ....kernel.sorts import VEC
 from ....kernel.terms import Term, subterms

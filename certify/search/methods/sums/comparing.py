@@ -20,7 +20,7 @@ from .elimination import Elimination, Plan
 from .estimates import standard_estimates
 from .operators import Operator, Part
 from .shapes import arguments, gap, is_comparison
-from .steps import Known, concluded, using
+from .steps import Known, concluded, glance, using
 from .study import Study
 
 MOST_PLANS = 5
@@ -29,13 +29,7 @@ Weighting = Mapping[Part, Poly]
 
 
 def compare(operator: Operator, goal: Term) -> Fact | None:
-    study = Study(operator, goal)
-    with using(operator.reasoner, [term.plain for term in _subjects(study)]):
-        return Comparison(study).prove()
-
-
-def _subjects(study: Study) -> list[Term]:
-    return [*(study.expansion.terms[a] for a in study.named), *(part.value for part in study.parts), *study.vectors]
+    return Comparison(Study(operator, goal)).prove()
 
 
 class Comparison:
@@ -44,6 +38,8 @@ class Comparison:
         self.expansion, self.exact = study.expansion, study.relation == "eq"
         self.goal = study.poly(study.difference)
         self.known: Known = self.operator.known
+        self.is_linear = all(map(self._is_plain, study.own))
+        self.relations: dict[Part, Fact | None] = {}
         self.tried: set[object] = set()
 
     def prove(self) -> Fact | None:
@@ -54,9 +50,13 @@ class Comparison:
         self.operator.add_rows(study)
         bent = [part for a, part in study.own.items() if not self._is_plain(a)]
         free = [part for part in study.parts if part in bent or part not in tangent]
-        with using(self.reasoner, [part.value.plain for part in study.parts]):
+        subjects = [study.expansion.terms[a] for a in study.named] + study.vectors
+        subjects += [part.value for part in study.parts if self.operator.part(part.value)]
+        with using(self.reasoner, [term.plain for term in subjects]):
             plans = Elimination(study, self.exact).plans(tangent, free) if tangent else []
             settled = [plan for plan in plans if not plan.doubt[0]]
+            if bent:  # what is left of such a goal is often as hard as the goal
+                settled = [plan for plan in settled if self._simplifies(plan)]
             if fact := self._first(settled):
                 return fact
             if not bent and tangent and (fact := self._first(self._guided(plans, tangent))):
@@ -72,6 +72,10 @@ class Comparison:
     def _is_plain(self, a: Atom) -> bool:
         """Whether the goal is linear in this part, with a coefficient that holds no other."""
         return is_linear_in(self.goal, a) and derivative(self.goal, a).variables.isdisjoint(self.study.own)
+
+    def _simplifies(self, plan: Plan) -> bool:
+        """Whether the plan does more than to undo the tangent, and drop what is never negative."""
+        return len(plan.weights) > 1 or bool(plan.facts)
 
     def _tangent(self) -> dict[Part, Poly]:
         """The slope of the goal in each of its parts."""
@@ -116,6 +120,8 @@ class Comparison:
     def _attempts(self, plan: Plan) -> Iterator[tuple[Weighting, Poly, Plan]]:
         """Lower bounds to try for the weighted integrands, each once."""
         study, bounds = self.study, []
+        if not plan.weights:
+            return
         if not plan.doubt[0]:
             bounds.append(total(key * c for key, c in plan.rest.items() if not study.is_unknown(key)))
         if plan.doubt[1]:
@@ -123,7 +129,7 @@ class Comparison:
             bounds.append(self.expansion.quotient(-outer, mass))
             if mass != ONE:  # the terms at the ends of a range are not to be shared out over it
                 plain = total(m.poly * c for m, c in outer.items() if not self.expansion.sources(m.poly))
-                bounds += [self.expansion.quotient(-plain, mass), ZERO]
+                bounds += [self.expansion.quotient(-plain, mass), ZERO] if self.is_linear else []
         for bound in bounds:
             key = frozenset(plan.weights.items()), bound
             if key not in self.tried:
@@ -166,7 +172,9 @@ class Comparison:
             rest = p - total(slopes[study.named[a]] * a.poly for a in names)
             for factor in self._factors(outer, rest, weights, slopes):
                 if fact.formula.op == "eq" or self.expansion.sign(factor) >= 0:
-                    more = {part: weights.get(part, ZERO) - factor * slopes.get(part, ZERO) for part in weights | slopes}
+                    more = {
+                        part: weights.get(part, ZERO) - factor * slopes.get(part, ZERO) for part in weights | slopes
+                    }
                     more = {part: c for part, c in more.items() if c.terms}
                     yield from self._suggested(more, facts[position + 1 :], depth - 1, used + factor * p)
                     yield more
@@ -215,8 +223,24 @@ class Comparison:
     def _remainder(self, remainder: Poly, relation: str) -> Fact | None:
         if remainder.number is not None and (remainder.number < 0 or relation == "eq"):
             return None
+        goal = make(relation, self.study.term(remainder), shapes.ZERO)
+        if fact := glance(self.reasoner, goal, self.known):
+            return fact
+        mentioned = [part for part in self.study.parts if self.study.poly(part.value).lone in remainder.variables]
+        relations = [fact for part in mentioned if (fact := self._relation(part))]
         with self.reasoner.limited(4 * ATTEMPT):
-            return self.reasoner.prove(make(relation, self.study.term(remainder), shapes.ZERO), self.known)
+            return self.reasoner.prove(goal, (*self.known, *relations))
+
+    def _relation(self, part: Part) -> Fact | None:
+        """The value of a part in terms of others, if its integrand is a combination of theirs."""
+        if part not in self.relations:
+            self.relations[part] = None
+            done = [other for other, fact in self.relations.items() if fact]
+            others = [other for other in self.study.parts if other is not part and other not in done]
+            for plan in Elimination(self.study, True).plans({part: ONE}, others)[:1]:
+                if plan.rest.keys() <= {ONE}:
+                    self.relations[part] = self._lift(plan.weights, -plan.rest.get(ONE, ZERO), "eq", plan)
+        return self.relations[part]
 
     def _lift(self, weights: Weighting, constant: Poly, relation: str, plan: Plan) -> Fact | None:
         study, inside = self.study, (*self.operator.inside, *self.known[len(self.operator.known) :])
@@ -235,16 +259,12 @@ class Comparison:
 
     def _bounds(self) -> Iterator[Fact | None]:
         """What elimination says of each of the goal's parts by itself."""
-        study, seen = self.study, set[Poly]()
-        for part in study.own.values():
-            others = [other for other in study.parts if other is not part]
-            for side, exact in ((ONE, True), (-ONE, False), (ONE, False)):
-                plans = [plan for plan in Elimination(study, exact).plans({part: side}, others) if not plan.doubt[0]]
-                for plan in plans[:2]:
-                    rest = {key: c for key, c in plan.rest.items() if not study.is_unknown(key)}
-                    values = total(c * study.poly(other.value) for other, c in plan.weights.items())
-                    if rest.keys() <= {ONE} and values.primitive not in seen and (-values).primitive not in seen:
-                        seen.update([values.primitive] if exact else [])
-                        yield self._lift(plan.weights, -rest.get(ONE, ZERO), "eq" if exact else "ge", plan)
-                if exact and plans:
-                    break
+        for part in self.study.own.values():
+            if fact := self._relation(part):
+                yield fact
+                continue
+            others = [other for other in self.study.parts if other is not part]
+            for side in (ONE, -ONE):
+                for plan in Elimination(self.study, False).plans({part: side}, others)[:2]:
+                    if not plan.doubt[0] and all(key == ONE or self.study.is_unknown(key) for key in plan.rest):
+                        yield self._lift(plan.weights, -plan.rest.get(ONE, ZERO), "ge", plan)

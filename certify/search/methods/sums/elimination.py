@@ -141,7 +141,9 @@ class Elimination:
         if x.sort != INTEGER or self.steps > MOST_STEPS:
             return
         present = frozenset[Atom]().union(*(k.variables for k in line.pieces if k != key))
-        present = present.union(*(row.poly.variables for row in self.rows), *(p.variables for p in study.parts.values()))
+        present = present.union(
+            *(row.poly.variables for row in self.rows), *(p.variables for p in study.parts.values())
+        )
         for a, t in self.expansion.sources(key).items():
             for step in (-1, 1) if study.varies(a) else ():
                 neighbour = study.poly(substitute(t, {x: make("add", x, number(step))})).lone

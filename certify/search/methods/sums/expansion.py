@@ -7,11 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ....algebra.building import minus, plus, times
+from ....algebra.building import minus, plus, product, times
 from ....algebra.convert import term_of
 from ....algebra.polys import cancelled
 from ....kernel.logic.functions import spine
 from ....kernel.scalar.context import EMPTY, Comparison
+from ....kernel.scalar.factoring import factor
 from ....kernel.scalar.normal import Substitution, power
 from ....kernel.scalar.polynomials import ONE, UNIT, ZERO, Atom, Poly, Rational, from_powers, raised, total
 from ....kernel.scalar.translation import atom_of, value
@@ -21,6 +22,10 @@ from ..lemmas import call
 from .shapes import arguments, gap, is_comparison
 
 Combination = list[tuple[Term, Term]]  # coefficients with vectors
+
+
+def _divides_by_sum(p: Poly) -> bool:
+    return len(p.terms) > 1 and any(a.op == "base" and e < 0 for m in p.terms for a, e in m.powers)
 
 
 class Expansion:
@@ -40,6 +45,9 @@ class Expansion:
 
     def term(self, p: Poly) -> Term:
         t = term_of(p)
+        if _divides_by_sum(p):  # one fraction reads better, and is quicker to show defined
+            content, powers = factor(p)
+            t = product(content, ((term_of(f), e) for f, e in powers))
         return substitute(t, {v: self.terms[atom_of(v)] for v in t.free if atom_of(v) in self.terms})
 
     def sources(self, p: Poly) -> dict[Atom, Term]:
@@ -88,9 +96,7 @@ class Expansion:
 
     def simplified(self, p: Poly) -> Poly:
         """p in lowest terms, if it divides by a sum."""
-        if len(p.terms) > 1 and any(a.op == "base" and e < 0 for m in p.terms for a, e in m.powers):
-            return cancelled(self.ctx, p)
-        return p
+        return cancelled(self.ctx, p) if _divides_by_sum(p) else p
 
     def sign(self, p: Poly) -> int:
         """The sign that p is known to have, or else the one that it has if its unknowns are positive; or 0."""

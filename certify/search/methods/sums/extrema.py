@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ....kernel.terms import INTEGER, Term
+from ....kernel.terms import Term
 
 
 def limits_of(t: Term) -> tuple[Term, Term] | None:

@@ -4,11 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ....algebra.building import times
-from ....algebra.polys import is_linear_in
 from ....kernel.logic import rules
 from ....kernel.logic.rules import Fact
-from ....kernel.scalar.calculus import derivative
 from ....kernel.scalar.polynomials import total
 from ....kernel.terms import Term, make
 from ...logic.context import parts

@@ -31,6 +31,8 @@ def prove(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
     if sums and any(_is_mean_of_sum(t) and is_new(reasoner, goal, t) for t in find(lambda t: t.op == "apply", goal)):
         return None  # the method for means takes the sums out first
     fresh = [t for t in sums if is_new(reasoner, goal, t) and families(t)]
+    if any(map(_holds_partial_sum, fresh)):
+        return by_induction(reasoner, goal, known) or _with_sums(reasoner, goal, known, fresh, sums)
     if fresh and (fact := _with_sums(reasoner, goal, known, fresh, sums)):
         return fact
     if fresh or find(lambda t: t.op == "product", goal):
@@ -44,13 +46,21 @@ def _is_mean_of_sum(t: Term) -> bool:
     return bool(arguments(t, "mean")) and any(part.op == "sum" and part.loose for part in subterms(t))
 
 
+def _holds_partial_sum(t: Term) -> bool:
+    """Whether each term is a function, not a linear one, of the sum of some terms up to it."""
+    bent = (part for part in subterms(t.args[0]) if part.op in ("div", "sqrt", "log", "pow") and part.loose)
+    return any(inner.op == "sum" and inner.args[2].loose for part in bent for inner in subterms(part))
+
+
 def _by_recursion(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
     if reasoner.depth <= 2 and families(goal) and families(goal) & recursive(known):
         return by_induction(reasoner, goal, known)
     return None
 
 
-def _with_sums(reasoner: Reasoner, goal: Term, known: Known, fresh: Sequence[Term], sums: Sequence[Term]) -> Fact | None:
+def _with_sums(
+    reasoner: Reasoner, goal: Term, known: Known, fresh: Sequence[Term], sums: Sequence[Term]
+) -> Fact | None:
     for equation in _first(ranges.splits(reasoner, sums, known), ranges.reversals(reasoner, sums, known)):
         return rewriting(reasoner, goal, known, [equation])
     for model in _shortest(fresh)[:2]:

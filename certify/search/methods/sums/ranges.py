@@ -7,10 +7,12 @@ from itertools import permutations
 
 from ....algebra.building import plus
 from ....algebra.convert import tidy
+from ....algebra.polys import collect
 from ....kernel.logic.rules import Fact
 from ....kernel.sorts import VEC
 from ....kernel.terms import INTEGER, SCALARS, Term, bind, body_at, make, number
 from ..reasoner import Reasoner
+from .expansion import Expansion
 from .shapes import body_of, difference, families, find, function, replaced
 from .steps import Known, concluded, glance
 from .summation import moved
@@ -65,6 +67,10 @@ def swaps(reasoner: Reasoner, sums: Sequence[Term], known: Known) -> Iterator[Fa
             continue
         j = reasoner.fresh(inner[0].name, INTEGER, known, outer, i)
         first, last = inner[0].args[1:]
+        expansion = Expansion()
+        (name,) = expansion.poly(inner[0]).variables
+        if not collect(expansion.poly(body), name).keys() <= {((name, 1),)}:
+            continue
         term = replaced(body, inner[0], body_at(inner[0], j))  # any factor goes inside
         f, lag = function(i, function(j, term)), difference(i, last)
         if i not in first.free | last.free:

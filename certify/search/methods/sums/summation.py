@@ -126,7 +126,9 @@ class Summation(Operator):
         values, premise = (function(self.variable, integrand), self.low, self.high), self.generalized(pointwise)
         if relation == "gt":
             ordered = glance(self.reasoner, make("le", self.low, self.high), self.known)
-            summed = ordered and by_lemma(self.reasoner, "sum_strict", values, [rules.both(ordered, premise)], self.known)
+            summed = ordered and by_lemma(
+                self.reasoner, "sum_strict", values, [rules.both(ordered, premise)], self.known
+            )
         else:
             summed = by_lemma(self.reasoner, _SIGNS[relation], values, [premise], self.known)
         # The scalar checker itself splits a sum into monomials and takes their constant factors out.
