@@ -24,6 +24,7 @@ def _monomial_derivative(m: Monomial, v: Atom) -> Poly:
     )
 
 
+@remembered(1 << 10)
 def _atom_derivative(a: Atom, v: Atom) -> Poly:
     if a is v:
         return ONE

@@ -123,7 +123,7 @@ def _monomial(powers: tuple[tuple[Atom, Rational], ...]) -> Monomial:
 class Poly:
     """The sum of `coefficient * monomial` over `terms`, divided by `den`. Immutable, and in lowest terms."""
 
-    __slots__ = ("_hash", "_variables", "den", "terms")
+    __slots__ = ("_hash", "_height", "_variables", "den", "terms")
 
     def __init__(self, terms: dict[Monomial, int], den: int = 1, ordered: bool = False) -> None:
         """`ordered` promises that the terms are in the order of their keys, and that none is 0."""
@@ -133,6 +133,7 @@ class Poly:
             terms, den = {m: c // common for m, c in terms.items()}, den // common
         self.terms, self.den = terms, den
         self._hash: int | None = None
+        self._height: int | None = None
         self._variables: frozenset[Atom] | None = None
 
     def __reduce__(self) -> tuple[type[Poly], tuple[Any, ...]]:
@@ -163,7 +164,9 @@ class Poly:
     @property
     def height(self) -> int:
         """The bits of the longest coefficient, or of the denominator."""
-        return max(map(int.bit_length, (self.den, *self.terms.values())))
+        if self._height is None:
+            self._height = max(map(int.bit_length, (self.den, *self.terms.values())))
+        return self._height
 
     @property
     def number(self) -> Rational | None:
