@@ -15,6 +15,7 @@ from certify.kernel.scalar import Step, check_proof, check_witness, evident_proo
 from certify.kernel.scalar.context import EMPTY, Comparison
 from certify.kernel.scalar.enclosures import coefficients, evaluate, precision
 from certify.kernel.scalar.polynomials import atom as new_atom
+from certify.kernel.scalar.rules import algebra
 from certify.kernel.scalar.rules.boxes import enclose, holds_on
 from certify.kernel.terms import REAL, arrow, make, variable
 from tests.scalar.notation import atom, poly, sequent
@@ -117,6 +118,22 @@ def test_wrong_factors_are_noticed(monkeypatch):
     monkeypatch.setattr(factoring, "fmpq_mpoly_ctx", Faulty)
     with pytest.raises(Disagreement, match="multiply back"):
         factoring.factor(p)
+
+
+def test_wrong_prime_factors_are_noticed(monkeypatch):
+    monkeypatch.setattr(factoring, "fmpz", lambda n: flint.fmpz(n + 1))
+    with pytest.raises(Disagreement, match="multiply back"):
+        factoring.prime_powers(12)
+
+
+def test_wrong_square_free_factors_are_noticed(monkeypatch):
+    class Faulty(flint.fmpq_poly):
+        def factor_squarefree(self):
+            return 1, [(flint.fmpq_poly([0, 1]), 2)]
+
+    monkeypatch.setattr(algebra, "fmpq_poly", Faulty)
+    with pytest.raises(Disagreement, match="multiply back"):
+        algebra.sturm(sequent("x^2 - 1 >= 0"))
 
 
 def test_two_terms_whose_digests_share_a_half_are_not_confused(monkeypatch):

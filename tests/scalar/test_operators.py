@@ -8,7 +8,7 @@ import pytest
 from flint import arb, fmpq
 
 from benchmarks.soaking import oracle
-from benchmarks.soaking.claims import numeral
+from benchmarks.soaking.claims import numeral, stated
 from certify.kernel import operators
 from certify.kernel.derivatives import derivative
 from certify.kernel.errors import Rejected
@@ -17,11 +17,13 @@ from certify.kernel.printing import show
 from certify.kernel.scalar import calculus, check_proof, check_witness, defined, evident_proof, intervals, normal
 from certify.kernel.scalar.context import EMPTY
 from certify.kernel.scalar.domains import conditions
-from certify.kernel.scalar.enclosures import precision
-from certify.kernel.scalar.evaluation import Undefined, evaluated
+from certify.kernel.scalar.enclosures import evaluate, precision
+from certify.kernel.scalar.evaluation import unguarded
 from certify.kernel.scalar.polynomials import atom
+from certify.kernel.scalar.rules.analysis import Bound, monotone
 from certify.kernel.scalar.sequents import meeting, needs
 from certify.kernel.scalar.translation import atom_of, value
+from certify.kernel.scalar.witness import value_at
 from certify.kernel.sorts import BOOL, END, INTEGER, REAL, VEC, arrow
 from certify.kernel.terms import (
     INFINITY,
@@ -36,7 +38,9 @@ from certify.kernel.terms import (
     term_of,
     variable,
 )
+from certify.search import Budget, decide
 from tests.scalar.comparing import close, contains
+from tests.scalar.notation import fact, poly, sequent
 
 X, Y, N = variable("x"), variable("y"), variable("n", INTEGER)
 VALUES = [Fraction(q) for q in ("-3", "-3/2", "-1", "-1/2", "0", "1/3", "1/2", "1", "2", "5/2", "4")]
@@ -69,15 +73,14 @@ def test_the_domain_is_just_where_the_function_has_a_value(op):
 @every_function
 def test_the_value_is_enclosed_and_is_an_integer_if_its_sort_says_so(op):
     for point in points(op):
-        expected, args = truth(general(op), point), [fmpq(q.numerator, q.denominator) for q in point.values()]
+        expected, term = truth(general(op), point), make(op, *map(numeral, point.values()))
+        found = value_at(term, {})
+        assert (found is None) == (expected is None), point
+        if expected is None:
+            continue
         with precision(128):
-            if expected is None:
-                with pytest.raises(Undefined):
-                    evaluated(op, *args)
-                continue
-            found = arb(evaluated(op, *args))
-            assert found.rad() < 1e-30 and contains(intervals.of_ball(found), expected), point
-        if make(op, *map(numeral, point.values())).sort == INTEGER:
+            assert arb(found).rad() < 1e-30 and contains(intervals.of_ball(arb(found)), expected), point
+        if term.sort == INTEGER:
             assert oracle.integer(expected) is not None, point
 
 
@@ -142,7 +145,7 @@ def test_no_field_has_a_default_and_a_missing_row_is_an_error():
         lambda: normal.apply(EMPTY, "zeta", x),
         lambda: intervals.image("zeta", intervals.POSITIVE),
         lambda: intervals.image("gamma", intervals.POSITIVE),
-        lambda: evaluated("zeta", fmpq(2)),
+        lambda: unguarded("zeta", fmpq(2)),
     ):
         with pytest.raises(Rejected):
             use()
@@ -157,6 +160,33 @@ def test_a_wave_undoes_its_inverse(outer, inner):
         p = value(EMPTY, term)
         assert "sin" not in repr(p)
         assert all(close(oracle.polynomial(p, {"x": q}), oracle.value(term, {"x": q})) for q in VALUES[5:7])
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        ("0 <= x <= 1; x <= asin(x) <= pi*x/2", "proved"),
+        ("-1 <= x <= 1; acos(x) >= sqrt(2*(1 - x))", "proved"),
+        ("0 <= x < 1; x <= atanh(x) <= x/(1 - x^2)", "proved"),
+        ("x >= 0; 1 - normal_cdf(x) <= exp(-x^2/2)/2", "proved"),
+        ("0 <= x <= 1; asin(x) <= 1.57*x", "refuted"),
+        ("x >= 0; asin(x) >= 0", "refuted"),
+        ("0 <= x <= 1; atanh(x) >= 0", "refuted"),
+    ],
+)
+def test_a_row_is_enough_to_decide_claims(claim, verdict):
+    assert decide(stated(claim), Budget(1)).verdict == verdict
+
+
+def test_a_function_is_smooth_only_strictly_inside_its_domain():
+    *_, above, below, _ = monotone(
+        sequent("x >= 0; asin(x) >= 0"), atom_of(X), Bound(poly("0"), False, False), (), False
+    )
+    assert [above.goal, below.goal] == [fact("1 + x > 0"), fact("1 - x > 0")]
+    with precision(64), pytest.raises(Rejected, match="out of range"):
+        evaluate(poly("asin(x)"), {atom_of(X): arb(1)})
+    with pytest.raises(Rejected, match="needs integers"):
+        meeting(EMPTY, needs(poly("sum(1/i, i, 1, x)")), {})
 
 
 def test_the_chain_rule_passes_through_sums_and_unknown_functions():

@@ -12,22 +12,8 @@ from typing import Any, TypeVar
 
 from ..errors import require
 from ..scalar import Step, check_proof, defined
-from ..terms import (
-    BOOL,
-    INTEGER,
-    SCALARS,
-    TRUE,
-    Claim,
-    Sort,
-    Term,
-    bind,
-    body_at,
-    fits,
-    make,
-    number,
-    substitute,
-    variable,
-)
+from ..sorts import BOOL, INTEGER, SCALARS, Sort, fits
+from ..terms import TRUE, Claim, Term, bind, body_at, make, number, substitute, variable
 from ..terms import rewrite as replaced
 from .functions import at_spaces, filled, reduced
 from .rewriting import Rewriter

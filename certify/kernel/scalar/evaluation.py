@@ -9,17 +9,13 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from ..errors import Rejected, require
+from ..errors import Rejected
 from ..formulas import Formula
 from ..operators import row_of
 from .enclosures import cross_checked
 
 MAX_EXACT = 1 << 15  # bits of a rational; a longer one becomes a ball
 Number = Any  # an fmpq, or an arb that holds the value
-
-
-class Undefined(Exception):
-    """The term is shown to be undefined."""
 
 
 def _power(x: Number, y: Number) -> Number:
@@ -70,36 +66,3 @@ def unguarded(op: str, *args: Number) -> Number:
     if isinstance(how, Formula):
         return how.read(args, _numeral, unguarded)
     return _rational(op, *args) if how == "rational" else cross_checked(op, arb(args[0]))
-
-
-def sign(x: Number) -> int:
-    """The sign of a number. A comparison of balls is true only if it is certain, so all three may fail."""
-    require(x > 0 or x < 0 or x == 0, "a comparison is too close to decide")
-    return 0 if x == 0 else 1 if x > 0 else -1
-
-
-def _is_whole(x: Number) -> bool:
-    if isinstance(x, fmpq):
-        return bool(x.q == 1)
-    require(x.is_exact() or not x.contains_integer(), "a number is too close to an integer to decide")
-    return bool(x.is_integer())
-
-
-def _meets(x: Number, relation: str) -> bool:
-    if relation == "whole":
-        return _is_whole(x)
-    return sign(x) in {">": (1,), ">=": (0, 1), "!=": (-1, 1)}[relation]
-
-
-def evaluated(op: str, *args: Number) -> Number:
-    """The value of a function. Raises Undefined outside its domain, and Rejected if the balls leave that in doubt."""
-    domain = row_of(op).domain
-    if domain == "power":
-        x, y = args
-        natural = isinstance(y, fmpq) and y.q == 1 and y >= 0
-        inside = natural or sign(x) > 0 or (sign(y) >= 0 if x == 0 else _is_whole(y))
-    else:
-        inside = all(_meets(formula.read(args, _numeral, unguarded), relation) for formula, relation in domain)
-    if not inside:
-        raise Undefined
-    return unguarded(op, *args)

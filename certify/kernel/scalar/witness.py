@@ -14,7 +14,7 @@ from ..terms import BOOL, INTEGER, RELATIONS, SCALARS, Claim, Term, body_at, fit
 from .context import EMPTY
 from .domains import own_conditions, unused
 from .enclosures import evaluate, precision
-from .evaluation import MAX_EXACT, Number, Undefined, sign, unguarded
+from .evaluation import MAX_EXACT, Number, unguarded
 from .factoring import is_zero
 from .polynomials import Poly
 from .translation import value
@@ -24,6 +24,17 @@ MAX_TERMS = 100_000  # of one sum or product
 _HUGE = arb(2) ** MAX_EXACT
 _CONSTANTS: dict[str, Any] = {"e": arb.const_e, "pi": arb.pi, "true": lambda: True, "false": lambda: False}
 _REPEATED = {"sum": (operator.add, 0), "product": (operator.mul, 1)}  # the operation, and the value over no terms
+
+
+class _Undefined(Exception):
+    """The term is shown to be undefined."""
+
+
+def _sign(x: Number) -> int | None:
+    """The sign of a number, or None. A comparison of balls is true only if it is certain, so all three may fail."""
+    if x > 0 or x < 0:
+        return 1 if x > 0 else -1
+    return 0 if x == 0 else None
 
 
 def _short(x: Number) -> Number:
@@ -71,18 +82,20 @@ class _Evaluation:
 
     def _require_domain(self, t: Term) -> None:
         if not all(self.value(condition) for condition in own_conditions(t)):
-            raise Undefined
+            raise _Undefined
 
     def _normal_form(self, t: Term) -> Poly:
         return value(EMPTY, substitute(t, self.point))
 
     def _order(self, left: Term, right: Term) -> int:
         """The sign of left - right. Balls cannot show a tie, but the normal form may."""
-        gap = self.value(left) - self.value(right)
-        if gap > 0 or gap < 0 or gap == 0:
-            return sign(gap)
-        difference = self._normal_form(left) - self._normal_form(right)
-        return 0 if is_zero(difference) else sign(evaluate(difference, {}))
+        sign = _sign(self.value(left) - self.value(right))
+        if sign is None:
+            difference = self._normal_form(left) - self._normal_form(right)
+            sign = 0 if is_zero(difference) else _sign(evaluate(difference, {}))
+        if sign is None:
+            raise Rejected("a comparison is too close to decide")
+        return sign
 
     def _repeated(self, t: Term) -> Number:
         low, high = (self.value(limit) for limit in t.args[1:])
@@ -114,7 +127,7 @@ def value_at(t: Term, point: Mapping[Term, Term]) -> Any:
         try:
             with precision(bits):
                 return _Evaluation(point, iter(range(MAX_WORK // bits, 0, -1))).value(t)
-        except Undefined:
+        except _Undefined:
             return None
         except (Disagreement, OutOfWork):
             raise
