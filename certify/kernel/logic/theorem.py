@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
-from ..errors import Rejected, require, tentatively
+from ..errors import OutOfWork, Rejected, require, tentatively
 from ..models import Model, Unfolding, check_model
 from ..scalar import check_witness, defined, evident_proof
 from ..terms import FALSE, SCALARS, TRUE, Claim, Term, conjuncts, fits, make, substitute
@@ -189,7 +190,7 @@ def worst(verdicts: Sequence[str]) -> str:
 
 def _at_a_glance(claim: Claim) -> Fact | None:
     """A proof that takes no step."""
-    with tentatively():
+    with suppress(OutOfWork), tentatively():
         return leaf([assume(formula) for formula in claim.assumptions], claim.goal, evident_proof(claim))
     return None
 

@@ -156,6 +156,11 @@ class Reasoner:
         self.left_open.append(goal)
         return None
 
+    def by(self, name: str, goal: Term, known: Sequence[Fact]) -> Fact | None:
+        """The goal by one method alone, which is named as its package is."""
+        chosen = (method for method in self.methods if name in method.__module__.split("."))
+        return next((method(self, goal, known) for method in chosen), None)
+
     def scalar(self, goal: Term, facts: Sequence[Fact], seconds: float | None = None) -> Fact | None:
         """The goal from the facts by the scalar prover alone, to which every other term is an unknown.
 
