@@ -149,7 +149,7 @@ class Points:
             found = np.float64(math.pi), EPSILON
         else:
             value, error = self._sum(a) if a.op == "sum" else self._function(a)
-            if a.op in ("log", "sin", "atan", "lgamma"):  # a relative error needs a value that is not 0
+            if a.op in ("log", "sin", "asin", "atan", "lgamma"):  # a relative error needs a value that is not 0
                 value, error = np.where(value == 0, 1e-200, value), error + 1e-200
             if a.op in ("pow", "erfc", "binomial"):  # a large error in the argument is not just a large error here
                 value = np.where(error > 1e-3 * np.abs(value), np.nan, value)
@@ -169,12 +169,16 @@ class Points:
                 return np.log(x), dx / np.abs(x)
             case "sin" | "cos" | "atan":
                 return getattr(np, {"atan": "arctan"}.get(a.op, a.op))(x), dx / (1 + x * x) if a.op == "atan" else dx
+            case "asin":
+                return np.arcsin(x), dx / np.sqrt(np.maximum(1 - x * x, dx))
             case "lgamma":
                 y = _lgamma(x, a.data)
                 return y, (np.abs(y) + (a.data < 2)) * (1e-13 * (a.data > 0) + 4 * dx / x)
             case "floor":
                 y = np.floor(x + 4 * dx)
                 return y, np.where((dx > 1e-12) & (np.abs(x - np.rint(x)) < 8 * dx), 1.0, 0.0) + (dx > 1e-3) * dx
+        if a.op not in ("max", "pow", "binomial"):
+            raise NotImplementedError(f"the function `{a.op}` needs its floating-point values here")
         y, dy = others[0]
         if a.op == "max":
             return np.maximum(x, y), dx + dy

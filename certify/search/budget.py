@@ -1,14 +1,15 @@
-"""The meter and the caches of the running search for a scalar proof."""
+"""The meter, the settings and the caches of the running search for a scalar proof."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
 from ..numeric.budget import SECOND, Budget, Exhausted, Meter
 
-__all__ = ["METER", "WORK_PER_SECOND", "Budget", "Exhausted", "begin", "once_a_search"]
+__all__ = ["METER", "SETTINGS", "WORK_PER_SECOND", "Budget", "Exhausted", "begin", "once_a_search"]
 
 WORK_PER_SECOND = 20_000  # a unit of this search's work is about one monomial of a goal that a strategy looks at
 METER = Meter(Budget(float("inf")), unit=SECOND // WORK_PER_SECOND)
@@ -18,8 +19,17 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-def begin(budget: Budget) -> None:
+@dataclass
+class Settings:
+    opaque_sums: bool = False  # whether a sum of an unknown sequence is just an unknown, as its caller reasons on it
+
+
+SETTINGS = Settings()
+
+
+def begin(budget: Budget, opaque_sums: bool = False) -> None:
     METER.start(budget)
+    SETTINGS.opaque_sums = opaque_sums
     _MEMO.clear()
 
 

@@ -15,7 +15,7 @@ from ..kernel.scalar.rules import RULES
 from ..kernel.scalar.rules.algebra import Product
 from ..kernel.scalar.sequents import Sequent
 from ..numeric.sampling import many_samples, samples
-from .budget import METER, once_a_search
+from .budget import METER, SETTINGS, once_a_search
 
 REBUILDING = ("keep", "cases", "substitute", "simplify", "monotone", "concave")  # these make a context anew
 DETOUR = 4  # the fuel for a goal that is no simpler than its parent, or for a second choice
@@ -158,7 +158,7 @@ def seems_negative(ctx: Context, p: Poly) -> bool:
 
 def _has_abstract_sum(s: Sequent) -> bool:
     """Samples cannot judge such a goal: they take its sums as unrelated."""
-    return any(a.op == "sum" and is_unknown(a) for a in atoms(s.goal.poly))
+    return not SETTINGS.opaque_sums and any(a.op == "sum" and is_unknown(a) for a in atoms(s.goal.poly))
 
 
 def seems_false(s: Sequent) -> bool:

@@ -131,8 +131,7 @@ def _alternate(attempt: _Attempt, efforts: list[int]) -> Outcome | None:
     return None
 
 
-def _search(claim: Claim, budget: Budget, efforts: list[int], explain: bool = True) -> Outcome:
-    begin(budget)
+def _search(claim: Claim, efforts: list[int], explain: bool = True) -> Outcome:
     attempt, reason = _Attempt(claim), "no strategy applies to what is left"
     with _quietly():
         try:
@@ -154,12 +153,17 @@ def _efforts(budget: Budget) -> list[int]:
 
 
 def decide(claim: Claim, budget: Budget) -> Outcome:
-    return _search(claim, budget, _efforts(budget))
+    begin(budget)
+    return _search(claim, _efforts(budget))
 
 
-def prove(claim: Claim, budget: Budget, explain: bool = True) -> Outcome:
-    """Search for a proof only. Without `explain`, an unknown does not name its open goal."""
-    return _search(claim, budget, [], explain)
+def prove(claim: Claim, budget: Budget, explain: bool = True, opaque_sums: bool = False) -> Outcome:
+    """Search for a proof only. Without `explain`, an unknown does not name its open goal.
+
+    With `opaque_sums`, a sum of an unknown sequence is taken as an unknown number, which fails much sooner.
+    """
+    begin(budget, opaque_sums)
+    return _search(claim, [], explain)
 
 
 def refute(claim: Claim, budget: Budget) -> Outcome:

@@ -19,6 +19,7 @@ from ...algebra.polys import (
     is_abstract,
     is_linear_in,
     is_smooth,
+    is_unknown,
     outer_atoms,
     unknowns,
 )
@@ -33,6 +34,7 @@ from ...kernel.scalar.rules.theorems import THEOREMS
 from ...kernel.scalar.sequents import Sequent
 from ...numeric.sampling import samples
 from ..antidifference import antiderivative, antidifference, spliced
+from ..budget import SETTINGS
 from ..forms import Form
 from ..isolating import bounds
 from ..majorants import simpler_terms
@@ -59,7 +61,7 @@ class Series(NamedTuple):
 
 
 def sums_in(p: Poly) -> list[Atom]:
-    return [a for a in atoms(p) if a.op == "sum"]
+    return [a for a in atoms(p) if a.op == "sum" and not (SETTINGS.opaque_sums and is_unknown(a))]
 
 
 def _cut(node: Plan, a: Atom, middle: Poly, shift: Poly = ZERO) -> Plan:
@@ -214,7 +216,7 @@ def _partials(s: Sequent, series: Series, side: int) -> Iterator[tuple[Poly, tup
 def _termwise(s: Sequent) -> Iterator[Plan]:
     """Sums over one range, compared term by term."""
     g = s.goal.poly
-    ours = [a for a in outer_atoms(g) if a.op == "sum"]
+    ours = [a for a in outer_atoms(g) if a.op == "sum" and not (SETTINGS.opaque_sums and is_unknown(a))]
     ours = [a for a in ours if a.args[1:] == ours[0].args[1:] and is_linear_in(g, a)]
     if len(ours) > 1 or (ours and is_abstract(ours[0].args[0])):
         _, _, i, low, high, inner = Series.of(s, ours[0])
