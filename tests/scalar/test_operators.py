@@ -274,3 +274,20 @@ def test_ends_are_compared_and_take_part_in_no_arithmetic():
     for goal in (make("lt", a, INFINITY), make("lt", INFINITY, INFINITY), make("eq", X, INFINITY)):
         with pytest.raises(Rejected):
             check_proof(Claim((), goal), evident_proof(Claim((), goal)))
+
+
+def test_unknowns_are_either_equal_or_not():
+    u, v = variable("u", VEC), variable("v", VEC)
+    claim = Claim((make("eq", u, v), make("ne", u, v)), make("false"))
+    check_proof(claim, evident_proof(claim))
+    claim = Claim((make("not", make("eq", u, v)),), make("ne", u, v))
+    check_proof(claim, evident_proof(claim))
+
+
+def test_what_has_no_shape_no_enclosure_or_no_limit_is_refused():
+    with precision(64), pytest.raises(Rejected, match="no numerical value"):
+        evaluate(poly("x^y"), {atom_of(X): arb(2), atom_of(Y): arb(2)})
+    with pytest.raises(Rejected, match="may not be continuous"):
+        calculus.limit(EMPTY, atom("opaque", (poly("x"),), ("f", "real")).poly, atom_of(X))
+    with pytest.raises(Rejected, match="not known exactly"):
+        check_witness(stated("sum(1, i, floor(exp(10^5)), 0) > 0"), {})
