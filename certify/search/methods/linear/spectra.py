@@ -1,0 +1,216 @@
+"""Orders, eigenvalues and norms of matrices, at the vectors that occur and under traces."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, product
+
+from ....kernel.logic.rules import Fact
+from ....kernel.scalar.polynomials import ONE, Atom, Poly
+from ....kernel.sorts import MAT, VEC
+from ....kernel.terms import Term, bind, make
+from ..lemmas import call
+from .bounds import Problem
+from .dimensions import SizedSteps, size_bound
+from .forms import coefficient
+from .norms import distinct
+from .steps import Pending, required
+from .symbols import (
+    MINUS_ONE,
+    ZERO,
+    added,
+    difference,
+    multiplied,
+    name_of,
+    occurrences,
+    parsed,
+    quadratic_form,
+    scaled,
+    squared,
+    suffixes,
+    through,
+    transposes,
+    word,
+)
+
+MAX_VECTORS = 12
+
+
+def semidefinite(steps: SizedSteps, matrix: Term) -> Fact:
+    """`forall u: inner(u, matrix*u) >= 0`."""
+    u = steps.fresh("u", VEC, matrix)
+    body = make("ge", quadratic_form(matrix, u), ZERO)
+    d = steps.dimension(matrix)
+    if d is None or not steps.shown(size_bound("rows", matrix, d)):
+        return required(steps.shown(bind("forall", u, body)))
+    within = required(steps.shown(bind("forall", u, make("implies", size_bound("dim", u, d), body))))
+    return steps.lemma("form_within", matrix, d, given=[within])
+
+
+class Spectra:
+    """`polys` are the goal and then the given facts, and `formulas` are the same as they were written."""
+
+    def __init__(
+        self, problem: Problem, polys: Sequence[Poly], facts: Sequence[Fact], formulas: Sequence[Term]
+    ) -> None:
+        self.problem, self.space, self.steps = problem, problem.space, problem.steps
+        self.goal, self.formulas = polys[0], formulas
+        self.products = list(dict.fromkeys(unknown for p in polys for unknown in problem.products(p)))
+        self.orders = [parsed(fact.formula)[1] for fact in facts if name_of(fact.formula) == "loewner"]
+        eigenvalues = occurrences(["lambda_min", "lambda_max"], formulas)
+        self.eigenvalues = list(eigenvalues)
+        self.normed = [parsed(term)[1][0] for term in occurrences(["operator_norm", "frobenius"], formulas)]
+        self.inverted = [parsed(term)[1][0] for term in occurrences(["inverse"], formulas)]
+
+    def laws(self) -> Iterator[Pending]:
+        if not (self.orders or self.eigenvalues or self.normed or self.inverted):
+            yield from self._traces()
+            return
+        words = {unknown for unknown in self.products if self._letters(unknown)}
+        for u in self._vectors() if words else ():
+            for law in self._at(u):
+                low, high = law.formula.args
+                if not words.isdisjoint(self.problem.products(self.space.poly(high) - self.space.poly(low))):
+                    yield law
+        yield from self._traces()
+
+    def _letters(self, unknown: Atom) -> tuple[Term, ...]:
+        name, args = parsed(self.space.meanings[unknown])
+        return word(args[1])[0] if name == "inner" else ()
+
+    # ---- At vectors
+
+    def _vectors(self) -> list[Term]:
+        """Those that a matrix is applied to, as written and in normal form, and a few that complete squares."""
+        space = self.space
+        written = [parsed(t)[1][1] for t in occurrences(["*"], self.formulas) if t.sort == VEC]
+        normed = [parsed(t)[1][0] for t in occurrences(["norm"], self.formulas) if MAT not in {v.sort for v in t.free}]
+        ends = []
+        for unknown in self.products:
+            if letters := self._letters(unknown):
+                u, v = parsed(space.meanings[unknown])[1]
+                ends += [*reversed(suffixes(v)), *suffixes(through(transposes(letters), u))[1:]]
+        ends = distinct(space, ends)
+        solutions = [u for u in ends if word(u)[0] and name_of(word(u)[0][0]) == "inverse"]
+        short = [u for u in ends if not word(u)[0] or u in solutions]
+        extra = [difference(u, v) for u, v in combinations(solutions, 2) if word(u)[1] is word(v)[1]]
+        extra += [call("*", matrix, u) for u in solutions for matrix, _ in self._spectral_bounds()]
+        matrices = distinct(space, [*self.inverted, *(side for order in self.orders for side in order)])
+        extra += [u for matrix in matrices for u in self._completing(matrix, short[:5])]
+        return distinct(space, [*written, *short, *normed, *extra, *ends])[:MAX_VECTORS]
+
+    def _completing(self, matrix: Term, vectors: Sequence[Term]) -> Iterator[Term]:
+        """Vectors u + ... whose quadratic form has the goal's coefficients for all the products with u."""
+        space, goal = self.space, self.problem.expanded(self.goal)[0]
+
+        def share(u: Term, v: Term) -> Poly:
+            entry = space.poly(call("inner", u, call("*", matrix, v)))
+            lead = max(space.products_in(entry), key=lambda unknown: len(self._letters(unknown)), default=None)
+            slope = coefficient(entry, lead) if lead else ONE
+            return space.quotient(coefficient(goal, lead), slope) if lead and slope.number else ONE * 0
+
+        for u in vectors if len(vectors) > 1 and any(word(atom)[0] for atom in space.form(matrix)) else ():
+            if (pivot := share(u, u)).terms and not space.products_in(pivot):
+                parts = [(share(u, v), v) for v in vectors if v is not u]
+                parts = [(space.quotient(c, pivot * 2), v) for c, v in parts if c.terms and not space.products_in(c)]
+                if parts:
+                    yield added([u, *(scaled(space.term(c), v) for c, v in parts)], u)
+                    return
+
+    def _at(self, u: Term) -> Iterator[Pending]:
+        steps = self.steps
+        for low, high in self.orders:
+            yield from steps.pending("order_at", low, high, u)
+        for term in self.eigenvalues:
+            name, (matrix, d) = parsed(term)
+            if steps.within(u, d):
+                yield steps.pending("rayleigh", matrix, u, d)[0 if name == "lambda_min" else 1]
+        for matrix in distinct(self.space, self.normed):
+            yield from steps.pending("form_below_norm", matrix, u)
+            yield from steps.pending("image_below", matrix, u)
+            yield from steps.pending("transposed_image_below", matrix, u)
+        for matrix, (lows, highs) in self._spectral_bounds():
+            if (d := steps.dimension(matrix)) and steps.within(u, d) and self._meets_twice(matrix):
+                for low, high in product(lows, highs):
+                    yield from steps.pending("between_bounds", matrix, low, high, d, u)
+
+    def _meets_twice(self, matrix: Term) -> bool:
+        (atom,) = self.space.form(matrix)
+        return any(len(self._letters(unknown)) >= 2 * len(word(atom)[0]) for unknown in self.products)
+
+    def _spectral_bounds(self) -> list[tuple[Term, tuple[list[Term], list[Term]]]]:
+        """Matrices, each with numbers that are known to lie below its spectrum and numbers that lie above."""
+        space, found = self.space, dict[Term, tuple[list[Term], list[Term]]]()
+        for low, high in self.orders:
+            form = space.form(gap := difference(high, low))
+            probe = self.steps.probe(gap)[0]
+            words = [u for u in form if u is not probe]
+            if len(words) == 1 and word(words[0])[1] is probe and (slope := form[words[0]].number):
+                level = space.term(space.quotient(-form.get(probe, ONE * 0), form[words[0]]))
+                found.setdefault(multiplied(word(words[0])[0]), ([], []))[0 if slope > 0 else 1].append(level)
+        for term in self.eigenvalues:
+            name, (matrix, _) = parsed(term)
+            if len(space.form(matrix)) == 1:
+                found.setdefault(matrix, ([], []))[0 if name == "lambda_min" else 1].append(term)
+        for matrix, (lows, highs) in found.items():
+            if not lows and name_of(matrix) == "*":  # perhaps a Gram matrix
+                lows.append(ZERO)
+            if not highs and matrix in self.normed:
+                highs.append(call("operator_norm", matrix))
+        return list(found.items())
+
+    def constants(self) -> Iterator[Pending]:
+        """What relates the bounds of a spectrum to each other."""
+        for matrix, (lows, highs) in self._spectral_bounds():
+            if (d := self.steps.dimension(matrix)) and self._meets_twice(matrix):
+                for low, high in product(lows, highs):
+                    yield from self.steps.pending("bounds_ordered", matrix, low, high, d)
+        for term in occurrences(["frobenius"], self.formulas):
+            if self.products and any(self._letters(unknown) for unknown in self.products):
+                yield from self.steps.pending("operator_below_frobenius", *parsed(term)[1])
+
+    # ---- Under traces
+
+    def _traces(self) -> Iterator[Pending]:
+        space, steps = self.space, self.steps
+        traces = [unknown for unknown in self.problem.products(self.goal) if space.kind(unknown) == "trace"]
+        if not traces:
+            return
+        gaps = [difference(high, low) for low, high in self.orders]
+        for term in self.eigenvalues:
+            name, (matrix, d) = parsed(term)
+            level = call("*", term, call("eye", d))
+            gaps.append(difference(matrix, level) if name == "lambda_min" else difference(level, matrix))
+        grams = [
+            call("*", *pair) for m in self.normed for pair in ((m, call("transpose", m)), (call("transpose", m), m))
+        ]
+        sides = [side for order in self.orders for side in order]
+        weights = distinct(space, [*gaps[: len(self.orders)], *sides, *grams])[:6]
+        laws = [self._with_form("trace_nonnegative", gap) for gap in (*gaps, *self._goal_matrix(traces))]
+        laws += [self._with_form("trace_of_product", gap, weight) for gap in gaps for weight in weights]
+        for term in occurrences(["operator_norm"], self.formulas):
+            (matrix,) = parsed(term)[1]
+            gram = call("*", call("transpose", matrix), matrix)
+            opposite = call("*", MINUS_ONE, matrix)
+            for weight in weights:
+                for form, level in ((matrix, term), (opposite, term), (call("*", MINUS_ONE, gram), squared(term))):
+                    laws += steps.pending("trace_against", form, weight, make("neg", level))
+        for law in laws:
+            if not set(traces).isdisjoint(space.poly(difference(*law.formula.args)).variables):
+                yield law
+
+    def _with_form(self, name: str, matrix: Term, *others: Term) -> Pending:
+        """A lemma whose first hypothesis is that the matrix's quadratic form is not negative."""
+        steps = self.steps
+        formula = steps.pending(name, matrix, *others)[0].formula
+        return Pending(formula, lambda: steps.lemma(name, matrix, *others, given=[semidefinite(steps, matrix)]))
+
+    def _goal_matrix(self, traces: Sequence[Atom]) -> list[Term]:
+        """A matrix whose trace is the part of the goal with traces and the dimension."""
+        space, goal = self.space, self.problem.expanded(self.goal)[0]
+        parts = [(coefficient(goal, unknown), parsed(space.meanings[unknown])[1][0]) for unknown in traces]
+        for d in self.steps.dimensions:
+            if unknown := space.poly(d).lone:
+                parts.append((coefficient(goal, unknown), call("eye", d)))
+        terms = [scaled(space.term(c), matrix) for c, matrix in parts if c.terms and not space.products_in(c)]
+        return [added(terms, terms[0])] if terms else []

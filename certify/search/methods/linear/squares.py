@@ -1,0 +1,257 @@
+"""Goals that are linear in inner products: subtract multiples of facts until a sum of squares is left.
+
+Each multiplier is chosen so that one coefficient cancels. The search runs in floating point, at a few values of the
+parameters. A path that works at all of them is repeated exactly, and an LDL decomposition gives the squares.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import combinations_with_replacement
+from typing import NamedTuple
+
+import numpy as np
+
+from ....algebra.polys import weight as size_of
+from ....kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, from_powers, total
+from ....kernel.terms import Term
+from ....numeric.floats import Array, Points
+from .bounds import Bound, Problem, Weights, seems_defined, seems_nonnegative, weighted_sum
+from .symbols import added, inner_product, multiplied, parsed, scaled, suffixes, through, transposes, word
+
+SAMPLES = 12
+BEAMS = (1, 60, 14, 10, 6, 4)  # the paths that are continued after this many facts
+MAX_BOUNDS = 60
+MAX_GENERATORS = 12
+TOLERANCE = 1e-9
+WORK = 25e-6  # seconds charged for trying one multiplier
+
+Row = dict[
+    Poly, Poly
+]  # the coefficient of each feature: an inner product, a function's value, or a monomial in the rest
+Path = tuple[tuple[int, int], ...]  # the bounds that are subtracted, each with the feature that it cancels
+
+
+class Position(NamedTuple):
+    """This share of a feature's coefficient stands at (i, j) and at (j, i) of the quadratic form's matrix."""
+
+    feature: Poly
+    i: int
+    j: int
+    share: Fraction
+
+
+class SumOfSquares:
+    def __init__(self, problem: Problem, goal: Poly, bounds: Sequence[Bound]) -> None:
+        self.problem, self.space, self.goal = problem, problem.space, goal
+        target = problem.expanded(goal)[0]
+        self.parameters = {a for m in target.terms if self._lead(m.powers) for a, _ in m.powers}
+        self.target = self._row(target)
+        rows = {each: self._row(problem.expanded(each.poly)[0]) for each in bounds if each.relation != "ne"}
+        self.generators, self.positions = self._layout([self.target, *rows.values()])
+        self.placed = {position.feature for position in self.positions}
+        self.bounds = self._useful(rows)
+        self.rows = [rows[each] for each in self.bounds]
+        self.features = list(dict.fromkeys(feature for row in (self.target, *self.rows) for feature in row))
+        self.positions = [position for position in self.positions if position.feature in self.features]
+
+    def _lead(self, powers: Sequence[tuple[Atom, int | Fraction]]) -> Atom | None:
+        """The inner product or the value in which a monomial is linear, if it has just one."""
+        found = [(a, e) for a, e in powers if self.space.is_product(a) or self.space.is_value(a)]
+        return found[0][0] if len(found) == 1 and found[0][1] == 1 else None
+
+    def _row(self, p: Poly) -> Row:
+        parts: dict[Poly, list[Poly]] = {}
+        for m, c in p.items():
+            lead = self._lead(m.powers)
+            outside = [(a, e) for a, e in m.powers if a is not lead]
+            if lead is None:
+                outside = [(a, e) for a, e in outside if a in self.parameters and not self._lead([(a, 1)])]
+            feature = from_powers(pair for pair in m.powers if pair not in outside)
+            parts.setdefault(feature, []).append(from_powers(outside) * c)
+        row = {feature: self.space.lowest_terms(total(found)) for feature, found in parts.items()}
+        return {feature: c for feature, c in row.items() if c.terms}
+
+    def _layout(self, rows: Sequence[Row]) -> tuple[list[Term], list[Position]]:
+        """The vectors and matrices whose squares occur, and the places of the inner products among them."""
+        space = self.space
+        features = dict.fromkeys(f for row in rows for f in row if f.lone and space.is_product(f.lone))
+        squares: dict[Poly, Term] = {}
+        for feature in features:
+            for half in self._halves(space.meanings[next(iter(feature.variables))]):
+                if space.poly(inner_product(half, half)) == feature:
+                    squares.setdefault(feature, half)
+        generators = list(squares.values())[:MAX_GENERATORS]
+        places: dict[Poly, list[tuple[int, int, int]]] = {}
+        for (i, u), (j, v) in combinations_with_replacement(enumerate(generators), 2):
+            if u.sort == v.sort:
+                entry = space.poly(inner_product(u, v))
+                sign = 1 if entry in features else -1
+                if entry * sign in features and (i == j or entry * sign not in squares):
+                    places.setdefault(entry * sign, []).append((i, j, sign))
+        return generators, [
+            Position(feature, i, j, Fraction(sign, len(found) * (1 if i == j else 2)))
+            for feature, found in places.items()
+            for i, j, sign in found
+        ]
+
+    def _halves(self, product: Term) -> list[Term]:
+        """What the inner product or the trace may be the square of."""
+        name, args = parsed(product)
+        u = args[1] if name == "inner" else next(iter(self.space.form(args[0])))
+        letters, base = word(u)
+        half, odd = divmod(len(letters), 2)
+        if odd or (name == "inner" and args[0] is not base):
+            return []
+        if name == "inner":
+            return [suffixes(u)[half], through(transposes(letters[:half]), base)]
+        return [multiplied((letters * 2)[start : start + half]) for start in range(2 * half)]
+
+    def _must_cancel(self, feature: Poly) -> bool:
+        return feature not in self.placed and feature.lone is not None and self._lead([(feature.lone, 1)]) is not None
+
+    def _useful(self, rows: dict[Bound, Row]) -> list[Bound]:
+        """The bounds that are linked to the goal, and that bring in nothing that cannot be cancelled again."""
+        kept = [each for each, row in rows.items() if row]
+        while True:
+            counts: dict[Poly, int] = dict.fromkeys(self.target, 2)
+            for each in kept:
+                for feature in rows[each]:
+                    counts[feature] = counts.get(feature, 0) + 1
+            possible = [each for each in kept if all(counts[f] > 1 or not self._must_cancel(f) for f in rows[each])]
+            if len(possible) == len(kept):
+                break
+            kept = possible
+        linked: dict[Bound, None] = {}
+        reached = set(self.target)
+        for _ in range(3):
+            linked |= dict.fromkeys(each for each in kept if not reached.isdisjoint(rows[each]))
+            reached.update(*(rows[each] for each in linked))
+        return [each for each in linked if any(feature.variables for feature in rows[each])][:MAX_BOUNDS]
+
+    # ---- The search, in floating point
+
+    def solutions(self) -> Iterator[tuple[Weights, Poly]]:
+        """Weighted bounds, among them squares, and a scalar rest that seems not to be negative."""
+        points = self.problem.points()
+        for path in self._paths(points):
+            if solution := self._exact(path, points):
+                yield solution
+
+    def _tables(self, points: Points) -> tuple[Array, Array]:
+        """The coefficients by row, feature and sample, and the values of the features that are not in the form."""
+        index = {feature: k for k, feature in enumerate(self.features)}
+        table = np.zeros((len(self.rows) + 1, len(index), points.size))
+        present = np.zeros(table.shape[:2], bool)
+        for r, row in enumerate((self.target, *self.rows)):
+            for feature, c in row.items():
+                value, error = points.of(c)
+                table[r, index[feature]] = np.where(np.abs(value) > 8 * error, value, 0 * value)
+                present[r, index[feature]] = True
+        values = np.array([points.of(ZERO if feature in self.placed else feature)[0] for feature in index])
+        # Samples far from 1, or at which a coefficient vanishes, lose digits or hide a ratio.
+        sizes = np.abs(np.log10(np.abs(table[present]) + 1e-30))
+        oddness = np.nan_to_num(sizes.max(axis=0, initial=0) + 0 * values.sum(axis=0), nan=np.inf)
+        vanishing = (table[present] == 0).sum(axis=0)
+        chosen = np.argsort(vanishing * 100 + np.maximum(np.where(vanishing, 0, oddness), 3), kind="stable")[:SAMPLES]
+        return np.nan_to_num(table[:, :, chosen]), np.nan_to_num(values[:, chosen])
+
+    def _paths(self, points: Points) -> Iterator[Path]:
+        if not self.features:
+            yield ()
+            return
+        table, values = self._tables(points)
+        goal, facts = table[0], table[1:]
+        free = np.array([each.relation == "eq" for each in self.bounds], bool)
+        must = np.array([self._must_cancel(feature) for feature in self.features])
+        paths: list[Path] = [()]
+        states, seen = goal[None], {b""}
+        for beam in (*BEAMS, 0):
+            deficits, open_values = self._deficits(states, values, must)
+            yield from (paths[n] for n in np.flatnonzero(deficits == 0))
+            next_paths, next_states = [], []
+            for n in np.argsort(deficits, kind="stable")[:beam]:
+                state = states[n]
+                wanted = (state != 0).any(axis=1) & (must if open_values[n] else True)
+                usable = (facts != 0).any(axis=2) & wanted
+                usable[[b for b, _ in paths[n]]] = False
+                bs, ks = np.nonzero(usable)
+                ratios = np.where(state[ks] == 0, 0, state[ks] / facts[bs, ks])
+                valid = np.isfinite(ratios).all(axis=1) & (free[bs] | (ratios >= 0).all(axis=1))
+                self.space.steps.reasoner.spend(WORK * (4 + valid.sum()))
+                for b, k, ratio in zip(bs[valid].tolist(), ks[valid].tolist(), ratios[valid], strict=True):
+                    child = state - ratio * facts[b]
+                    child[np.abs(child) <= TOLERANCE * np.abs(state)] = 0
+                    if (key := child[:, :2].astype(np.float32).tobytes()) not in seen:
+                        seen.add(key)
+                        next_paths.append((*paths[n], (b, k)))
+                        next_states.append(child)
+            if not next_paths or self.space.steps.reasoner.exhausted:
+                return
+            paths, states = next_paths, np.array(next_states)
+
+    def _deficits(self, states: Array, values: Array, must: Array) -> tuple[Array, Array]:
+        """How far each state is from being nonnegative, and whether it has values that must still cancel."""
+        terms = states * values
+        negative = (terms.sum(axis=1) < -TOLERANCE * np.abs(terms).sum(axis=1)).any(axis=1)
+        uncancelled = ((states != 0).any(axis=2) & must).sum(axis=1) * negative
+        deficits = negative * 0.5 + uncancelled * 0.25
+        if size := len(self.generators):
+            matrices = np.zeros((len(states), states.shape[2], size, size))
+            for feature, i, j, share in self.positions:
+                matrices[:, :, i, j] = matrices[:, :, j, i] = states[:, self.features.index(feature)] * float(share)
+            spectra = np.linalg.eigvalsh(np.nan_to_num(matrices[:, :4]))  # most states fail at once
+            below = -np.minimum(spectra, 0).sum(axis=2) / (np.abs(spectra).sum(axis=2) + 1e-300)
+            deficits += np.where(below > TOLERANCE, below, 0).mean(axis=1)
+            if (hopeful := deficits == 0).any():
+                spectra = np.linalg.eigvalsh(np.nan_to_num(matrices[hopeful]))
+                deficits[hopeful] = (spectra[:, :, 0] < -TOLERANCE * spectra[:, :, -1]).any(axis=1) * 0.01
+        return deficits, uncancelled > 0
+
+    # ---- The exact repetition
+
+    def _exact(self, path: Path, points: Points) -> tuple[Weights, Poly] | None:
+        space, row, weights = self.space, self.target, []
+        for b, k in path:
+            each, feature = self.bounds[b], self.features[k]
+            weight = space.quotient(row.get(feature, ZERO), self.rows[b][feature])
+            if each.failed or not seems_defined(points, weight):
+                return None
+            if each.relation != "eq" and not seems_nonnegative(points, weight):
+                return None
+            weights.append((weight, each))
+            changed = {f: space.lowest_terms(row.get(f, ZERO) - weight * c) for f, c in self.rows[b].items()}
+            row = row | changed
+        rest = total(feature * c for feature, c in row.items() if feature not in self.placed)
+        squares = self._squares(row, points) if seems_nonnegative(points, rest) else None
+        if squares is None:
+            return None
+        weights += squares
+        return [*weights, *self.problem.expanded(self.goal - weighted_sum(weights))[1]], rest
+
+    def _squares(self, row: Row, points: Points) -> Weights | None:
+        """The quadratic form as a sum of weighted squares. A pivot that may vanish must divide its row."""
+        space, matrix = self.space, [dict[int, Poly]() for _ in self.generators]
+        for feature, i, j, share in self.positions:
+            if row.get(feature, ZERO).terms:
+                matrix[i][j] = matrix[j][i] = row[feature] * share
+        squares = []
+        while any(matrix):
+            for i in sorted((i for i, line in enumerate(matrix) if i in line), key=lambda i: size_of(matrix[i][i])):
+                pivot = matrix[i][i]
+                ratios = {j: ONE if j == i else space.quotient(c, pivot) for j, c in matrix[i].items()}
+                if all(seems_defined(points, ratio) for ratio in ratios.values()):
+                    break
+            else:
+                return None
+            if not seems_nonnegative(points, pivot):
+                return None
+            parts = [scaled(space.term(ratio), self.generators[j]) for j, ratio in ratios.items()]
+            squares.append((pivot, self.problem.inner_square(added(parts, parts[0]))))
+            for j, a in ratios.items():
+                line = matrix[j] | {
+                    k: space.lowest_terms(matrix[j].get(k, ZERO) - pivot * a * b) for k, b in ratios.items()
+                }
+                matrix[j] = {k: c for k, c in line.items() if c.terms}
+        return squares
