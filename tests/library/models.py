@@ -10,9 +10,11 @@ import math
 import operator
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, partial, reduce
 
 import numpy as np
+
+from certify.kernel.terms import SCALARS
 
 DIVERGENT = 1e9  # the heavy-tailed law is cut off; an integral beyond this stands for an infinite one
 TOLERANCE = 1e-7
@@ -150,6 +152,8 @@ def equal(a, b):
 
 
 OPERATIONS = {
+    "erfc": math.erfc,
+    "factorial": math.factorial,
     "add": operator.add,
     "sub": operator.sub,
     "mul": operator.mul,
@@ -175,26 +179,38 @@ OPERATIONS = {
 }
 
 
-def interpret(term, domain):
+def interpret(term, domain, symbols=SYMBOLS):
     """A function from the values of the bound variables (innermost first) to the value of a closed term.
 
-    A quantifier runs over `domain(its term)`.
+    A quantifier or an extremum runs over `domain(its term)`.
     """
-    op, parts = term.op, [interpret(arg, domain) for arg in term.args]
+    op, parts = term.op, [interpret(arg, domain, symbols) for arg in term.args]
     if op == "num":
         number = int(term.data.p) if term.data.q == 1 else float(term.data)
         return lambda env: number
     if op == "bound":
         return operator.itemgetter(term.data[0])
     if op == "symbol":
-        meaning = SYMBOLS[term.name]
+        meaning = symbols[term.name]
         value = curried(meaning, len(inspect.signature(meaning).parameters))
         return lambda env: value
     a, b, c = [*parts, None, None, None][:3]
+
+    def terms(env):
+        return [a((i, *env)) for i in range(b(env), c(env) + 1)]
+
+    def attained(env):
+        return [a((x, *env)) for x in domain(term) if b((x, *env))]
+
     special = {
+        "product": lambda env: math.prod(terms(env)),
+        "greatest": lambda env: max(attained(env), default=0),
+        "least": lambda env: min(attained(env), default=0),
+        "greatest_exists": lambda env: bool(attained(env)),
+        "least_exists": lambda env: bool(attained(env)),
         "fun": lambda env: lambda x: a((x, *env)),
         "apply": lambda env: a(env)(b(env)),
-        "sum": lambda env: sum(a((i, *env)) for i in range(b(env), c(env) + 1)),
+        "sum": lambda env: sum(terms(env)) if term.sort in SCALARS else reduce(symbols["+"], terms(env), ()),
         "forall": lambda env: all(a((x, *env)) for x in domain(term)),
         "exists": lambda env: any(a((x, *env)) for x in domain(term)),
         "and": lambda env: a(env) and b(env),

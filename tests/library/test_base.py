@@ -1,4 +1,4 @@
-"""Every trusted lemma, as parsed from the shipped files, is evaluated on concrete models; so are spoiled copies."""
+"""Every lemma of base.proof, as parsed from the shipped file, is evaluated on concrete models; so are spoiled copies."""
 
 import random
 
@@ -6,12 +6,13 @@ import pytest
 
 from certify.bundled import LIBRARY
 from certify.kernel.terms import FALSE, INTEGER, TRUE, make
-from certify.language.modules import bundled_library, library_modules, read_text
+from certify.language.modules import read_file, read_text
 
 from .instances import instance, name, values
 from .models import SYMBOLS, Undefined, interpret
 
-LEMMAS = {lemma.name: lemma.formula for module in library_modules() for lemma in module.lemmas if lemma.source}
+BASE = read_file(LIBRARY / "base.proof")
+LEMMAS = {lemma.name: lemma.formula for lemma in BASE.lemmas}
 TRIALS = 250
 PATIENCE = 1500  # trials in which a spoiled lemma must fail
 
@@ -64,7 +65,7 @@ def spoiled(formula, claimed=True, ranged=False):
 
 
 def test_every_symbol_has_a_model():
-    assert {symbol.name for symbol in bundled_library().symbols} == set(SYMBOLS)
+    assert set(BASE.exports.symbols) == set(SYMBOLS)
 
 
 @pytest.mark.parametrize("lemma", LEMMAS)

@@ -38,12 +38,13 @@ def _accepted(claim: Claim, proof: Step) -> bool:
 
 
 class Leaves:
-    def __init__(self, cache: Cache | None = None, thorough: bool = False, trimming: bool = True) -> None:
-        self.cache, self.thorough = cache, thorough
+    def __init__(self, cache: Cache | None = None, thorough: bool = False, for_methods: bool = False) -> None:
+        """The methods work on sums of unknown terms themselves, and make too many calls to trim each."""
+        self.cache, self.thorough, self.for_methods = cache, thorough, for_methods
         self.proved: dict[Term, list[Fact]] = {}
         self.failed: dict[Claim, float] = {}  # with the budget that was not enough
         self.methods: dict[Fact, str] = {}
-        self.trims = TRIMS if trimming else 0
+        self.trims = 0 if for_methods else TRIMS
         self.essential: set[Term] = set()  # simple bounds that some proof could not do without
         self.begin(0, False)
 
@@ -78,7 +79,7 @@ class Leaves:
 
     def _call(self, claim: Claim, seconds: float) -> Outcome:
         charge(OVERHEAD)
-        return prove(claim, Budget(seconds, seconds + SLACK), explain=False)
+        return prove(claim, Budget(seconds, seconds + SLACK), explain=False, opaque_sums=self.for_methods)
 
     def find(self, goal: Term, formulas: Sequence[Term], seconds: float, costly: Collection[Term] = ()) -> Found | None:
         """A proof of the goal from some of the formulas, and from as few of the `costly` ones as it can do with."""

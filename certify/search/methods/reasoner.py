@@ -54,7 +54,7 @@ class Reasoner:
 
     def __init__(self, seconds: float, methods: Sequence[Method]) -> None:
         self.methods, self.seconds = methods, seconds
-        self.leaves = Leaves(trimming=False)
+        self.leaves = Leaves(for_methods=True)
         self.leaves.begin(seconds, granting=True, slack=SLACK)
         self.depth = 0
         self.left_open: list[Term] = []  # the goals that no method proved, innermost first
@@ -99,6 +99,15 @@ class Reasoner:
         elif not self.exhausted:
             self._failed.add((goal.plain, known))
         return fact
+
+    def again(self, goal: Term, known: Sequence[Fact]) -> Fact | None:
+        """As `prove`, for a goal that may be the very one under way, now that more is known."""
+        waiting = self._active & {goal.plain}
+        self._active -= waiting
+        try:
+            return self.prove(goal, known)
+        finally:
+            self._active |= waiting
 
     def recall(self, goal: Term, known: Sequence[Fact]) -> Fact | None:
         """The goal, if it is known or has been proved from what is known. This does not search."""
