@@ -1,0 +1,95 @@
+"""Simpler functions that seem to lie on one side of the body of an integral or a series."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+
+from ....algebra.polys import at, atoms, collect, outer_atoms
+from ....kernel.errors import Rejected
+from ....kernel.scalar import normal
+from ....kernel.scalar.context import PI, Context
+from ....kernel.scalar.factoring import factor
+from ....kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, from_powers, product, raised, total
+from ...majorants import simpler_terms
+from .binders import Opened, is_finite
+
+MOST = 16  # simpler functions for one body
+
+
+def _stand_ins(ctx: Context, a: Atom, v: Atom) -> Iterator[Poly]:
+    """The textbook bounds on a function, from either side."""
+    u = a.args[0]
+    match a.op:
+        case "cos":
+            yield from (ONE, -ONE, normal.exp(ctx, u * u * -normal.HALF), ONE - u * u * normal.HALF)
+        case "sin":
+            yield from (ONE, -ONE, u, u * 2 * raised(PI, -1), u - u * u * u * Fraction(1, 6))
+        case "log":
+            yield from (u - 1, ONE - normal.power(ctx, u, -1), normal.power(ctx, u, normal.HALF))
+        case "atan":
+            yield from (PI * normal.HALF, u)
+        case "erfc":
+            yield from (normal.exp(ctx, -u * u), ONE)
+        case "floor":
+            yield from (u, u - 1)
+        case "max":
+            yield from (*a.args, a.args[0] + a.args[1])
+        case "abs":
+            yield from (u, -u, ONE)
+        case "lgamma" if not a.data:
+            yield from (u * normal.log(ctx, u) - u + 1 - normal.log(ctx, u), (u - 1) * normal.log(ctx, u))
+        case "base":
+            yield from (c * from_powers(part) for part, c in collect(u, v).items())
+
+
+def _variants(ctx: Context, f: Poly, v: Atom, ends: list[Poly]) -> Iterator[Poly]:
+    moving = [a for a in reversed(atoms(f)) if v in a.variables and a.args]
+    for a in moving:
+        for value in _stand_ins(ctx, a, v):
+            with suppress(Rejected):
+                yield at(ctx, f, a, value)
+        if a.op == "base" and len(parts := collect(a.args[0], v)) == 2:  # a sum is at most twice its greater term
+            halves = [at(ctx, f, a, c * from_powers(part) * 2) for part, c in parts.items()]
+            yield from (*halves, total(halves))
+    content, powers = factor(f)
+    for position, (q, e) in enumerate(powers):
+        if v in q.variables:
+            rest = product(normal.power(ctx, p, k) for j, (p, k) in enumerate(powers) if j != position) * content
+            stand_ins = [at(ctx, q, v, end) for end in ends]
+            if len(q.terms) > 1:
+                stand_ins += [c * from_powers(part) for part, c in collect(q, v).items()]
+            elif (a := q.lone) and a.op == "exp":
+                u = a.args[0] * e
+                yield from (rest, rest * (u + 1), rest * normal.power(ctx, ONE - u, -1))
+                yield from (rest * normal.exp(ctx, at(ctx, u * raised(v.poly, -1), v, end) * v.poly) for end in ends)
+            yield from (rest * normal.power(ctx, value, e) for value in stand_ins if value.terms)
+    for a in outer_atoms(f):
+        if a.op == "exp" and v in a.variables:  # Mills's trick: the factor v/low makes a Gaussian integrable
+            yield from (f * v.poly * normal.power(ctx, end, -1) for end in ends if end.terms)
+            break
+    if len(f.terms) > 1:
+        yield from (f - c * from_powers(part) for part, c in collect(f, v).items())
+
+
+def simpler(here: Opened, side: int) -> Iterator[Poly]:
+    """Functions above the body if `side` is 1, or else below it: first by one change, then by two."""
+    scope, v = here.scope, here.v
+    ends = [scope.poly(end) for end in here.t.args[1:] if is_finite(end)]
+    found = [here.f]
+    for position in range(4):
+        if position >= len(found):
+            break
+        candidates: list[Poly] = []
+        with suppress(Rejected):
+            candidates.extend(simpler_terms(scope.ctx, found[position], v, (ends[0], ends[-1]), side) if ends else ())
+        with suppress(Rejected):
+            candidates.extend(_variants(scope.ctx, found[position], v, ends))
+        for g in dict.fromkeys(candidates):
+            scope.reasoner.spend(0.001)
+            if g not in found and len(found) <= MOST and g.terms and here.lies_beyond(g, side):
+                found.append(g)
+                yield g
+    if here.lies_beyond(ZERO, side):
+        yield ZERO

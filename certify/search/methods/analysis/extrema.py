@@ -1,0 +1,327 @@
+"""Suprema, infima, maxima and minima: bounded one way at every point, and the other way at one or along a family."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+from ....algebra.building import ONE, ZERO, minus, over, plus, term, times
+from ....algebra.polys import collect, is_smooth
+from ....algebra.solving import root
+from ....algebra.zeros import smooth_pieces, zeros
+from ....kernel.errors import Rejected
+from ....kernel.logic import analysis, rules
+from ....kernel.logic.functions import spine
+from ....kernel.logic.rules import Fact
+from ....kernel.scalar import defined
+from ....kernel.scalar.calculus import derivative
+from ....kernel.scalar.polynomials import Poly, from_powers
+from ....kernel.terms import (
+    FALSE,
+    INTEGER,
+    MINUS_INFINITY,
+    REAL,
+    SCALARS,
+    Term,
+    bind,
+    body_at,
+    conjuncts,
+    fits,
+    make,
+    substitute,
+    subterms,
+)
+from ...logic.context import parts
+from ...logic.shapes import is_scalar
+from ..lemmas import zero
+from .binders import Bound, Opened, between, corners, is_concrete, is_finite
+from .nearby import FAR, Place, eventually, limit_value
+from .scope import Scope, Stuck, attempt, first, last_part, need, opposite
+
+
+class Words(NamedTuple):
+    """What differs between the two directions: 1 for up and -1 for down, the operators, and the lemmas."""
+
+    side: int
+    within: str  # how a value of the body compares with the extremum
+    bound: str
+    attained: str
+    at_a_point: str
+    at_every_point: str
+
+
+UP = Words(1, "le", "sup", "greatest", "sup_upper", "sup_least")
+DOWN = Words(-1, "ge", "inf", "least", "inf_lower", "inf_greatest")
+
+
+class End(NamedTuple):
+    place: Place
+    closed: bool
+
+
+class Extremum(Opened):
+    def __init__(self, scope: Scope, t: Term) -> None:
+        super().__init__(scope, t)
+        self.words = UP if t.op in ("sup", "greatest") else DOWN
+        self.functions = self.function(), self.function(self.guard)
+
+    def value(self, w: Term) -> Term:
+        return body_at(self.t, w)
+
+    def admits(self, w: Term) -> Term:
+        return body_at(self.t, w, 1)
+
+    def ends(self) -> list[End]:
+        """The lower and the upper end of a range of numbers, as far as its comparisons can be solved."""
+        found = {1: End(Place(MINUS_INFINITY, 1), False), -1: End(FAR, False)}
+        comparisons = [part for part in conjuncts(self.guard) if part.op in ("lt", "le", "gt", "ge")]
+        for part in comparisons if self.x.sort in SCALARS else ():
+            small, large = part.args if part.op in ("lt", "le") else reversed(part.args)
+            if small.op == "abs":
+                gaps = [make("sub", large, small.args[0]), make("add", large, small.args[0])]
+            else:
+                gaps = [make("sub", large, small)] if is_finite(small) and is_finite(large) else []
+            for gap in gaps:
+                if (solved := root(self.outer.ctx, self.outer.poly(gap), self.v)) and (
+                    side := self.scope.sign(solved.slope)
+                ):
+                    end = small if large is self.x else large if small is self.x else self.scope.term(solved.value)
+                    found[side] = End(Place(end, side), part.op in ("le", "ge"))
+        return [found[1], found[-1]]
+
+    def interior(self) -> list[Term]:
+        low, high = (end.place.at for end in self.ends())
+        if is_finite(low) and is_finite(high):
+            return [over(plus(low, high), 2), ONE]
+        return [plus(low, 1), ONE] if is_finite(low) else [minus(high, 1)] if is_finite(high) else [ZERO, ONE, term(-1)]
+
+    def critical(self) -> list[Poly]:
+        """Zeros of the slope, kinks, and the points at which two terms balance."""
+        ctx, v, found = self.scope.ctx, self.v, list[Poly]()
+        with suppress(Rejected):
+            kinks = list(corners(self.f, v))
+            for piece in smooth_pieces(ctx, self.f, kinks[-1][0]) if kinks else [self.f]:
+                found += zeros(ctx, derivative(piece, v), v) if is_smooth(piece, v) else ()
+            found += [z for _, a, b in kinks for z in zeros(ctx, a - b, v)]
+        return [z for z in dict.fromkeys(found) if v not in z.variables]
+
+    def balanced(self) -> Iterator[Poly]:
+        terms = [c * from_powers(part) for part, c in collect(self.f, self.v).items() if part]
+        for position, a in enumerate(terms[:3]):
+            for b in terms[position + 1 : 3]:
+                yield from zeros(self.scope.ctx, a - b * (self.scope.sign(a * b) or 1), self.v)
+
+    def named(self) -> list[Term]:
+        """The terms of the goal and the facts that could stand for the variable, first those that the body is given at."""
+        formulas = [*self.outer.sources[:1], *(fact.formula for fact in reversed(self.outer.known))]
+        heads = {spine(t)[0] for t in subterms(self.body) if t.op == "apply"}
+        calls = [t for t in subterms(*formulas) if t.op == "apply" and not t.loose and spine(t)[0] in heads]
+        variables = [t for t in subterms(*formulas) if t.op == "var"]
+        found = dict.fromkeys([*(arg for call in calls for arg in spine(call)[1]), *variables])
+        return [t for t in found if fits(t.sort, self.x.sort)][:6]
+
+    def points(self) -> list[Term]:
+        """Where the body may be extreme, or extreme enough."""
+        if self.x.sort not in SCALARS:
+            return [*self.named(), *([zero(self.x.sort)] if self.x.sort.name in ("vec", "mat") else [])]
+        closed = [end.place.at for end in self.ends() if end.closed]
+        if not is_concrete(self.body):
+            found = [*self.named(), *closed, *self.interior()]
+        else:
+            solved = [*self.critical()[:6]]
+            with suppress(Rejected):
+                solved += self.balanced()
+            found = [*filter(None, (attempt(self.scope.term, z) for z in solved)), *closed, *self.interior()]
+        if self.x.sort == INTEGER:
+            found = [n for w in found for n in ([w] if w.sort == INTEGER else [make("floor", w), make("ceil", w)])]
+        return list(dict.fromkeys(found))
+
+    def may_admit(self, w: Term) -> bool:
+        formula = make("and", defined(w), make("and", self.admits(w), defined(self.value(w))))
+        return bool(attempt(self.outer.plausible, formula)) or not is_scalar(self.guard)
+
+    def doubt_the_ends(self) -> None:
+        """The place of the extreme often depends on the slope at an end, or on whether a parameter is 0."""
+        for end in self.ends() if self.x.sort == REAL and is_concrete(self.body) else ():
+            with suppress(Rejected):
+                slope = self.scope.term(derivative(self.f, self.v))
+                there = self.outer.poly(limit_value(self.outer, end.place.limit(self.x, slope)))
+                if self.outer.sign(there) is None:
+                    self.outer.doubt(make("gt", self.outer.term(there * self.words.side * end.place.side), ZERO))
+        for z in self.critical()[:1] if self.x.sort == REAL else ():
+            with suppress(Rejected):
+                self.outer.decided(self.admits(self.scope.term(z)))
+
+
+def attained_at(here: Extremum, w: Term) -> Fact:
+    """That the body is extreme at w: the maximum or minimum exists, and an equation for it."""
+    need(here.may_admit(w) and here.scope.plausible(make(here.words.within, here.body, here.value(w))))
+    return here.outer.lemma(f"{here.words.attained}_at", *here.functions, w)
+
+
+def as_bound(here: Extremum) -> Fact:
+    """An equation between the maximum and the supremum, or the minimum and the infimum."""
+    return parts(here.outer.lemma(f"{here.words.attained}_{here.words.bound}", *here.functions))[1]
+
+
+def extremum_value(scope: Scope, t: Term) -> Fact:
+    here = Extremum(scope, t)
+    need(is_concrete(t))
+    if (fact := attempt(first, partial(attained_at, here), here.points())) is None:
+        here.doubt_the_ends()
+        raise Stuck("the place of the extreme is not found")
+    if t.op == here.words.attained:
+        return last_part(fact)
+    here = Extremum(scope.using(fact), t)
+    return scope.follows(make("eq", t, last_part(fact).formula.args[1]), last_part(fact), as_bound(here))
+
+
+def _by_compactness(here: Extremum, w: Term | None) -> Fact:
+    """The body is continuous, and near each open end it stays within its value at w or, with no w, within some bound."""
+    scope, x, words = here.outer, here.x, here.words
+    middle = w or here.interior()[0]
+    need(here.may_admit(middle))
+
+    def level(end: End) -> Term:
+        limit = None if w or end.closed else attempt(limit_value, scope, end.place.limit(x, here.body))
+        return here.value(w) if w else plus(limit or ZERO, words.side)
+
+    ends = here.ends()
+    levels = [level(end) for end in ends]
+    near = [
+        None if end.closed else eventually(scope, x, make(words.within, here.body, bound), end.place.limit(x, ZERO))
+        for end, bound in zip(ends, levels, strict=True)
+    ]
+
+    def finish(inner: Scope, cuts: list[Term], facts: list[Fact]) -> Fact:
+        if len(cuts) < 2:
+            return next_end(inner, cuts, facts)
+        span = bind("integral", x, here.body, *cuts)
+        continuous = analysis.continuity(span, inner.all_of([analysis.continuous_between(span, closed=True)]))
+        name = f"{words.bound}_between"
+        return inner.lemma(name, *here.functions, *cuts, *levels, middle, at_hand=[continuous, *facts])
+
+    def next_end(inner: Scope, cuts: list[Term], facts: list[Fact]) -> Fact:
+        end, bound, fact = ends[len(cuts)], levels[len(cuts)], near[len(cuts)]
+
+        def guard(cut: Term) -> Term:
+            return make("and", here.guard, make("lt", x, cut) if end.place.side > 0 else make("lt", cut, x))
+
+        def beyond(named: Scope, r: Term, about: Fact) -> Fact:
+            cut = make("min" if end.place.side > 0 else "max", r, middle)
+            within = named.throughout(x, guard(cut), lambda s: s.at(last_part(about), x))
+            return finish(named, [*cuts, cut], [*facts, within])
+
+        if fact:
+            return inner.obtain(fact, beyond)
+        claim = make(words.within, here.body, bound)
+        within = inner.throughout(x, guard(end.place.at), lambda s: s.scalar(claim))
+        return finish(inner, [*cuts, end.place.at], [*facts, within])
+
+    found = finish(scope, [], [])
+    return rules.detach(last_part(found), scope.prove(last_part(found).formula.args[0])) if w else parts(found)[0]
+
+
+def _bounded_by(here: Extremum, bound: Term) -> Fact:
+    claim = make(here.words.within, here.body, bound)
+    need(not is_scalar(claim) or here.scope.plausible(claim))
+    w = next(filter(here.may_admit, [*(here.interior() if here.x.sort == REAL else ()), *here.points()]), None)
+    with here.outer.reasoner.limited(0.2):
+        return here.outer.lemma(f"{here.words.bound}_bounded", *here.functions, need(w), bound)
+
+
+def extremum_exists(scope: Scope, t: Term) -> Fact:
+    here, goal = Extremum(scope, t), analysis.twin(t)
+    need(is_concrete(t) or t.op == here.words.bound)
+    if t.op == here.words.bound and (fact := attempt(_bounded_by, here, ZERO)):
+        return fact
+    if here.x.sort == REAL and is_concrete(t):
+        ends = here.ends()
+        span = bind("integral", here.x, here.body, *(end.place.at for end in ends))
+        is_closed = all(end.closed for end in ends) and here.guard is between(span.args[1], here.x, span.args[2], "le")
+        if is_closed and (fact := attempt(lambda: scope.easily(analysis.continuous_between(span, closed=True)))):
+            inner = scope.using(analysis.continuity(span, [fact]))
+            return (inner if t.op == here.words.attained else inner.using(as_bound_of(inner, t))).prove(goal)
+        if t.op == here.words.bound and (fact := attempt(_by_compactness, here, None)):
+            return fact
+        if t.op == here.words.attained and (fact := attempt(first, partial(_by_compactness, here), here.points()[:3])):
+            return fact
+    if t.op == here.words.bound:
+        far = attempt(limit_value, scope, FAR.limit(here.x, here.body)) if here.x.sort in SCALARS else None
+        if fact := attempt(first, partial(_bounded_by, here), [*filter(None, [far]), term(10**3 * here.words.side)]):
+            return fact
+    return scope.using(extremum_value(scope, t)).prove(goal)
+
+
+def as_bound_of(scope: Scope, t: Term) -> Fact:
+    return as_bound(Extremum(scope, t))
+
+
+def passes(here: Extremum, end: End, level: Term) -> Fact:
+    """`false`, where the extremum exists and the body passes the level, which is no further out, near an open end."""
+    scope = here.outer
+    y = scope.fresh("y", here.x.sort, here.t)
+    place, side = end.place
+    w = plus(place, over(side, y)) if is_finite(place) else times(-side, y)
+    beyond = make("and", here.admits(w), opposite(make(here.words.within, here.value(w), level)))
+
+    def at_one(inner: Scope, r: Term, about: Fact) -> Fact:
+        there = inner.at(about, make("add", r, ONE))
+        point = substitute(w, {y: make("add", r, ONE)})
+        return inner.absurd(there, inner.using(there).lemma(here.words.at_a_point, *here.functions, point))
+
+    return scope.obtain(eventually(scope, y, beyond), at_one)
+
+
+def impossible(scope: Scope, t: Term) -> Fact:
+    """`false`, where an extremum is supposed to exist though its range is empty, or the body is unbounded or never extreme."""
+    here = Extremum(scope, t)
+    words = here.words
+    if t.op == words.attained:
+        scope = scope.using(scope.lemma(f"{words.attained}_{words.bound}", *here.functions))
+    bound = make(words.bound, *t.args, data=t.data)
+    here = Extremum(scope, bound)
+    if here.scope.ctx.absurd:
+        return scope.obtain(
+            scope.lemma(f"{words.bound}_nonempty", *here.functions), lambda s, _, about: s.scalar(FALSE, about)
+        )
+    open_ends = [end for end in here.ends() if not end.closed]
+    if fact := attempt(first, lambda end: passes(here, end, bound), open_ends):
+        return fact
+    need(t.op == words.attained)
+
+    def never_reached(end: End) -> Fact:
+        limit = _toward(here, end)
+
+        def at_the_extreme(inner: Scope, w: Term, about: Fact) -> Fact:
+            short = inner.prove(opposite(make(words.within, limit.value, here.value(w))))
+            return inner.scalar(FALSE, about, short, limit.prove())
+
+        return scope.obtain(scope.lemma(f"{words.attained}_attained", *here.functions), at_the_extreme)
+
+    return first(never_reached, open_ends)
+
+
+def _toward(here: Extremum, end: End) -> Bound:
+    limit = limit_value(here.outer, end.place.limit(here.x, here.body))
+    claim = make(here.words.within, limit, here.t)
+    return Bound(limit, lambda: here.outer.by_contradiction(claim, lambda s: passes(Extremum(s, here.t), end, here.t)))
+
+
+def extremum_bounds(scope: Scope, t: Term, side: int, target: Term | None) -> Iterator[Bound]:
+    """Bounds on a supremum or an infimum."""
+    here = Extremum(scope, t)
+    if side == here.words.side:
+        if target is not None:
+            yield Bound(target, partial(scope.lemma, here.words.at_every_point, *here.functions, target))
+        return
+    points = [w for w in here.points() if here.may_admit(w)]
+    bounds = [Bound(here.value(w), partial(scope.lemma, here.words.at_a_point, *here.functions, w)) for w in points]
+    if is_concrete(t):  # a short value leaves an easy goal
+        bounds.sort(key=lambda bound: len(repr(attempt(scope.poly, bound.value))))
+    yield from bounds
+    if is_concrete(t) and here.x.sort in SCALARS:
+        yield from filter(None, (attempt(_toward, here, end) for end in here.ends() if not end.closed))
+        here.doubt_the_ends()

@@ -1,0 +1,180 @@
+"""A comparison with binders in it: each is replaced by its value, or else by a bound on the side that helps."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+
+from ....algebra.building import plus, times
+from ....algebra.polys import at
+from ....algebra.solving import root
+from ....kernel.errors import Rejected
+from ....kernel.logic.rules import Fact
+from ....kernel.scalar.domains import conditions
+from ....kernel.terms import Term, make
+from ...logic.shapes import is_scalar
+from . import extrema, general, growth, integrals, series
+from .binders import EXTREMA, LIMITS, Bound, Opened, binders_in, differentiated, is_concrete, replaced
+from .quadrature import enclosures
+from .scope import Scope, Stuck, attempt, first, last_part, need
+
+
+class Hopeless(Stuck):
+    """The goal is equivalent to one that a sample contradicts."""
+
+
+def equation_for(scope: Scope, t: Term) -> Fact:
+    """An equation between a binder and a closed form, or a term with simpler binders."""
+    if t.op == "derivative":
+        need(t.args[0].op != "apply" or t.args[0].args[1].op != "bound")  # f'(a) is as simple as it gets
+        return last_part(differentiated(scope, t))
+    if t.op in ("greatest", "least"):
+        return extrema.as_bound(extrema.Extremum(scope, t))
+    if t.op in ("product", "infinite_product"):
+        return last_part(scope.lemma(f"{t.op}_logarithms", Opened(scope, t).function(), *t.args[1:]))
+    if t.op in LIMITS:
+        need(is_concrete(t))
+        return last_part(growth.limit_of(scope, t))
+    need(t.op not in EXTREMA)
+    return integrals.integral_value(scope, t) if t.op == "integral" else series.series_value(scope, t)
+
+
+def closed_form(scope: Scope, t: Term) -> Fact:
+    equation = extrema.extremum_value(scope, t) if t.op in EXTREMA else equation_for(scope, t)
+    value = equation.formula.args[1]
+    need(t.op != "product")
+    return scope.reasoner.rewritten(equation, [closed_form(scope.using(equation), u) for u in binders_in(value)])
+
+
+def by_equations(scope: Scope, goal: Term, equations: list[Fact]) -> Fact:
+    scope = scope.using(*equations)
+    simpler = scope.reasoner.normal(goal, equations)[0]
+    need(simpler is not goal)
+    if is_scalar(simpler) and not scope.plausible(simpler):
+        raise Hopeless("the goal seems false")
+    fact = scope.prove(simpler)
+    return need(scope.reasoner.restored(goal, fact, equations, (*scope.known, *scope.all_of(conditions(goal)))))
+
+
+def _side(scope: Scope, goal: Term, t: Term) -> int:
+    """1 if an upper bound on t helps the goal, -1 if a lower one does, and 0 if that is not clear."""
+    p, a = scope.poly(general.gap(goal)), need(scope.poly(t).lone)
+    return -(scope.sign(at(scope.ctx, p, a, a.poly + 1) - p) or 0)
+
+
+def _target(scope: Scope, goal: Term, t: Term) -> Term | None:
+    """The value of t at which the goal is just met."""
+    for one, other in (goal.args, goal.args[::-1]):
+        if one is t and t not in binders_in(other):
+            return other
+    found = root(scope.ctx, scope.poly(general.gap(goal)), need(scope.poly(t).lone))
+    return found and attempt(scope.term, found.value)
+
+
+def _bounds(scope: Scope, goal: Term, t: Term, side: int) -> Iterator[Bound]:
+    target = _target(scope, goal, t)
+    if t.op in EXTREMA:
+        if goal.op in ("le", "ge") or target is None or side != extrema.Extremum(scope, t).words.side:
+            yield from extrema.extremum_bounds(scope, t, side, target)
+        else:  # a strict bound needs room
+            for digits in (1, 3, 6):
+                room = times(Fraction(-side, 10**digits), make("abs", target))
+                yield from extrema.extremum_bounds(scope, t, side, plus(target, room))
+    elif t.op in ("integral", "series"):
+        wanted = target and scope.poly(target)
+        if t.op == "integral" and not t.free and is_concrete(t) and integrals.is_ordered(scope, t):
+            yield from enclosures(scope, t, side)
+        yield from (integrals.integral_bounds if t.op == "integral" else series.series_bounds)(scope, t, side, wanted)
+
+
+def _by_bound(scope: Scope, goal: Term, t: Term, bound: Bound) -> Fact:
+    rest = replaced(goal, t, bound.value)
+    need(not is_scalar(rest) or scope.plausible(rest))
+    with scope.reasoner.limited(scope.reasoner.leaves.meter.seconds_left * 0.6):
+        fact = bound.prove()
+        return scope.follows(goal, fact, scope.using(fact).prove(rest))
+
+
+def by_bounds(scope: Scope, goal: Term) -> Fact:
+    sides = {t: _side(scope, goal, t) for t in binders_in(goal) if t.op in ("sup", "inf", "integral", "series")}
+
+    def urgency(t: Term) -> int:
+        """A bound at every point comes first, since the others may then be taken at that point."""
+        return 0 if (t.op, sides[t]) in (("sup", 1), ("inf", -1)) else 2 if t.op in EXTREMA else 1
+
+    for t in sorted(sides, key=urgency)[:2]:
+        for side in [sides[t]] if sides[t] else [1, -1]:
+            with suppress(Rejected):
+                return first(lambda bound: _by_bound(scope, goal, t, bound), _bounds(scope, goal, t, side))  # noqa: B023
+    raise Stuck("no bound is good enough")
+
+
+def _in_parts(scope: Scope, goal: Term) -> Fact:
+    """An equation, a difference or a bound on an absolute value, from inequalities."""
+    small, large = goal.args if goal.op in ("le", "lt") else goal.args[::-1]
+    if goal.op == "ne":
+        return scope.follows(goal, first(scope.prove, [make("lt", small, large), make("gt", small, large)]))
+    if goal.op == "eq":
+        return scope.follows(goal, scope.prove(make("le", small, large)), scope.prove(make("ge", small, large)))
+    need(small.op == "abs" and binders_in(small))
+    relation = "lt" if goal.op in ("lt", "gt") else "le"
+    halves = [scope.prove(make(relation, u, large)) for u in (small.args[0], make("neg", small.args[0]))]
+    return scope.follows(goal, *halves)
+
+
+def _with_each(step: Callable[[Scope, Term], Fact], scope: Scope, goal: Term) -> Fact:
+    """The goal, from the equations that the step finds for its binders."""
+    equations: list[Fact] = []
+    for t in binders_in(goal):
+        if not any(t in binders_in(equation.formula.args[0]) for equation in equations):
+            equations += filter(None, [attempt(step, scope, t)])
+    return by_equations(scope, goal, equations)
+
+
+def relation(scope: Scope, goal: Term) -> Fact:
+    try:
+        return _with_each(equation_for, scope, goal)
+    except Hopeless:
+        raise
+    except Rejected:
+        if any(t.op in ("greatest", "least") for t in binders_in(goal)):
+            raise
+    scope = scope.using(*scope.all_of(conditions(goal)))
+    if (facts := list(general.related(scope, goal))) and (fact := attempt(scope.scalar, goal, *facts)):
+        return fact
+    ways: list[Callable[[Scope, Term], Fact]] = [general.combined, _in_parts]
+    if goal.op not in ("eq", "ne"):
+        ways += [by_bounds, general.at_large_index]
+    ways += [
+        lambda s, g: _with_each(
+            lambda inner, t: extrema.extremum_value(inner, need(t if t.op in EXTREMA else None)), s, g
+        ),
+        lambda s, g: _with_each(
+            lambda inner, t: general.decomposed(inner, need(t if is_concrete(t) and t.op in general.LINEAR else None)),
+            s,
+            g,
+        ),
+    ]
+    return first(lambda way: way(scope, goal), ways)
+
+
+def from_facts(scope: Scope, goal: Term) -> Fact:
+    """A goal without binders, from what the known comparisons say of theirs."""
+    stated = [fact.formula for fact in scope.known if fact.formula.op in ("le", "lt", "ge", "gt", "eq")]
+    found = [t for formula in stated if not formula.free.isdisjoint(goal.free) for t in binders_in(formula)]
+    facts: list[Fact] = []
+    for t in list(dict.fromkeys(found))[:3]:
+        if t.op in EXTREMA and not is_concrete(t) and not t.free.isdisjoint(goal.free):
+            here = extrema.Extremum(scope, t)
+            facts += [extrema.as_bound(here)] if t.op == here.words.attained else []
+            inner = scope.using(*facts)
+            facts += filter(
+                None, (attempt(inner.lemma, here.words.at_a_point, *here.functions, w) for w in here.named()[:3])
+            )
+        elif is_concrete(t) and not any(
+            formula.op == "eq" and formula.args[0] is t and is_scalar(formula.args[1]) for formula in stated
+        ):
+            facts += filter(None, [attempt(closed_form, scope, t)])
+    need(facts or None)
+    return scope.scalar(goal, *facts)

@@ -1,0 +1,258 @@
+"""Series: closed forms by telescoping and from the known series, and bounds from a first few terms and a tail."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+
+from ....algebra.building import ONE, ZERO, minus, plus, term, times
+from ....algebra.polys import at, atoms, cancelled, is_smooth, unknowns
+from ....algebra.solving import root
+from ....kernel.errors import Rejected
+from ....kernel.logic import analysis, rules
+from ....kernel.logic.rules import Fact
+from ....kernel.scalar import normal, polynomials
+from ....kernel.scalar.calculus import derivative
+from ....kernel.scalar.context import Comparison
+from ....kernel.scalar.polynomials import Poly, from_powers
+from ....kernel.scalar.translation import atom_of
+from ....kernel.terms import REAL, Term, bind, body_at, make, rewrite, substitute, subterms
+from ...logic.context import parts
+from .ansatz import antiderivative, antidifference, shapes_of
+from .binders import Bound, Opened, between, differentiated, is_concrete
+from .comparisons import simpler
+from .nearby import FAR, converges, limit_value, tends
+from .scope import Scope, attempt, first, function, last_part, need
+
+SKIPS = (0, 1, 2, 5, 12, 30, 200)  # how many first terms are added up as they are
+RATIOS = (Fraction(1, 4), Fraction(1, 2), Fraction(2, 3), Fraction(9, 10), Fraction(99, 100))
+
+
+class Positive:
+    """A series with a new positive variable for each base of a power whose sign is not known, such as q in q^k."""
+
+    def __init__(self, here: Opened) -> None:
+        scope, self.k = here.scope, here.x
+        powers = [t for t in subterms(here.body) if t.op == "pow" and self.k in t.args[1].free - t.args[0].free]
+        signed = [t.args[0] for t in powers if not scope.ctx.evident(Comparison(scope.poly(t.args[0]), ">"))]
+        self.bases = {scope.fresh(f"base{j}", REAL): base for j, base in enumerate(dict.fromkeys(signed))}
+        names = {base: var for var, base in self.bases.items()}
+
+        def renamed(t: Term, _: int) -> Term | None:
+            return make("pow", names[t.args[0]], t.args[1]) if t in powers and t.args[0] in names else None
+
+        self.scope = scope.assuming(*(make("gt", var, ZERO) for var in self.bases))
+        self.f = self.scope.poly(rewrite(here.body, renamed)) if signed else here.f
+
+    def term(self, p: Poly) -> Term:
+        """The polynomial as a term, with the bases back in their powers."""
+        ctx, pieces = self.scope.ctx, []
+        for m, c in p.items() if self.bases else ():
+            rest, factors = m.poly, []
+            for var, base in self.bases.items():
+                w = atom_of(var)
+                own = from_powers(pair for pair in m.powers if w in pair[0].variables and pair[0].op in ("exp", "var"))
+                exponent = normal.log(ctx, own) * normal.power(ctx, normal.log(ctx, w.poly), -1)
+                if exponent.variables:
+                    rest *= polynomials.raised(own, -1)
+                    factors.append(make("pow", base, self.scope.term(exponent)))
+            pieces.append(times(self.scope.term(rest * c), *factors))
+        return substitute(plus(*pieces), self.bases) if self.bases else self.scope.term(p)
+
+
+def _known_series(f: Poly, here: Opened, signs: Positive) -> Iterator[tuple[str, list[Poly]]]:
+    """The lemmas, with values, whose series may differ from this one by a multiple and a telescoping part."""
+    ctx, k = signs.scope.ctx, here.v
+    shape = shapes_of(f, k)[0]
+    (monomial,) = shape.terms
+    factorials = [a for a in atoms(shape) if a.op == "lgamma" and k in a.variables]
+    geometric = from_powers(
+        (a, e) for a, e in monomial.powers if a.op == "exp" and not atoms(a.poly).keys() & factorials
+    )
+    ratio = cancelled(ctx, at(ctx, geometric, k, k.poly + 1) * normal.power(ctx, geometric, -1))
+    if k in ratio.variables or len(factorials) > 1:
+        return
+    if factorials and derivative(factorials[0].args[0], k) == polynomials.ONE:
+        yield "exponential_series", [ratio]
+    elif factorials:
+        yield from ((name, [normal.power(ctx, ratio, normal.HALF)]) for name in ("cosh_series", "sinh_series"))
+    elif geometric == polynomials.ONE:
+        yield from (("zeta_two", []), ("zeta_four", []))
+    else:
+        yield "logarithmic_series", [ratio]
+
+
+def _reduced(here: Opened, signs: Positive, name: str, values: list[Poly]) -> Fact:
+    scope, k, low = here.outer, here.x, here.t.args[1]
+    model = last_part(signs.scope.assuming(*_in_range(name, signs, values)).lemma(name, *map(signs.scope.term, values)))
+    series = model.formula.args[0]
+    moved = signs.scope.poly(body_at(series, plus(minus(k, low), series.args[1])))
+    rest, (weight,) = need(antidifference(signs.scope.ctx, signs.f, here.v, [moved]))
+    known = scope.lemma(name, *map(signs.term, values))
+    series, partial_sum = last_part(known).formula.args[0], signs.term(rest)
+    limit = tends(scope, FAR.limit(k, partial_sum))
+    functions = [here.function(), here.function(body_at(series, k)), here.function(partial_sum)]
+    numbers = [signs.term(weight), last_part(limit).formula.args[1], low, series.args[1]]
+    equation = last_part(scope.lemma("series_reduced", *functions, *numbers, at_hand=[known, limit]))
+    if series.plain is here.t.plain:
+        return last_part(known)
+    return scope.reasoner.rewritten(equation, [last_part(known)])
+
+
+def _in_range(name: str, signs: Positive, values: list[Poly]) -> list[Term]:
+    """What may be supposed of a stand-in for a base, while the series of the logarithm is only looked at."""
+    return [make("lt", signs.scope.term(values[0]), ONE)] if name == "logarithmic_series" and signs.bases else []
+
+
+def series_value(scope: Scope, t: Term) -> Fact:
+    """An equation between the series and a closed form."""
+    here = Opened(scope, t)
+    signs = Positive(here)
+    need(is_smooth(signs.f, here.v))
+    if found := antidifference(signs.scope.ctx, signs.f, here.v):
+        partial_sum = signs.term(found[0])
+        limit = tends(scope, FAR.limit(here.x, partial_sum))
+        values = [here.function(), here.function(partial_sum), last_part(limit).formula.args[1], t.args[1]]
+        return last_part(scope.lemma("series_telescoping", *values, at_hand=[limit]))
+    return first(lambda choice: _reduced(here, signs, *choice), _known_series(signs.f, here, signs))
+
+
+def _alternating(here: Opened) -> Fact:
+    size = here.scope.term(
+        here.scope.poly(make("mul", make("pow", term(-1), minus(here.x, here.t.args[1])), here.body))
+    )
+    need(not any(a.op == "pow" for a in atoms(here.scope.poly(make("abs", size)))))
+    limit = tends(here.outer, FAR.limit(here.x, size), ZERO)
+    return here.outer.lemma("alternating_series", here.function(), here.function(size), here.t.args[1], at_hand=[limit])
+
+
+def series_exists(scope: Scope, t: Term) -> Fact:
+    if fact := attempt(converges, scope, t):
+        return fact
+    here = Opened(scope, t)
+    need(t.op == "series" and any(a.op == "pow" for a in atoms(here.f)))
+    equation = attempt(series_value, scope, t) or parts(_alternating(here))[0]
+    return scope.using(equation).prove(analysis.twin(t))
+
+
+# ---- Bounds
+
+
+def compared(here: Opened, tail: Term, side: int, by_slope: bool = False) -> Bound:
+    """The series against one that telescopes to `tail`, whose differences may be bounded through its slope."""
+    scope, k, low = here.outer, here.x, here.t.args[1]
+    limit = FAR.limit(k, tail)
+    last, s = limit_value(scope, limit), term(side)
+
+    def pointwise(inner: Scope) -> Fact:
+        drop = make("sub", tail, substitute(tail, {k: make("add", k, ONE)}))
+        claim = make("le", make("mul", s, here.body), make("mul", s, drop))
+        return inner.follows(claim, _mean_value(here, inner, tail, side)) if by_slope else inner.prove(claim)
+
+    def prove() -> Fact:
+        facts = [scope.throughout(k, here.guard, pointwise), tends(scope, limit, last)]
+        return scope.lemma("series_compared", here.function(), here.function(tail), last, s, low, at_hand=facts)
+
+    return Bound(minus(substitute(tail, {k: low}), last), prove)
+
+
+def _mean_value(here: Opened, inner: Scope, tail: Term, side: int) -> Fact:
+    k, s = here.x, term(side)
+    x, following = inner.fresh("x", REAL), make("add", k, ONE)
+    rise = make("neg", rewrite(tail, lambda t, _: x if t is k else None))
+    t = bind("derivative", x, rise, x)
+    slope = analysis.slope_of(t)
+    claim = make("le", make("mul", s, here.body), make("mul", s, slope))
+    guard = between(k, x, following, "le")
+    fact = inner.throughout(x, guard, lambda scope: rules.both(differentiated(scope, t), scope.prove(claim)))
+    return inner.lemma("mean_value", function(x, rise), function(x, slope), k, following, here.body, s, at_hand=[fact])
+
+
+def _tails(here: Opened, side: int, target: Poly | None) -> Iterator[tuple[Poly, Poly | None]]:
+    """Functions F of k whose differences F(k) - F(k + 1) may bound the terms, each with the slope of -F if that does."""
+    ctx, k, f = here.scope.ctx, here.v, here.f
+    low = here.scope.poly(here.t.args[1])
+    for w in unknowns(low) if target is not None else ():
+        if target is not None and w in target.variables and (back := root(ctx, low - k.poly, w)):
+            yield at(ctx, target, w, back.value), None
+    yield polynomials.ZERO, None
+    if not is_concrete(here.body):
+        return
+    if any(a.op == "exp" and k in a.variables for a in atoms(f)):
+        yield from ((f * (1 / (1 - q)), None) for q in RATIOS if side > 0)
+    for g in (f, *simpler(here, side)):
+        with suppress(Rejected):
+            if g is not f and (exact := antidifference(ctx, g, k)):
+                yield exact[0], None
+            elif (integral := antiderivative(ctx, g, k)) is not None:
+                shift = -1 if side * (here.scope.sign(g) or 1) > 0 else 0
+                yield -at(ctx, integral, k, k.poly + shift), at(ctx, g, k, k.poly + shift)
+                yield -at(ctx, integral, k, k.poly - normal.HALF), None
+
+
+def _after(here: Opened, skip: int, tail: Poly, slope: Poly | None, side: int) -> Bound:
+    """The first terms as they are, and the rest compared."""
+    scope, low = here.outer, here.t.args[1]
+    start = plus(low, skip)
+    rest = Opened(scope, make("series", here.t.args[0], start, data=here.t.data))
+    ctx, k = rest.scope.ctx, here.v
+    drops = [tail - at(ctx, tail, k, k.poly + 1)] if slope is None else [slope, at(ctx, slope, k, k.poly + 1)]
+    written = here.scope.term(tail)
+    need(all(rest.lies_beyond(drop, side) for drop in drops) and rest.scope.easily(analysis.defined(written)))
+    bound = compared(rest, written, side, slope is not None)
+    if not skip:
+        return bound
+    value = plus(make("sum", here.t.args[0], low, minus(start, 1), data=here.t.data), bound.value)
+
+    def prove() -> Fact:
+        equation = last_part(scope.lemma("series_split", here.function(), low, start))
+        return scope.follows(make("le" if side > 0 else "ge", here.t, value), equation, bound.prove())
+
+    return Bound(value, prove)
+
+
+def _through(here: Opened, g: Poly, side: int) -> Bound:
+    """Comparison with another series, which is left to be dealt with."""
+    body = here.scope.term(g)
+    values = (here.function(), here.function(body), term(side), here.t.args[1])
+    return Bound(here.like(body), partial(here.outer.lemma, "series_monotone", *values))
+
+
+def series_bounds(scope: Scope, t: Term, side: int, target: Poly | None) -> Iterator[Bound]:
+    here = Opened(scope, t)
+    if any(a.op == "pow" and a.args[0].number == -1 for a in atoms(here.f)):
+        yield from _alternating_bounds(here, side)
+    longest = 200 if not t.free else 30 if is_concrete(t) else 1
+    tails = []
+    for tail, slope in _tails(here, side, target):
+        tails.append((tail, slope))
+        yield from filter(None, (attempt(_after, here, skip, tail, slope, side) for skip in SKIPS[:2]))
+    for skip in (skip for skip in SKIPS[2:] if skip <= (longest if not t.free else 2)):
+        yield from filter(None, (attempt(_after, here, skip, *tail, side) for tail in tails[:10]))
+    if target is not None and is_concrete(t):
+        values = (here.function(), term(side), scope.term(target), t.args[1], plus(t.args[1], 0 if side > 0 else 30))
+        yield Bound(values[2], partial(scope.lemma, "series_partial", *values))
+    if is_concrete(t) and scope.reasoner.depth < 3:
+        yield from (_through(here, g, side) for g in simpler(here, side) if g.terms)
+
+
+def _alternating_bounds(here: Opened, side: int) -> Iterator[Bound]:
+    """A partial sum lies on the side of the series that the first term left out does not."""
+    scope, low = here.outer, here.t.args[1]
+    for skip in (0, 1, 2, 3, 10, 11, 100, 101) if not here.t.free else (0, 1, 2, 3):
+        start = plus(low, skip)
+        rest = make("series", here.t.args[0], start, data=here.t.data)
+        value = plus(make("sum", here.t.args[0], low, minus(start, 1), data=here.t.data))
+        if scope.sign(scope.poly(body_at(rest, start))) != 1:
+            continue
+        value = plus(value, body_at(rest, start), *([body_at(rest, plus(start, 1))] if side < 0 else []))
+
+        def prove(start: Term = start, rest: Term = rest, value: Term = value) -> Fact:
+            equation = last_part(scope.lemma("series_split", here.function(), low, start))
+            return scope.scalar(
+                make("le" if side > 0 else "ge", here.t, value), equation, _alternating(Opened(scope, rest))
+            )
+
+        yield Bound(value, prove)
