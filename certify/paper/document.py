@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 
 from . import edits, links
 from .context.scope import Context
 from .model import Edit, Link, Reading, Unread
+from .declarations import Declaration, declaration
+from .reading.claims import Claim
+from .reading.expressions import Unreadable
+from .reading.notation import Survey
+from .structure.model import Block, Kind
+from .structure.tokens import SIGNS
 from .source.expansion import expand
 from .structure.blocks import Outline
 from .structure.chains import Chains
@@ -23,6 +30,9 @@ class Paper:
         assign_roles(clauses)
         self.context = Context(outline, clauses)
         self.displays, self.links, self._origins = links.collect(self.text, self.context)
+        self.survey = Survey(self.context, list(self._declarations()))
+        self._claim = lru_cache(maxsize=8)(self._make_claim)
+        self.read = lru_cache(maxsize=8)(self._read)
         self.missing = self.text.missing
 
     @property
@@ -33,8 +43,35 @@ class Paper:
     def at(self, file: str, line: int) -> list[Link]:
         return [link for link in self.links if link.place.line == line and Path(link.place.file) == Path(file)]
 
-    def read(self, link: Link) -> Reading | Unread:
-        return Unread("formulas are not read yet")
+    def _read(self, link: Link) -> Reading | Unread:
+        try:
+            return self._claim(link.number).reading()
+        except Unreadable as why:
+            return Unread(why.reason, why.declaration)
+        except RecursionError:
+            return Unread("it is nested too deeply")
+
+    def reread(self, link: Link, edit: Edit) -> Reading | Unread:
+        """The link after an edit, with the same facts and the same variables."""
+        reading = self.read(link)
+        if isinstance(reading, Unread):
+            return reading
+        found = self._claim(link.number).edited(edit.left, SIGNS[edit.relation], edit.right)
+        if found is None:
+            return Unread("the edited link cannot be read")
+        supplied = tuple(dict.fromkeys((*reading.supplied, *found[1])))
+        return reading._replace(goal=found[0], supplied=supplied, from_start=None)
+
+    def _make_claim(self, number: int) -> Claim:
+        clause, index = self._origins[number]
+        return Claim(self.survey.notation(clause.formula.block), clause, index, self.text.place)
+
+    def _declarations(self) -> Iterator[tuple[Block | None, Declaration]]:
+        """One that stands in a statement or a proof holds there, and any other in the whole paper."""
+        for offset, place, text in self.text.declarations:
+            around = [b for b in self.context.outline.blocks if b.start <= offset <= b.end]
+            local = [block for block in around if block.kind in (Kind.PROOF, Kind.STATEMENT)]
+            yield local[-1] if local else None, declaration(text, place)
 
     def edits(self, link: Link) -> list[Edit]:
         return edits.edits(*self._origins[link.number], self.text.place)

@@ -44,6 +44,7 @@ class Premise(NamedTuple):
     why: str
     latex: str
     rank: int
+    supplied: tuple[Term, ...] = ()  # what its own notation presumes
 
 
 class Gap(NamedTuple):

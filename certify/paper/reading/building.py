@@ -1,0 +1,322 @@
+"""Terms for formulas, sums, suprema, integrals and expectations."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from certify.kernel.errors import Rejected
+from certify.kernel.logic.functions import applied, reduced
+from certify.kernel.operators import TWINS
+from certify.kernel.sorts import MAT, VEC
+from certify.kernel.terms import (
+    BOOL,
+    INFINITY,
+    INTEGER,
+    MINUS_INFINITY,
+    REAL,
+    SCALARS,
+    TRUE,
+    Term,
+    bind,
+    conjunction,
+    make,
+    number,
+)
+from certify.language.meanings import binder, joined
+from certify.search.methods.lemmas import call
+
+from .arithmetic import Arithmetic, Mismatch, alike, negated, scalar, scaled
+from .expressions import EXPECTATION, Expr, Unreadable, free_letters, is_letter, numeral, offset, shifted, walk
+from .variables import LAW, OUTCOME
+
+_COMPARISONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "=": "eq", "!=": "ne"}
+_FORMULAS = ("relation", "and", "or", "not", "member", "space", "true")
+_INFINITE = Expr("constant", "infinity")
+_HOLE = Expr("true")
+
+
+def _named(op: str, variable: Term, *arguments: Term) -> Term:
+    return make(op, *bind(op, variable, *arguments).args, data=(variable.name.partition("#")[0], variable.sort))
+
+
+def _is_only_index(letter: Expr, expr: Expr) -> bool:
+    """Whether a letter is only a subscript or an argument, so that any numbering of its values would do."""
+    if expr.kind in ("symbol", "gradient", "relation", "member", "opaque", "entry"):
+        return expr != letter and all(part == letter or _is_only_index(letter, part) for part in expr.parts)
+    return all(_is_only_index(letter, part) for part in expr.parts)
+
+
+class Builder(Arithmetic):
+    is_ambient: Callable[[Expr], bool]  # whether a set holds every value that is ever considered
+
+    def term(self, expr: Expr) -> Term:
+        if expr.kind in _FORMULAS:
+            return self.formula(expr)
+        builders: dict[str, Callable[[Expr], Term]] = {
+            "number": self.number,
+            "constant": self.constant,
+            "symbol": self.symbol,
+            "gradient": self.gradient,
+            "+": self.sum,
+            "-": self.sum,
+            "neg": self.negative,
+            "/": self.quotient,
+            "^": self.power,
+            "top": self.transposed,
+            "row": self.product,
+            "dot": self.product,
+            "function": self.function,
+            "inner": self.inner,
+            "trace": self.trace,
+            "entry": self.entry,
+            "bars": self.bars,
+            "norm": self.norm,
+            "indicator": self.indicator,
+            "mean": self.average,
+            "probability": self.average,
+            "variance": self.average,
+            "over": self.over,
+            "integral": self.integral,
+            "limit": self.limit,
+        }
+        try:
+            return builders.get(expr.kind, self.unknown)(expr)
+        except Mismatch:
+            return self.unknown(expr)
+        except Rejected as why:
+            raise Unreadable(str(why)) from None
+
+    def formula(self, expr: Expr) -> Term:
+        kind, parts = expr.kind, expr.parts
+        if kind in ("true", "space"):
+            return TRUE
+        if kind in ("and", "or") or (kind == "unknown" and expr.value in ("union", "intersection")):
+            values = [value for value in map(self.formula, parts) if value is not TRUE or kind == "or"]
+            return joined("or", values) if "or" in kind or expr.value == "union" else conjunction(*values)
+        if kind == "not" or (kind == "unknown" and expr.value == "complement"):
+            return make("not", self.formula(parts[0]))
+        if kind == "member":
+            if self.is_ambient(parts[1]):
+                return TRUE
+            element, whole = self.term(parts[0]), parts[1]
+            indices = [self.term(part) for part in whole.parts]
+            outcomes = self.outcomes(whole if whole.kind == "symbol" else None)
+            name = f"in_{whole.value.name}" if whole.kind == "symbol" else "in_set"
+            latex = rf"\in {self.spellings.get(whole.value, whole.value)}"
+            return self.variables.notation(("member", whole.value), name, [*indices, element, *outcomes], BOOL, latex)
+        if kind == "symbol":
+            return self.symbol(expr, BOOL)
+        return self.relation(expr) if kind == "relation" else self.unknown(expr, BOOL)
+
+    def relation(self, expr: Expr) -> Term:
+        try:
+            left, right = alike(*map(self.term, expr.parts))
+        except Mismatch:
+            raise Unreadable("its sides are of different sorts", self._sort_to_declare(expr)) from None
+        if expr.value in ("preceq", "succeq") and left.sort == MAT:
+            return call("loewner", *((left, right) if expr.value == "preceq" else (right, left)))
+        if expr.value not in _COMPARISONS or (left.sort not in SCALARS and expr.value not in ("=", "!=")):
+            raise Unreadable("it compares vectors or matrices", self._sort_to_declare(expr))
+        return make(_COMPARISONS[expr.value], left, right)
+
+    def _sort_to_declare(self, expr: Expr) -> str:
+        scalars = [side for side in expr.parts if self.sorts.of(side) is None] or expr.parts
+        found = next((part for side in scalars for part in walk(side) if part.kind == "symbol"), None)
+        if found is None:
+            return ""
+        return f"{'scalar' if self.sort_of(found) in (VEC, MAT) else 'vector'} {self.spellings.get(found.value, '')}"
+
+    def indicator(self, expr: Expr) -> Term:
+        return call("indicator", self.formula(expr.parts[0]))
+
+    def binder(self, op: str, variable: Term, *arguments: Term) -> Term:
+        """A binder that may diverge. The paper presumes that it does not."""
+        term = _named(op, variable, *arguments)
+        if op in TWINS:
+            self.variables.supply(make(TWINS[op], *term.args, data=term.data))
+        return term
+
+    def over(self, expr: Expr) -> Term:
+        if expr.value in ("sum", "product"):
+            return self.summed(expr)
+        body, letter, *conditions = expr.parts
+        sort = self.sort_of(letter)
+        with self.variables.binding(letter, letter.value.name, sort) as variable:
+            value = scalar(self.term(body))
+            within = conjunction(*(part for part in map(self.formula, conditions) if part is not TRUE))
+        is_upper = expr.value in ("sup", "max")
+        if sort == INTEGER and expr.value in ("max", "min"):
+            return self.binder("greatest" if is_upper else "least", variable, value, within)
+        return self.binder("sup" if is_upper else "inf", variable, value, within)
+
+    def summed(self, expr: Expr) -> Term:
+        """A sum over a set is a sum over an unknown numbering of its elements, in which an indicator selects."""
+        body, letter, *conditions = expr.parts
+        low, high, rest = _limits(letter, conditions)
+        is_endless = high == _INFINITE or (high is None and low is not None and low.kind == "number")
+        first = number(1) if low is None else scalar(self.term(low))
+        ambient = next((c.parts[1] for c in rest if c.kind == "member" and self.is_ambient(c.parts[1])), None)
+        if high is None and not is_endless:
+            name = ambient.value.name if ambient else "range"
+            ends = [self.variables.notation(("size", name), f"size_{name}", [], INTEGER, rf"|\mathrm{{{name}}}|")]
+        else:
+            ends = [] if is_endless or high is None else [scalar(self.term(high))]
+        sort = self.sort_of(letter)
+        with self.variables.binding(letter, letter.value.name, INTEGER) as index:
+            if low is None and (sort in (VEC, MAT) or not _is_only_index(letter, body)):
+                self.variables.bound[letter] = self.variables.notation("element", "element", [index], sort, "element")
+            value = self.term(body)
+            selects = [part for part in map(self.formula, rest) if part is not TRUE]
+            if selects:
+                selector = call("indicator", conjunction(*selects))
+                value = scaled(selector, value) if expr.value == "sum" else make("pow", scalar(value), selector)
+        if is_endless or expr.value == "product":
+            scalar(value)
+        op = {"sum": "series", "product": "infinite_product"}[expr.value] if is_endless else expr.value
+        return self.binder(op, index, value, first, *ends)
+
+    def limit(self, expr: Expr) -> Term:
+        body, letter = expr.parts
+        with self.variables.binding(letter, letter.value.name, INTEGER if self.sort_of(letter) == INTEGER else REAL) as x:
+            value = scalar(self.term(body))
+        return self.binder("limit_below", x, value, INFINITY)
+
+    def end(self, expr: Expr) -> Term:
+        if _INFINITE in (expr, *expr.parts) and expr.kind in ("constant", "neg"):
+            return INFINITY if expr == _INFINITE else MINUS_INFINITY
+        return scalar(self.term(expr))
+
+    def integral(self, expr: Expr) -> Term:
+        body, letter, *ends = expr.parts
+        if expr.value == "line":
+            low, high = map(self.end, ends)
+            with self.variables.binding(letter, letter.value.name, REAL) as x:
+                value = scalar(self.term(body))
+            return self.binder("integral", x, value, low, high)
+        measure = Expr("measure", "integral", tuple(ends))
+        law, sort = self.law(measure), self.sort_of(letter)
+        with self.variables.binding(letter, "w", OUTCOME) as point:
+            self.variables.bound[letter] = self.variables.notation("point", "point", [point], sort, "a point")
+            function = reduced(binder("fun", point, self.weighted(measure, point, self.term(body))))
+        return self.mean(law, function)
+
+    def weighted(self, measure: Expr, point: Term, value: Term) -> Term:
+        """Any sigma-finite measure is a law with an unknown density."""
+        key, indices = self.parameters(measure)
+        weight = self.variables.notation(("density", key), "density", [*indices, point], REAL, "the measure")
+        self.variables.supply(make("ge", weight, number(0)))
+        return scaled(weight, alike(value, value)[0])
+
+    def parameters(self, measure: Expr) -> tuple[Expr, list[Term]]:
+        """A measure's form, and the indices and parameters that tell one of that form from another."""
+        found: list[Expr] = []
+
+        def form(expr: Expr, is_parameter: bool) -> Expr:
+            base = offset(expr)[0]
+            is_index = base is None or (is_letter(base) and self.sorts.is_integer(base.value))
+            if is_index or (is_letter(expr) and (is_parameter or expr in self.variables.bound)):
+                found.append(expr)
+                return _HOLE
+            is_event = expr.kind in ("relation", "unknown", "opaque")
+            parts = [form(part, is_parameter or (is_event and at > 0)) for at, part in enumerate(expr.parts)]
+            return expr._replace(parts=tuple(parts))
+
+        return form(measure, False), [self.term(part) for part in found]
+
+    def law(self, measure: Expr) -> Term:
+        """At the link's own outcome a conditional law is just a law. Elsewhere it depends on the outcome."""
+        variables = self.variables
+        if measure == EXPECTATION:
+            return variables.function("law", "P", (), LAW, r"\mathbb{P}")
+        key, indices = self.parameters(measure)
+        if self.outcome is None or self.measure in (None, measure) or measure.value == "integral":
+            return variables.notation(key, "Q", indices, LAW, "a conditional law" if measure.value != "integral" else "a measure")
+        head = variables.function(key, "K", [*(index.sort for index in indices), OUTCOME], LAW, "a conditional law")
+        variables.unknown[head] = ""
+        kernel = applied(head, *indices)
+        is_event = any(part.kind in ("relation", "member") for part in measure.parts)
+        if self.measure == EXPECTATION and not is_event:
+            variables.supply(call("conditional", self.law(EXPECTATION), kernel))
+            self.supply_known(measure, kernel)
+        return applied(kernel, self.outcome)
+
+    def supply_known(self, measure: Expr, kernel: Term) -> None:
+        for part in sorted(self.chance.fixed.get(measure, ()), key=repr):
+            if part.kind == "symbol" and not part.value.arity and self.chance.varies(part, EXPECTATION):
+                with self.drawn_from(EXPECTATION) as outcome:
+                    function = reduced(binder("fun", outcome, self.term(part)))
+                self.variables.supply(call("known", kernel, function))
+
+    @contextmanager
+    def drawn_from(self, measure: Expr) -> Iterator[Term]:
+        outer = self.outcome, self.measure
+        with self.variables.binding(None, "w", OUTCOME) as outcome:
+            self.outcome, self.measure = outcome, measure
+            try:
+                yield outcome
+            finally:
+                self.outcome, self.measure = outer
+
+    def average(self, expr: Expr) -> Term:
+        body, measure = expr.parts
+        law = self.law(measure)
+        is_kernel = self.outcome is not None and self.outcome in law.free and self.measure == EXPECTATION
+        with self.drawn_from(EXPECTATION if is_kernel else measure) as outcome:
+            value = self.formula(body) if expr.kind == "probability" else self.term(body)
+            if expr.kind == "mean" and value.sort == BOOL:
+                value = call("indicator", value)
+            if measure.value == "integral":
+                value = self.weighted(measure, outcome, value)
+            function = reduced(binder("fun", outcome, value))
+            square = reduced(binder("fun", outcome, make("pow", value, number(2)))) if value.sort in SCALARS else None
+        if expr.kind == "probability":
+            return call("Pr", law, function)
+        if is_kernel:
+            self.mean(self.law(EXPECTATION), function)
+        mean = self.mean(law, function)
+        if expr.kind == "mean":
+            return mean
+        if square is None:
+            raise Unreadable("it takes the variance of a vector")
+        self.mean(law, square)
+        return call("covariance", law, function, function)
+
+    def mean(self, law: Term, function: Term) -> Term:
+        result = function.sort.args[1]
+        if result == MAT:
+            return self.variables.notation("mean", "mean_matrix", [law, function], MAT, "the mean of a matrix")
+        suffix = "_vector" if result == VEC else ""
+        self.variables.supply(call("integrable" + suffix, law, function))
+        return call("mean" + suffix, law, function)
+
+    def for_all(self, letters: Sequence[Expr], build: Callable[[], Term]) -> Term:
+        """The formula for all values of the letters. A vector ranges over the space, if that has a dimension."""
+        if not letters:
+            return build()
+        sort = self.sort_of(letters[0])
+        with self.variables.binding(letters[0], letters[0].value.name, sort) as variable:
+            body = self.for_all(letters[1:], build)
+            if sort == VEC and self.differentiated:
+                body = make("implies", make("le", call("dim", variable), self.dimension), body)
+        return binder("forall", variable, body) if variable in body.free else body
+
+
+def _limits(letter: Expr, conditions: Sequence[Expr]) -> tuple[Expr | None, Expr | None, list[Expr]]:
+    """The least and the greatest value of a sum's index, if they are given, and the other conditions."""
+    low: Expr | None = None
+    high: Expr | None = None
+    rest = []
+    for condition in conditions:
+        if condition.kind != "relation" or condition.value not in ("<", "<=", ">", ">=") or letter not in condition.parts:
+            rest.append(condition)
+            continue
+        small, large = condition.parts if condition.value[0] == "<" else condition.parts[::-1]
+        step = int(len(condition.value) == 1)
+        if large == letter and low is None and letter not in free_letters(small):
+            low = shifted(small, step)
+        elif small == letter and high is None and letter not in free_letters(large):
+            high = large if large == _INFINITE else shifted(large, -step)
+        else:
+            rest.append(condition)
+    return low, high, rest

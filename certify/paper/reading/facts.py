@@ -1,0 +1,261 @@
+"""The lines in a link's scope as facts: with their conditions, for all indices where that is meant, and at the link's."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, product
+from typing import NamedTuple
+
+from ..context.scope import Line
+from ..structure.model import Clause, Kind, Role
+from ..structure.roles import first_sentence, last_sentence
+from .expressions import (
+    TRUE,
+    Expr,
+    free_letters,
+    is_letter,
+    numeral,
+    occurrences,
+    offset,
+    relation,
+    shifted,
+    substituted,
+    walk,
+)
+from .notation import Notation
+from .usage import INDEX_LETTERS
+
+MAX_INSTANCES = 4
+_DIRECTIONS = {"=": 0, "<=": 1, "<": 1, ">=": -1, ">": -1}
+
+
+class Fact(NamedTuple):
+    """For all values of the `general` letters, the `conditions` imply the `body`."""
+
+    body: Expr
+    conditions: tuple[Expr, ...]
+    general: tuple[Expr, ...]
+    line: Line
+    latex: str
+
+    def at(self, values: dict[Expr, Expr]) -> Fact:
+        conditions = tuple(substituted(condition, values) for condition in self.conditions)
+        general = tuple(letter for letter in self.general if letter not in values)
+        return self._replace(body=substituted(self.body, values), conditions=conditions, general=general)
+
+    @property
+    def defined(self) -> Expr | None:
+        """The symbol on the left, if this is an equation for one."""
+        is_equation = self.body.kind == "relation" and self.body.value == "="
+        return self.body.parts[0] if is_equation and self.body.parts[0].kind == "symbol" else None
+
+
+def end_to_end(links: Sequence[Expr | None]) -> Expr | None:
+    """What a chain says of its first side and its last."""
+    relations = [link for link in links if link and link.kind == "relation" and link.value in _DIRECTIONS]
+    directions = {_DIRECTIONS[link.value] for link in relations} - {0}
+    if len(relations) < len(links) or len(links) < 2 or len(directions) > 1:
+        return None
+    if any(a.parts[1] != b.parts[0] for a, b in zip(relations, relations[1:], strict=False)):
+        return None
+    sign = "=" if not directions else "<" if 1 in directions else ">"
+    is_strict = not directions or any(link.value == sign for link in relations)
+    return relation(sign if is_strict else sign + "=", relations[0].parts[0], relations[-1].parts[1])
+
+
+def whole_chain(clause: Clause) -> list[Clause]:
+    return [*whole_chain(clause.continues), clause] if clause.continues else [clause]
+
+
+def index_letters(expr: Expr) -> set[Expr]:
+    found: set[Expr] = set()
+    for part in walk(expr):
+        indices = part.parts[: part.value.indices] if part.kind in ("symbol", "gradient") else ()
+        for index in (*indices, *(part.parts[1:] if part.kind == "entry" else ())):
+            found |= free_letters(index)
+    return found & free_letters(expr)
+
+
+def argument_letters(expr: Expr) -> set[Expr]:
+    found = {a for part in occurrences(expr) for a in part.parts[part.value.indices :] if is_letter(a)}
+    return found & free_letters(expr)
+
+
+def is_range(expr: Expr) -> bool:
+    """Whether a condition only places a letter: by a sign, a bound of a count, or a set."""
+    if expr.kind in ("and", "or"):
+        return all(map(is_range, expr.parts))
+    if expr.kind == "relation":
+        bases = [offset(side)[0] for side in expr.parts]
+        return expr.value != "=" and all(base is None or is_letter(base) or base.kind == "number" for base in bases)
+    return expr.kind in ("space", "member", "true")
+
+
+def _is_sign(expr: Expr) -> bool:
+    if expr.kind == "and":
+        return all(map(_is_sign, expr.parts))
+    return expr.kind in ("space", "member", "drawn") or (is_range(expr) and numeral(0) in expr.parts)
+
+
+class Facts:
+    """The facts for one link of a clause."""
+
+    def __init__(self, notation: Notation, clause: Clause) -> None:
+        self.notation, self.clause, self.argument = notation, clause, notation.argument
+        self.active = [*self.argument.parts.hypotheses, *self.argument.suppositions.under[clause]]
+        self.fixed = set(self._chosen_letters())
+        self.restrictions = [(c, link) for c in self.active if c.signs for link in notation.links(c) if link]
+
+    def _chosen_letters(self) -> Iterator[Expr]:
+        """Those that stand for one thing: "let k be the first time that ..."."""
+        for clause in [*self.argument.clauses, *(c for block in self.argument.statements for c in block.clauses)]:
+            if not clause.signs and clause.sides[0].head and clause.start < self.clause.start:
+                if re.match(r"(be|is|denotes?|as) the\b|such that", first_sentence(clause.trail)):
+                    found = self.notation.mention(clause)
+                    yield from [found] if found and is_letter(found) else []
+
+    def _is_universal(self, clause: Clause, link: Expr, letter: Expr) -> bool:
+        """Whether a definition or a hypothesis about `x_k` is meant for every k."""
+        if clause.role in (Role.CASE, Role.RANGE) or "induct" in last_sentence(clause.lead):
+            return False
+        if clause.has_defining_form and link.kind == "relation" and clause.role is not Role.CLAIM:
+            return letter in index_letters(link.parts[0]) | argument_letters(link.parts[0])
+        return letter in index_letters(link) and letter.value.name in INDEX_LETTERS
+
+    def of_line(self, line: Line) -> Iterator[Fact]:
+        """Each link of the line's chain, and the chain from end to end."""
+        clause, notation = line.clause, self.notation
+        links = notation.links(clause)
+        if line.foreign and clause.formula.block.kind is Kind.PROOF and clause.role is Role.DEFINITION:
+            links = links[:1]
+        conditions = self.conditions(line)
+        if conditions is None:
+            return
+        chain = whole_chain(clause)
+        bodies = [(link, self._latex(clause, at, at + 1)) for at, link in enumerate(links)]
+        bodies.insert(0, (end_to_end(links), self._latex(clause, 0, len(links))))
+        if len(chain) > 1:
+            whole = end_to_end([link for part in chain for link in notation.links(part)])
+            bodies.insert(0, (whole, rf"{chain[0].sides[0].latex} \dots {clause.signs[-1].text} {clause.sides[-1].latex}"))
+        for body, latex in bodies:
+            if body is not None:
+                yield from self.general(Fact(body, conditions, (), line, latex))
+
+    @staticmethod
+    def _latex(clause: Clause, first: int, last: int) -> str:
+        signs = [sign.text for sign in clause.signs[first:last]]
+        sign = next((sign for sign in signs if sign != "="), "=")
+        return f"{clause.sides[first].latex} {sign} {clause.sides[last].latex}"
+
+    def conditions(self, line: Line) -> tuple[Expr, ...] | None:
+        """None if the line holds only in a case that cannot be read. Citing a lemma vouches for what cannot."""
+        is_lemma = line.foreign and line.clause.formula.block.kind is Kind.STATEMENT
+        found: list[Expr] = []
+        for clause in line.conditions:
+            links = self.notation.links(clause)
+            if (not links and clause.role is Role.CASE) or (None in links and not is_lemma):
+                return None
+            readable = [link for link in links if link and link.kind not in ("drawn", "optimal")]
+            found += [link for link in readable if not (is_lemma and _is_sign(link) and clause.role is not Role.CASE)]
+        return tuple(found)
+
+    def general(self, fact: Fact) -> Iterator[Fact]:
+        body, line = fact.body, fact.line
+        if body.kind == "optimal":
+            best, rival, ranges, _, feasible = body.parts
+            for found in self.general(fact._replace(body=best)):
+                general = tuple(dict.fromkeys((*found.general, rival)))
+                yield found._replace(general=general, conditions=(*found.conditions, ranges))
+            yield from self.general(fact._replace(body=feasible)) if feasible != TRUE else ()
+            return
+        letters = sorted(self._general_letters(fact), key=repr)
+        conditions = list(fact.conditions)
+        for clause, link in self.restrictions if not line.foreign and line.rank != 2 else ():
+            restricted = [letter for letter in letters if letter in free_letters(link)]
+            if clause is not line.clause and clause.start < line.clause.start and link.kind not in ("drawn", "optimal"):
+                if not all(self._is_universal(clause, link, letter) for letter in restricted):
+                    conditions.append(link)
+        yield fact._replace(general=tuple(letters), conditions=tuple(dict.fromkeys(conditions)))
+
+    def _general_letters(self, fact: Fact) -> set[Expr]:
+        body, line, clause = fact.body, fact.line, fact.line.clause
+        free = free_letters(body)
+        if any(part.value.is_hidden for part in occurrences(body)) or clause.role in (Role.CASE, Role.RANGE):
+            if clause.formula.block.kind is not Kind.DEFINITION:
+                return set()
+        explicit = {found for condition in line.conditions for found in self._introduced(condition, line)}
+        indices = {letter for letter in index_letters(body) if letter.value.name in INDEX_LETTERS}
+        if clause in self.active or (clause.role is Role.DEFINITION and clause.has_defining_form):
+            implicit = {letter for letter in free if self._is_universal(clause, body, letter)}
+        elif clause.formula.block.kind is Kind.PROOF or not line.foreign:
+            implicit = {letter for letter in indices if letter.value.name.islower()} | self._points(body)
+        else:
+            implicit = indices | self._points(body)
+            if fact.defined:
+                implicit &= free_letters(fact.defined)
+        return (explicit | (implicit if line.foreign else implicit - self.fixed)) & free
+
+    def _points(self, body: Expr) -> set[Expr]:
+        """The plain letters at which functions are taken, if nothing singles them out."""
+        drawn = {p for part in walk(body) if part.kind == "taken over" for p in free_letters(part)}
+        defined = {link.parts[0] for _, link in self.restrictions if link.kind == "relation" and link.value == "="}
+        plain = {p for p in argument_letters(body) if p.value.name.partition("_")[2] in ("", "bf", "prime")}
+        return {p for p in plain - drawn - defined if not p.value.name[0].isupper()}
+
+    def _introduced(self, condition: Clause, line: Line) -> Iterator[Expr]:
+        """The letters that "for all x" or a cited lemma's "let x be in R^d" introduces."""
+        is_lemma = line.foreign and line.clause.formula.block.kind is Kind.STATEMENT
+        if condition.role is not Role.RANGE and not (is_lemma and condition.is_condition):
+            return
+        if re.search(r"\b(some|exists?)\b", last_sentence(condition.lead)):
+            return
+        if not condition.signs:
+            found = self.notation.mention(condition)
+            yield from [found] if found and is_letter(found) else []
+            return
+        later = [c for c in line.clause.formula.block.clauses if c.sentence == condition.sentence]
+        if any(condition.start < c.start <= line.clause.start and "exist" in c.lead for c in later):
+            return  # what exists may depend on this letter
+        for link in self.notation.links(condition):
+            for part in walk(link) if link else ():
+                if part.kind in ("space", "member") and is_letter(part.parts[0]):
+                    if condition.role is Role.RANGE or part.value == "vector":
+                        yield part.parts[0]
+        middle = condition.sides[len(condition.sides) // 3]
+        if condition.role is Role.RANGE and middle.head and (found := self.notation.mention(condition, middle)):
+            is_parameter = is_letter(found) and line.clause in self.active
+            yield from [found] if is_letter(found) and not (is_parameter and found in self.fixed) else []
+
+
+def _match(pattern: Expr, target: Expr, general: Sequence[Expr], values: dict[Expr, Expr]) -> bool:
+    base, shift = offset(pattern)
+    if base in general:
+        value = shifted(target, -shift) if shift else target
+        return values.setdefault(base, value) == value
+    if (pattern.value, len(pattern.parts)) != (target.value, len(target.parts)):
+        return False
+    is_same_kind = pattern.kind == target.kind or {pattern.kind, target.kind} == {"symbol", "gradient"}
+    return is_same_kind and all(_match(p, t, general, values) for p, t in zip(pattern.parts, target.parts, strict=True))
+
+
+def instances(fact: Fact, targets: Iterable[Expr]) -> list[Fact]:
+    """The fact at those values of its letters at which it speaks of most of the targets."""
+    targets = list(targets)
+    patterns = [p for p in occurrences(fact.body) if p.parts and not free_letters(p).isdisjoint(fact.general)]
+    choices: dict[Expr, dict[Expr, None]] = {letter: {} for letter in fact.general}
+    for pattern, target in product(patterns, targets):
+        values: dict[Expr, Expr] = {}
+        if pattern.value == target.value and _match(pattern, target, fact.general, values):
+            for letter, value in values.items():
+                choices[letter][value] = None
+    matched = [letter for letter in fact.general if choices[letter]]
+    wanted, found = set(targets), []
+    for combination in islice(product(*(choices[letter] for letter in matched)), 30) if matched else ():
+        instance = fact.at(dict(zip(matched, combination, strict=True)))
+        compound = [part for part in occurrences(instance.body) if part.parts]
+        hits = sum(part in wanted for part in compound)
+        if hits and (len(matched) < 2 or len(set(combination)) > 1):
+            found.append((hits / len(compound) + (instance.defined in wanted), instance))
+    found.sort(key=lambda pair: -pair[0])
+    return [instance for score, instance in found[:MAX_INSTANCES] if score >= found[0][0] / 2]

@@ -1,0 +1,314 @@
+"""From the tree of a side to its expression: rows become products and applications, and operators get their ranges."""
+
+from __future__ import annotations
+
+import re
+from itertools import pairwise
+
+from certify.kernel.terms import UNARY
+from certify.language.syntax import Node, walk
+
+from .expressions import TRUE, Expr, Symbol, Unreadable, all_of, free_letters, is_letter, letter, numeral, relation
+from .symbols import Symbols
+from .usage import peeled, round_bracket, stem, undoubted
+
+_SIGNS = {"<", "<=", ">", ">=", "=", "!="}
+_AVERAGES = {"E": "mean", "Pr": "probability", "Var": "variance"}
+_LETTER_OPERATORS = {"E": "E", "E_bf": "E", "E_bb": "E", "P": "Pr", "P_bf": "Pr", "P_bb": "Pr", "V_bb": "Var"}
+_LETTER_OPERATORS |= dict.fromkeys(("I", "I_bf", "I_bb", "chi", "ind", "Ind"), "indicator")
+_NUMBER_SETS = {"R": "real", "N": "natural", "Z": "integer", "Q": "real"}
+_SET_NAME = re.compile(r"([RNZQ])_(bb|bf)|\\([RNZ]){1,2}")
+
+
+def _has_relation(node: Node) -> bool:
+    return any(part.kind == "chain" for part in walk(node))
+
+
+class Resolver(Symbols):
+    def term(self, node: Node) -> Expr:
+        kind, parts = node.kind, node.parts
+        if kind in ("doubt", "loose", "fault"):
+            inner = self.term(parts[0])
+            if kind == "doubt" or (kind == "loose" and inner.kind == "row"):
+                self.doubts.append(f"it has two readings: {node.value[0]} and {node.value[1]}")
+            return inner
+        if stem(node):
+            return self.symbol(node)
+        if kind == "number":
+            return numeral(node.value)
+        if kind == "builtin" and node.value in ("e", "pi", "infinity"):
+            return Expr("constant", node.value)
+        if kind in ("+", "-", "neg", "/", "and", "or", "not"):
+            return Expr(kind, None, tuple(map(self.term, parts)))
+        if kind == "*":
+            return Expr("dot", None, tuple(map(self.term, parts)))
+        if kind == "!":
+            return Expr("function", "factorial", (self.term(parts[0]),))
+        if kind == "meet":
+            name = {"wedge": "min", "vee": "max"}.get(node.value)
+            return Expr("function" if name else "unknown", name or node.value, tuple(map(self.term, parts)))
+        if kind in ("sub", "mark", "^"):
+            return self.with_scripts(node)
+        if kind == "opaque" and parts and not any(part.kind == "nothing" for part in parts):
+            return Expr("unknown", node.value, tuple(map(self.term, parts)))
+        if kind == "opaque" and node.value == r"\runawaymacro":
+            raise Unreadable("a macro here expands without end")
+        readers = {"row": self.row, "tuple": self.bracket, "call": self.call, "over": self.over}
+        readers |= {"integral": self.integral, "chain": self.chain}
+        return readers.get(kind, self.opaque)(node)
+
+    def items(self, node: Node) -> list[Expr]:
+        if node.kind in ("list", "given"):
+            return [item for part in node.parts for item in self.items(part)]
+        return [self.term(node)]
+
+    def with_scripts(self, node: Node) -> Expr:
+        base, scripts = peeled(node)
+        if base.kind != "tuple" or not scripts or scripts[0].kind != "sub" or base.value not in ("‖‖", "⟨⟩", "{}", ".|"):
+            if base.kind == "tuple" and base.value == "‖‖" and scripts[0].kind == "mark":
+                return self.scripted(Expr("norm", "star", tuple(map(self.term, base.parts))), scripts[1:])
+            return self.scripted(self.term(base), scripts)
+        lower, inside = scripts[0].parts[1], tuple(map(self.term, base.parts))
+        tag = re.sub(r"\\math\w+|\\(rm|sf|ell)\b_?|[\\{} ]", "", self.quote(lower))
+        if base.value in ("{}", ".|"):
+            expr = self.opaque(scripts[0])
+        elif base.value == "⟨⟩" or len(inside) != 1:
+            expr = Expr("unknown", base.value, (*inside, self.term(lower)))
+        elif re.fullmatch(r"\d|infty|F|[Ff]ro?|op|\*", tag):
+            expr = Expr("norm", tag, inside)
+        else:
+            expr = Expr("norm", "other", (*inside, self.term(lower)))
+        return self.scripted(expr, scripts[1:])
+
+    def bracket(self, node: Node) -> Expr:
+        marks, parts = node.value, node.parts
+        if len(parts) == 1 and parts[0].kind != "given":
+            inner = self.term(parts[0])
+            if marks == "[]" and parts[0].kind == "chain":
+                return Expr("indicator", None, (inner,))
+            if marks == "||" and peeled(parts[0])[0].value == "||" and parts[0].kind == "tuple":
+                return Expr("norm", "", inner.parts)
+            if marks in ("||", "‖‖"):
+                return Expr("bars" if marks == "||" else "norm", "", (inner,))
+            if marks in ("()", "[]", "{}"):
+                return inner
+        items = [item for part in parts for item in self.items(part)]
+        if marks == "⟨⟩" and len(items) == 2:
+            return Expr("inner", None, tuple(items))
+        return self.opaque(node) if marks == "{}" else Expr("unknown", marks, tuple(items))
+
+    def row(self, node: Node) -> Expr:
+        nodes, factors, at = node.parts, [], 0
+        while at < len(nodes):
+            following = nodes[at + 1] if at + 1 < len(nodes) else None
+            applied = None if following is None else self.application(nodes[at], following)
+            if applied is not None:
+                factors.append(applied)
+            elif stem(nodes[at]):
+                factors.append(self.symbol(nodes[at], before_factor=following is not None))
+            else:
+                factors.append(self.term(nodes[at]))
+            at += 1 + (applied is not None)
+            if factors[-1].kind in ("unknown", "opaque") and at < len(nodes) and round_bracket(nodes[at]):
+                bracket, scripts = peeled(nodes[at])
+                arguments = [item for part in bracket.parts for item in self.items(part)]
+                factors[-1] = self.scripted(Expr("unknown", "applied", (factors[-1], *arguments)), scripts)
+                at += 1
+        return factors[0] if len(factors) == 1 else Expr("row", None, tuple(factors))
+
+    def application(self, head: Node, following: Node) -> Expr | None:
+        bracket, scripts = peeled(following)
+        if bracket.kind != "tuple" or bracket.value not in ("()", "[]", "{}") or not bracket.parts:
+            return None
+        base, head_scripts = peeled(head)
+        if base.kind == "call" and peeled(base.parts[0])[0].value == "nabla" and stem(base.parts[1]):
+            if bracket.value == "()":
+                return self.scripted(self.gradient(base, bracket), [*head_scripts, *scripts])
+        operator = _LETTER_OPERATORS.get(base.value) if base.kind == "name" else None
+        is_mean = operator in ("E", "Var") and (bracket.value == "[]" or base.value != "E")
+        if operator and (is_mean or (operator != "E" and _has_relation(bracket))):
+            return self.scripted(self.operator(operator, head_scripts, bracket.parts), scripts)
+        is_entry = bracket.value == "[]" and len(bracket.parts) == 1 and bracket.parts[0].kind in ("name", "number")
+        is_event = bracket.value != "()" and bracket.parts[0].kind != "chain" and len(bracket.parts) > 1
+        is_event |= bracket.value != "()" and _has_relation(bracket) and base.value in ("Pi", "Q", "Q_bb", "mu", "nu")
+        if stem(head) and (is_entry or is_event or (bracket.value == "()" and self.is_function(head, bracket))):
+            return self.scripted(self.symbol(head, bracket), scripts)
+        return None
+
+    def gradient(self, node: Node, bracket: Node) -> Expr:
+        function, scripts = self.symbol(node.parts[1], bracket), peeled(node.parts[0])[1]
+        if function.kind != "symbol":
+            return Expr("unknown", "nabla", (self.opaque(node), *map(self.term, bracket.parts)))
+        if not scripts:
+            return function._replace(kind="gradient")
+        marks = re.sub(r"\W+", "_", self.quote(node.parts[0]).replace(r"\nabla", "")).strip("_")
+        prefix = "hessian" if self.quote(node.parts[0]).endswith(("^2", "^{2}")) else f"nabla_{marks}"
+        letters = [letter(p.value) for s in scripts for p in walk(s.parts[-1]) if p.kind == "name" and p.value in "ijk"]
+        symbol = function.value._replace(name=f"{prefix}_{function.value.name}", lower=function.value.lower + len(letters))
+        self.spellings[symbol] = self.quote(node)
+        return Expr("symbol", symbol, (*letters, *function.parts))
+
+    def call(self, node: Node) -> Expr:
+        (head, scripts), arguments = peeled(node.parts[0]), node.parts[1:]
+        name = head.value
+        if name in _AVERAGES or name == "indicator":
+            return self.operator(name, scripts, arguments)
+        if name == "nabla" and len(arguments) == 1 and stem(arguments[0]) and not scripts:
+            inner = self.term(arguments[0])
+            if inner.kind == "symbol":
+                symbol = inner.value._replace(name=f"nabla_{inner.value.name}")
+                self.spellings[symbol] = self.quote(node)
+                return inner._replace(value=symbol)
+        if name == "nabla" or scripts or not arguments:
+            return self.opaque(node)
+        values = tuple(map(self.term, arguments))
+        if name == "root":
+            return Expr("^", None, (values[0], Expr("/", None, (numeral(1), values[1]))))
+        if name == "trace" and len(values) == 1:
+            return Expr("trace", None, values)
+        if name == "log" and self.declared.log_base and r"\ln" not in self.quote(node)[:4] and len(values) == 1:
+            base = numeral(self.declared.log_base)
+            if self.declared.log_base == 2:
+                return Expr("function", "log2", values)
+            return Expr("/", None, (Expr("function", name, values), Expr("function", name, (base,))))
+        is_known = len(values) == 1 if name in UNARY else name in ("min", "max", "binomial") and len(values) > 1
+        return Expr("function", name, values) if is_known else Expr("unknown", name, values)
+
+    def operator(self, name: str, scripts: list[Node], arguments: tuple[Node, ...]) -> Expr:
+        """An expectation, a probability, a variance or an indicator."""
+        given: list[Expr] = []
+        nodes = list(arguments)
+        if len(nodes) == 1 and nodes[0].kind == "given":
+            given, nodes = self.items(nodes[0].parts[1]), [nodes[0].parts[0]]
+        nodes = [part for node in nodes for part in (node.parts if node.kind == "list" else [node])]
+        body = all_of([self.term(node) for node in nodes])
+        if name == "indicator":
+            return Expr("indicator", None, (body,))
+        over = [item for script in scripts if script.kind != "mark" for item in self.items(script.parts[1])]
+        measure = Expr("measure", "expectation", (*(Expr("taken over", None, (part,)) for part in over), *given))
+        return Expr(_AVERAGES[name], None, (body, measure))
+
+    def chain(self, node: Node) -> Expr:
+        links = []
+        for sign, (left, right) in zip(node.value, pairwise(node.parts), strict=True):
+            if sign.kind in ("in", "∉"):
+                member = self.member(self.term(left), right)
+                links.append(member if sign.kind == "in" else Expr("not", None, (member,)))
+            elif sign.kind in _SIGNS:
+                links.append(relation(sign.kind, self.term(left), self.term(right)))
+            else:
+                links.append(Expr("unknown", sign.kind, (self.term(left), self.term(right))))
+        return all_of(links)
+
+    def member(self, element: Expr, node: Node) -> Expr:
+        """That something lies in a set, as comparisons if the set is an interval or a list."""
+        node = undoubted(node)
+        base, scripts = peeled(node)
+        if found := _SET_NAME.fullmatch(str(base.value)):
+            return self.number_set(element, _NUMBER_SETS[found[1] or found[3]], scripts)
+        integer = Expr("space", "integer", (element,))
+        parts = list(node.parts)
+        if node.kind == "opaque" and node.value == "bar" and parts[0].kind == "list":
+            return self.between(element, *parts[0].parts[:: max(len(parts[0].parts) - 1, 1)], integer)
+        if node.kind == "tuple" and len(parts) == 1 and node.value == "[]":
+            if parts[0].kind == "given":
+                return self.between(element, *parts[0].parts, integer)
+            return all_of([integer, relation("<=", numeral(1), element), relation("<=", element, self.term(parts[0]))])
+        if node.kind == "tuple" and any(r"dots" in self.quote(part) or "..." in self.quote(part) for part in parts):
+            is_open = "dots" in self.quote(parts[-1]) or "..." in self.quote(parts[-1])
+            start = relation("<=", self.term(parts[0]), element)
+            return all_of([integer, start]) if is_open else self.between(element, parts[0], parts[-1], integer)
+        if node.kind == "tuple" and node.value == "{}" and parts and not any(p.kind in ("given", "opaque") for p in parts):
+            return Expr("or", None, tuple(relation("=", element, self.term(part)) for part in parts))
+        if node.kind == "tuple" and len(parts) == 2 and node.value in ("()", "[]", "(]", "[)"):
+            low, high = map(self.term, parts)
+            above = relation("<" if node.value[0] == "(" else "<=", low, element)
+            below = relation("<" if node.value[1] == ")" else "<=", element, high)
+            return all_of([bound for bound, end in zip((above, below), parts, strict=True) if "infty" not in self.quote(end)])
+        if node.kind == "meet" and node.value == "difference":
+            return all_of([self.member(element, parts[0]), Expr("not", None, (self.member(element, parts[1]),))])
+        return Expr("member", None, (element, self.term(node) if stem(node) else self.opaque(node)))
+
+    def between(self, element: Expr, low: Node, high: Node, integer: Expr) -> Expr:
+        return all_of([integer, relation("<=", self.term(low), element), relation("<=", element, self.term(high))])
+
+    def number_set(self, element: Expr, sort: str, scripts: list[Node]) -> Expr:
+        found = [Expr("space", "integer" if sort == "natural" else sort, (element,))]
+        found += [relation(">=", element, numeral(0))] if sort == "natural" else []
+        for script in scripts:
+            spelled = script.value if script.kind == "mark" else self.quote(script.parts[1])
+            if script.kind == "^":
+                size = undoubted(script.parts[1])
+                return Expr("space", "matrix" if size.kind == "*" else "vector", (element, self.term(size)))
+            if spelled in ("+", "plus", "++", ">0"):
+                is_strict = sort == "natural" or spelled in ("++", ">0")
+                found.append(relation(">" if is_strict else ">=", element, numeral(0)))
+        return all_of(found)
+
+    def over(self, node: Node) -> Expr:
+        body_node, lower, upper = node.parts
+        name, lower = node.value, undoubted(lower)
+        if name == "lim" and lower.kind == "chain" and lower.value[0].kind == "->":
+            variable, place = map(self.term, lower.parts[:2])
+            if is_letter(variable) and place == Expr("constant", "infinity"):
+                return Expr("limit", None, (self.term(body_node), variable))
+        if name not in ("sum", "product", "sup", "inf", "max", "min") or lower.kind == "nothing":
+            return self.opaque(node)
+        body = self.term(body_node)
+        variables, conditions = self.ranges(lower, upper, body)
+        if not variables:
+            return self.opaque(node)
+        for variable in reversed(variables):
+            own = [condition for condition in conditions if variable in free_letters(condition)]
+            conditions = [condition for condition in conditions if condition not in own]
+            body = Expr("over", name, (body, variable, *own, *(conditions if variable == variables[0] else ())))
+        return body
+
+    def ranges(self, lower: Node, upper: Node, body: Expr) -> tuple[list[Expr], list[Expr]]:
+        """The variables of a sum or a supremum, outermost first, and the conditions on them."""
+        variables: list[Expr] = []
+        conditions: list[Expr] = []
+        waiting: list[Expr] = []  # as x in `x, y \in S`
+        for item in _listed(lower):
+            if item.kind != "chain":
+                waiting.append(self.term(item))
+                continue
+            first, sign = self.term(item.parts[0]), item.value[0].kind
+            if sign == "=" and upper.kind != "nothing" and len(item.parts) == 2:
+                for variable in [*waiting, first]:
+                    conditions += [relation("<=", self.term(item.parts[1]), variable)]
+                    conditions += [relation("<=", variable, self.term(upper))]
+            else:
+                conditions.append(self.chain(item))
+                conditions += [self.member(variable, item.parts[1]) for variable in waiting if sign == "in"]
+            middle = [self.term(side) for side in item.parts[1:-1]] or [first]
+            if not variables and not waiting and not is_letter(middle[0]):
+                middle = sorted(free_letters(middle[0]) & free_letters(body), key=repr)[:1]
+            is_new = sign in ("in", "=") or not (variables or waiting)
+            variables += [*waiting, *(term for term in middle if is_new and is_letter(term))]
+            waiting = []
+        variables = list(dict.fromkeys(variables + waiting))
+        if upper.kind != "nothing" and variables and not any(self.term(upper) in c.parts for c in conditions):
+            conditions.append(relation("<=", variables[-1], self.term(upper)))
+        flat = [part for c in conditions for part in (c.parts if c.kind == "and" else [c]) if part != TRUE]
+        return (variables if all(map(is_letter, variables)) else []), flat
+
+    def integral(self, node: Node) -> Expr:
+        body_node, variable_node, lower, upper = node.parts
+        if variable_node.kind == "nothing" and any(part.kind == "integral" for part in walk(body_node)):
+            return self.opaque(node)
+        body = self.term(body_node)
+        ends = [self.term(end) for end in (lower, upper) if end.kind != "nothing"]
+        if variable_node.kind == "nothing":
+            return Expr("mean", None, (body, Expr("measure", "integral", tuple(ends))))
+        variable = self.term(variable_node)
+        if not is_letter(variable):
+            return self.opaque(node)
+        if variable not in free_letters(body) and free_letters(body):  # as in `\int_\Omega u \, dx`
+            return Expr("mean", None, (body, Expr("measure", "integral", (variable, *ends))))
+        return Expr("integral", "line" if len(ends) == 2 else "set", (body, variable, *ends))
+
+
+def _listed(node: Node) -> list[Node]:
+    node = undoubted(node)
+    return [item for part in node.parts for item in _listed(part)] if node.kind in ("list", "given", "and") else [node]

@@ -1,0 +1,134 @@
+"""Choosing, among the facts in scope, those that speak of a link's terms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from ..context.scope import Line, Rank
+from .expressions import BINDERS, Expr, Symbol, free_letters, is_letter, occurrences, symbols, walk
+from .facts import Fact, Facts, instances, is_range
+from .notation import token_of
+
+MAX_FACTS = 28
+MAX_RIVALS = 12  # standing lines that are read for one letter
+
+
+def bound_letters(expr: Expr) -> set[Expr]:
+    return {part.parts[1] for part in walk(expr) if part.kind in BINDERS}
+
+
+def ground_terms(expr: Expr) -> list[Expr]:
+    bound = bound_letters(expr) - free_letters(expr)
+    return [part for part in occurrences(expr) if free_letters(part).isdisjoint(bound)]
+
+
+class Selection:
+    """`chosen` holds the facts in their order of relevance, and `left_out` those for which there was no room."""
+
+    def __init__(self, goal: Expr, facts: Facts, lines: Iterable[Line], own: Iterable[Fact]) -> None:
+        self.goal, self.facts = goal, facts
+        self.pool = [*own, *(fact for line in lines for fact in facts.of_line(line))]
+        self.terms = dict.fromkeys(ground_terms(goal))
+        self.in_goal = symbols(goal)
+        self.wanted = set(self.in_goal)
+        self.summed = {part.value for part in occurrences(goal) if part not in self.terms}
+        self.asked: set[Symbol] = set()
+        self.scores: dict[tuple[Expr, tuple[Expr, ...]], tuple[float, Fact]] = {}
+        for depth in range(3):
+            self._ask_standing()
+            self._round(depth)
+        ordered = [fact for _, fact in sorted(self.scores.values(), key=lambda pair: pair[0])]
+        self.chosen, self.left_out = ordered[:MAX_FACTS], ordered[MAX_FACTS:]
+
+    def _ask_standing(self) -> None:
+        """For each symbol, the likeliest of the paper's definitions, unless the argument has its own, and its range."""
+        facts = self.facts
+        for symbol in sorted(self.wanted - self.asked):
+            self.asked.add(symbol)
+            own = [f for f in self.pool if f.defined and f.defined.value == symbol]
+            needs_definition = not any(f.line.clause in facts.active or f.line.foreign for f in own)
+            needs_range = True
+            for line in facts.argument.standing(token_of(symbol.name), facts.clause)[:MAX_RIVALS]:
+                found = list(facts.of_line(line))
+                if needs_definition and any(_defines(fact, symbol) for fact in found):
+                    self.pool += found
+                    needs_definition = False
+                elif needs_range and line.clause.is_condition and not line.clause.has_defining_form:
+                    about = [fact for fact in found if symbol in symbols(fact.body) and not self._is_index(symbol)]
+                    self.pool += about
+                    needs_range = not any(fact.body.kind not in ("space", "member") for fact in about)
+
+    def _is_index(self, symbol: Symbol) -> bool:
+        """The range that an index has elsewhere says nothing about it here."""
+        return symbol.is_bare and symbol.name in ("i", "j", "k", "l", "t", "s", "x", "y", "u", "v", "z")
+
+    def _forms(self, fact: Fact) -> Iterator[Fact]:
+        """A fact as it is printed, at the link's own terms, and in general if those may not be enough."""
+        if not fact.general:
+            yield fact
+            return
+        found = instances(fact, self.terms)
+        yield from found
+        is_printed = all(letter in self.terms or not fact.line.foreign for letter in fact.general)
+        if is_printed and not any("#" in letter.value.name for letter in fact.general):
+            yield fact._replace(general=())
+        has_points = any(not self.facts.notation.sorts.is_integer(letter.value) for letter in fact.general)
+        if not symbols(fact.body).isdisjoint(self.summed) or (has_points and fact.line.rank != Rank.EARLIER) or not found:
+            yield fact
+
+    def _round(self, depth: int) -> None:
+        """Take the facts that speak of what is wanted. Definitions and near facts make their own symbols wanted."""
+        growth: list[Fact] = []
+        for position, source in enumerate(self.pool):
+            if self.wanted.isdisjoint(symbols(source.body)):
+                continue
+            for fact in self._forms(source):
+                key = (fact.body, fact.general)
+                if key in self.scores and self.scores[key][1].conditions == () or not self._is_informative(fact):
+                    continue
+                cost = self._cost(fact)
+                if cost is None or (key in self.scores and len(self.scores[key][1].conditions) <= len(fact.conditions)):
+                    continue
+                self.scores[key] = (cost + depth + position / 1000, fact)
+                if cost < 1.6 or (self._unfolds(fact) and depth < 2):
+                    growth.append(fact)
+        for fact in growth:
+            self.wanted |= symbols(fact.body) - {letter.value for letter in fact.general}
+            new = [t for t in ground_terms(fact.body) if free_letters(t).isdisjoint(fact.general)]
+            self.summed |= {part.value for part in occurrences(fact.body) if part not in new}
+            if depth == 0 or not (fact.defined and fact.defined.value in symbols(fact.body.parts[1])):
+                self.terms.update(dict.fromkeys(new))
+
+    @staticmethod
+    def _is_informative(fact: Fact) -> bool:
+        return fact.body.kind != "relation" or fact.body.parts[0] != fact.body.parts[1]
+
+    def _unfolds(self, fact: Fact) -> bool:
+        defined = fact.defined
+        return defined is not None and (defined in self.terms or (bool(fact.general) and defined.value in self.summed))
+
+    def _cost(self, fact: Fact) -> float | None:
+        """The lower, the more relevant. None for a fact that is mostly about other things."""
+        sorts, rank = self.facts.notation.sorts, fact.line.rank
+        parts = [p for p in occurrences(fact.body) if p not in fact.general and p not in bound_letters(fact.body)]
+        telling = [p for p in parts if not (is_letter(p) and sorts.is_integer(p.value))] or parts
+        if not telling:
+            return None
+        is_ground = set(ground_terms(fact.body)) if not fact.general else set()
+        hits = [1.0 if p in self.terms else 0.0 if p.value not in self.wanted else 0.4 if p in is_ground else 0.9 for p in telling]
+        share = sum(hits) / len(hits)
+        sides = fact.body.parts if fact.body.kind == "relation" else ()
+        inside = set(walk(self.goal))
+        has_side = any(side in inside and side.kind != "number" for side in sides)
+        if self._unfolds(fact):
+            return min(rank, 2) * 0.4 + 0.5 * (1 - share)
+        if share < (0.25 if rank <= Rank.RECENT or has_side else 0.55):
+            return None
+        is_small = is_range(fact.body) and share == 1
+        return min(rank, 2 if is_small else 3) * 0.6 + 2 * (1 - share) - 0.8 * has_side + 0.3 * bool(fact.general)
+
+
+def _defines(fact: Fact, symbol: Symbol) -> bool:
+    if fact.line.clause.has_defining_form and fact.defined is None:  # by an argmin
+        return symbol in symbols(fact.body) and any("#" in letter.value.name for letter in fact.general)
+    return fact.defined is not None and fact.defined.value == symbol
