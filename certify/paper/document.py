@@ -8,17 +8,17 @@ from pathlib import Path
 
 from . import edits, links
 from .context.scope import Context
-from .model import Edit, Link, Reading, Unread
 from .declarations import Declaration, declaration
+from .model import Edit, Link, Reading, Unread
 from .reading.claims import Claim
 from .reading.expressions import Unreadable
 from .reading.notation import Survey
-from .structure.model import Block, Kind
-from .structure.tokens import SIGNS
 from .source.expansion import expand
 from .structure.blocks import Outline
 from .structure.chains import Chains
+from .structure.model import Block, Kind
 from .structure.roles import assign_roles
+from .structure.tokens import SIGNS
 
 
 class Paper:

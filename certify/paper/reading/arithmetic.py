@@ -106,11 +106,11 @@ class Arithmetic(ABC):
         sorts = [value.sort if at < symbol.indices else as_argument(value) for at, value in enumerate(values)]
         latex = self.spellings.get(symbol, symbol.name)
         latex = rf"\nabla {latex}" if prefix else latex
-        head = variables.function((symbol, prefix), prefix + symbol.name, [*sorts, *(t.sort for t in last)], result, latex)
+        head = variables.function(
+            (symbol, prefix), prefix + symbol.name, [*sorts, *(t.sort for t in last)], result, latex
+        )
         variables.symbol[head] = symbol
-        if symbol.is_hidden:
-            variables.unknown[head] = ""
-        elif (is_word(symbol.name) and symbol.arity) or result == BOOL or symbol.name.startswith(("nabla", "hessian")):
+        if symbol.is_hidden or (is_word(symbol.name) and symbol.arity) or result == BOOL or symbol.name.startswith(("nabla", "hessian")):
             variables.unknown[head] = ""
         return applied(head, *values, *last)
 
@@ -270,7 +270,9 @@ class Arithmetic(ABC):
         if self.chance.is_integral and tag != "2":  # the norm of a function, and not of its value at a point
             outer, self.outcome = self.outcome, None
             try:
-                return make("abs", self.variables.notation(expr, "norm_of", list(self.variables.bound.values()), REAL, "norm"))
+                return make(
+                    "abs", self.variables.notation(expr, "norm_of", list(self.variables.bound.values()), REAL, "norm")
+                )
             finally:
                 self.outcome = outer
         inner = self.term(expr.parts[0])
@@ -282,5 +284,7 @@ class Arithmetic(ABC):
             return make("sqrt", call("inner", inner, call("*", self.term(expr.parts[1]), inner)))
         others = [self.term(part) for part in expr.parts[1:]]
         fix = "norm euclidean" if tag == "general" else ""
-        size = self.variables.notation(("norm", tag), f"norm_{tag}", [inner, *others], REAL, rf"\|\cdot\|_{{{tag}}}", fix)
+        size = self.variables.notation(
+            ("norm", tag), f"norm_{tag}", [inner, *others], REAL, rf"\|\cdot\|_{{{tag}}}", fix
+        )
         return make("abs", size)

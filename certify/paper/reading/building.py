@@ -26,8 +26,8 @@ from certify.kernel.terms import (
 from certify.language.meanings import binder, joined
 from certify.search.methods.lemmas import call
 
-from .arithmetic import Arithmetic, Mismatch, alike, negated, scalar, scaled
-from .expressions import EXPECTATION, Expr, Unreadable, free_letters, is_letter, numeral, offset, shifted, walk
+from .arithmetic import Arithmetic, Mismatch, alike, scalar, scaled
+from .expressions import EXPECTATION, Expr, Unreadable, free_letters, is_letter, offset, shifted, walk
 from .variables import LAW, OUTCOME
 
 _COMPARISONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "=": "eq", "!=": "ne"}
@@ -178,7 +178,9 @@ class Builder(Arithmetic):
 
     def limit(self, expr: Expr) -> Term:
         body, letter = expr.parts
-        with self.variables.binding(letter, letter.value.name, INTEGER if self.sort_of(letter) == INTEGER else REAL) as x:
+        with self.variables.binding(
+            letter, letter.value.name, INTEGER if self.sort_of(letter) == INTEGER else REAL
+        ) as x:
             value = scalar(self.term(body))
         return self.binder("limit_below", x, value, INFINITY)
 
@@ -231,7 +233,9 @@ class Builder(Arithmetic):
             return variables.function("law", "P", (), LAW, r"\mathbb{P}")
         key, indices = self.parameters(measure)
         if self.outcome is None or self.measure in (None, measure) or measure.value == "integral":
-            return variables.notation(key, "Q", indices, LAW, "a conditional law" if measure.value != "integral" else "a measure")
+            return variables.notation(
+                key, "Q", indices, LAW, "a conditional law" if measure.value != "integral" else "a measure"
+            )
         head = variables.function(key, "K", [*(index.sort for index in indices), OUTCOME], LAW, "a conditional law")
         variables.unknown[head] = ""
         kernel = applied(head, *indices)
@@ -308,7 +312,11 @@ def _limits(letter: Expr, conditions: Sequence[Expr]) -> tuple[Expr | None, Expr
     high: Expr | None = None
     rest = []
     for condition in conditions:
-        if condition.kind != "relation" or condition.value not in ("<", "<=", ">", ">=") or letter not in condition.parts:
+        if (
+            condition.kind != "relation"
+            or condition.value not in ("<", "<=", ">", ">=")
+            or letter not in condition.parts
+        ):
             rest.append(condition)
             continue
         small, large = condition.parts if condition.value[0] == "<" else condition.parts[::-1]

@@ -68,7 +68,9 @@ class Chance:
                 if formula is self.link and self._is_later(part, outside):
                     continue
                 fixed.add(part)
-                if (is_total and self.sorts.of(part) in (SCALAR, None)) or (part.value.arity and not part.value.indices):
+                if (is_total and self.sorts.of(part) in (SCALAR, None)) or (
+                    part.value.arity and not part.value.indices
+                ):
                     self.constant.add(part.value)
 
     @staticmethod

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
@@ -14,13 +13,13 @@ from certify.language.meanings import binder
 from certify.search.methods.lemmas import call
 
 from ..context.scope import Line, Rank
-from ..model import Gap, Place, Premise, Reading
+from ..model import Place, Premise, Reading
 from ..structure.model import Clause, Role
 from . import gaps, properties
 from .arithmetic import Mismatch
 from .building import Builder
 from .chance import Chance, averages, outermost_measures
-from .expressions import Expr, Unreadable, free_letters, is_letter, letter, occurrences, substituted, symbols, walk
+from .expressions import Expr, Unreadable, letter, occurrences, symbols
 from .facts import Fact, Facts, end_to_end, is_range, whole_chain
 from .notation import Notation
 from .selection import Selection, ground_terms
@@ -36,7 +35,9 @@ class Claim:
     def __init__(self, notation: Notation, clause: Clause, index: int, place: Callable[[int], Place]) -> None:
         self.notation, self.clause, self.index, self.place = notation, clause, index, place
         sign = clause.relation(index)
-        self.goal, self.doubts = notation.relation(clause.sides[index].latex, sign, clause.sides[index + 1].latex, clause)
+        self.goal, self.doubts = notation.relation(
+            clause.sides[index].latex, sign, clause.sides[index + 1].latex, clause
+        )
         if self.goal.kind in ("drawn", "optimal", "space", "member") or sign in ("prec", "succ"):
             raise Unreadable("its relation is no comparison of numbers")
         self.facts = Facts(notation, clause)
@@ -93,11 +94,15 @@ class Claim:
         sorts.learn(formulas, guess=True)
         used = {part.value for formula in formulas for part in occurrences(formula)}
         random = {s.example.value for s in self.said if s.name == "random"}
-        random |= {f.body.parts[0].value for f in selection.pool if f.body.kind == "drawn" and f.body.parts[0].kind == "symbol"}
+        random |= {
+            f.body.parts[0].value for f in selection.pool if f.body.kind == "drawn" and f.body.parts[0].kind == "symbol"
+        }
         random |= {symbol for symbol in used if notation.declared.has("random", symbol.name)}
         constant = {s.example.value for s in self.said if s.name in ("constant", *properties.OF_FUNCTIONS)}
         constant |= {symbol for s in self.said if s.parameter for symbol in symbols(s.parameter)}
-        constant |= {s for f in self.chosen if is_range(f.body) and f.line.rank >= Rank.SUPPOSED for s in symbols(f.body)}
+        constant |= {
+            s for f in self.chosen if is_range(f.body) and f.line.rank >= Rank.SUPPOSED for s in symbols(f.body)
+        }
         constant = {symbol for symbol in constant if sorts.known.get(symbol, SCALAR) == SCALAR}
         declared = {symbol for symbol in used if notation.declared.has("constant", symbol.name)}
         chance = Chance(formulas, sorts, random - declared, constant | declared)
@@ -172,7 +177,12 @@ class Claim:
         running |= {p.value for fact in self.chosen if fact.general for p in occurrences(fact.body)}
         for measure in outermost_measures(self.goal)[:1]:
             for part in sorted(chance.fixed.get(measure, set()) & set(ground_terms(self.goal)), key=repr):
-                if part.value in running and part.value.indices and not part.value.arity and chance.is_random(part.value):
+                if (
+                    part.value in running
+                    and part.value.indices
+                    and not part.value.arity
+                    and chance.is_random(part.value)
+                ):
                     fixed = builder.term(part)
                     with builder.drawn_from(measure) as outcome:
                         chance.fixed[measure].remove(part)
@@ -206,7 +216,9 @@ class Claim:
         supplied = [*variables.take_supplied(), *self._bridges()]
         premises = [premise for fact in self.chosen for premise in self._premises(fact)]
         premises = _connected(goal, [*premises, *self._stated_in_words()])
-        withheld = [premise for fact in self.adjacent if fact.body.kind == "relation" for premise in self._premises(fact)]
+        withheld = [
+            premise for fact in self.adjacent if fact.body.kind == "relation" for premise in self._premises(fact)
+        ]
         whole = end_to_end([*self.earlier, self.goal])
         from_start = self.built(partial(builder.formula, whole)) if whole else None
         free = goal.free.union(*(premise.formula.free for premise in premises))

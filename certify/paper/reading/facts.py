@@ -137,7 +137,9 @@ class Facts:
         bodies.insert(0, (end_to_end(links), self._latex(clause, 0, len(links))))
         if len(chain) > 1:
             whole = end_to_end([link for part in chain for link in notation.links(part)])
-            bodies.insert(0, (whole, rf"{chain[0].sides[0].latex} \dots {clause.signs[-1].text} {clause.sides[-1].latex}"))
+            bodies.insert(
+                0, (whole, rf"{chain[0].sides[0].latex} \dots {clause.signs[-1].text} {clause.sides[-1].latex}")
+            )
         for body, latex in bodies:
             if body is not None:
                 yield from self.general(Fact(body, conditions, (), line, latex))

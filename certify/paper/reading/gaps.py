@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import groupby
 from typing import TYPE_CHECKING
 
 from certify.kernel.sorts import MAT, VEC
@@ -11,10 +10,10 @@ from certify.kernel.terms import Term
 
 from ..context.scope import Rank
 from ..model import Gap
-from ..structure.model import Clause, Kind, Role
+from ..structure.model import Clause, Kind
 from ..structure.roles import first_sentence, last_sentence
 from .chance import outermost_measures
-from .expressions import is_letter, occurrences
+from .expressions import occurrences
 from .notation import token_of
 
 if TYPE_CHECKING:
@@ -77,6 +76,10 @@ def notes(claim: Claim, goal: Term) -> Iterator[str]:
             yield f"{words}: " + ", ".join(f"${latex}$" for latex in dict.fromkeys(found))
     for measure in outermost_measures(claim.goal)[:1]:
         parts = [p for p in occurrences(claim.goal) if not p.value.arity and not chance.varies(p, measure)]
-        names = [claim.builder.spellings.get(p.value, p.value.name) for p in parts if not claim.builder.sorts.is_integer(p.value)]
+        names = [
+            claim.builder.spellings.get(p.value, p.value.name)
+            for p in parts
+            if not claim.builder.sorts.is_integer(p.value)
+        ]
         if names:
             yield f"constant under the {measure.value}: " + ", ".join(f"${name}$" for name in dict.fromkeys(names))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..context.scope import Argument, Context
 from ..declarations import Declaration, Declared, conventions
 from ..structure.model import Block, Clause, Kind, Side
-from .expressions import Expr, Symbol, Unreadable, all_of, free_letters, is_letter, letter, relation, substituted, walk
+from .expressions import Expr, Symbol, Unreadable, all_of, is_letter, letter, relation, substituted, walk
 from .resolving import Resolver
 from .sorts import MATRIX, SCALAR, VECTOR, Sorts
 from .usage import Usage, tree, undoubted
@@ -132,7 +132,9 @@ class Notation:
         if sign == "sim":
             return Resolved(Expr("drawn", None, (first,)), doubts)
         second, more = self.side(right, clause)
-        if sign in ("=", ":=") and (optimal := self._optimality(first, right, self.resolver(right, clause.formula.block))):
+        if sign in ("=", ":=") and (
+            optimal := self._optimality(first, right, self.resolver(right, clause.formula.block))
+        ):
             return Resolved(optimal, doubts)
         if sign == "=:":
             first, second = second, first
@@ -202,7 +204,9 @@ class Notation:
     @cached_property
     def dimension(self) -> Expr | None:
         """The d of R^d, if the paper has only one."""
-        sizes = set(re.findall(r"\\mathbb\s*\{?R\}?\}?\s*\^\s*\{?([a-zA-Z])(?![a-zA-Z]| ?\\times)", self.survey.context.text))
+        sizes = set(
+            re.findall(r"\\mathbb\s*\{?R\}?\}?\s*\^\s*\{?([a-zA-Z])(?![a-zA-Z]| ?\\times)", self.survey.context.text)
+        )
         return letter(sizes.pop()) if len(sizes) == 1 else None
 
     def is_ambient(self, whole: Expr) -> bool:

@@ -113,7 +113,9 @@ def _of_matrix(name: str, matrix: Term) -> Term:
 def _of_function(found: Said, general: Expr, builder: Builder) -> Term:
     point = VEC if builder.sort_of(general.parts[general.value.indices]) == VEC else REAL
     function = builder.function_of(general, point)
-    parameters = [] if found.parameter is None or found.name in ("convex", "concave") else [builder.term(found.parameter)]
+    parameters = (
+        [] if found.parameter is None or found.name in ("convex", "concave") else [builder.term(found.parameter)]
+    )
     with builder.variables.binding(None, "x", point) as x, builder.variables.binding(None, "y", point) as y:
         if found.name == "concave":
             function = reduced(binder("fun", x, make("neg", applied(function, x))))

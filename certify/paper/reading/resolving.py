@@ -8,7 +8,7 @@ from itertools import pairwise
 from certify.kernel.terms import UNARY
 from certify.language.syntax import Node, walk
 
-from .expressions import TRUE, Expr, Symbol, Unreadable, all_of, free_letters, is_letter, letter, numeral, relation
+from .expressions import TRUE, Expr, Unreadable, all_of, free_letters, is_letter, letter, numeral, relation
 from .symbols import Symbols
 from .usage import peeled, round_bracket, stem, undoubted
 
@@ -64,7 +64,12 @@ class Resolver(Symbols):
 
     def with_scripts(self, node: Node) -> Expr:
         base, scripts = peeled(node)
-        if base.kind != "tuple" or not scripts or scripts[0].kind != "sub" or base.value not in ("‖‖", "⟨⟩", "{}", ".|"):
+        if (
+            base.kind != "tuple"
+            or not scripts
+            or scripts[0].kind != "sub"
+            or base.value not in ("‖‖", "⟨⟩", "{}", ".|")
+        ):
             if base.kind == "tuple" and base.value == "‖‖" and scripts[0].kind == "mark":
                 return self.scripted(Expr("norm", "star", tuple(map(self.term, base.parts))), scripts[1:])
             return self.scripted(self.term(base), scripts)
@@ -144,7 +149,9 @@ class Resolver(Symbols):
         marks = re.sub(r"\W+", "_", self.quote(node.parts[0]).replace(r"\nabla", "")).strip("_")
         prefix = "hessian" if self.quote(node.parts[0]).endswith(("^2", "^{2}")) else f"nabla_{marks}"
         letters = [letter(p.value) for s in scripts for p in walk(s.parts[-1]) if p.kind == "name" and p.value in "ijk"]
-        symbol = function.value._replace(name=f"{prefix}_{function.value.name}", lower=function.value.lower + len(letters))
+        symbol = function.value._replace(
+            name=f"{prefix}_{function.value.name}", lower=function.value.lower + len(letters)
+        )
         self.spellings[symbol] = self.quote(node)
         return Expr("symbol", symbol, (*letters, *function.parts))
 
@@ -218,13 +225,20 @@ class Resolver(Symbols):
             is_open = "dots" in self.quote(parts[-1]) or "..." in self.quote(parts[-1])
             start = relation("<=", self.term(parts[0]), element)
             return all_of([integer, start]) if is_open else self.between(element, parts[0], parts[-1], integer)
-        if node.kind == "tuple" and node.value == "{}" and parts and not any(p.kind in ("given", "opaque") for p in parts):
+        if (
+            node.kind == "tuple"
+            and node.value == "{}"
+            and parts
+            and not any(p.kind in ("given", "opaque") for p in parts)
+        ):
             return Expr("or", None, tuple(relation("=", element, self.term(part)) for part in parts))
         if node.kind == "tuple" and len(parts) == 2 and node.value in ("()", "[]", "(]", "[)"):
             low, high = map(self.term, parts)
             above = relation("<" if node.value[0] == "(" else "<=", low, element)
             below = relation("<" if node.value[1] == ")" else "<=", element, high)
-            return all_of([bound for bound, end in zip((above, below), parts, strict=True) if "infty" not in self.quote(end)])
+            return all_of(
+                [bound for bound, end in zip((above, below), parts, strict=True) if "infty" not in self.quote(end)]
+            )
         if node.kind == "meet" and node.value == "difference":
             return all_of([self.member(element, parts[0]), Expr("not", None, (self.member(element, parts[1]),))])
         return Expr("member", None, (element, self.term(node) if stem(node) else self.opaque(node)))

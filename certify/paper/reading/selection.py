@@ -73,7 +73,11 @@ class Selection:
         if is_printed and not any("#" in letter.value.name for letter in fact.general):
             yield fact._replace(general=())
         has_points = any(not self.facts.notation.sorts.is_integer(letter.value) for letter in fact.general)
-        if not symbols(fact.body).isdisjoint(self.summed) or (has_points and fact.line.rank != Rank.EARLIER) or not found:
+        if (
+            not symbols(fact.body).isdisjoint(self.summed)
+            or (has_points and fact.line.rank != Rank.EARLIER)
+            or not found
+        ):
             yield fact
 
     def _round(self, depth: int) -> None:
@@ -84,7 +88,7 @@ class Selection:
                 continue
             for fact in self._forms(source):
                 key = (fact.body, fact.general)
-                if key in self.scores and self.scores[key][1].conditions == () or not self._is_informative(fact):
+                if (key in self.scores and self.scores[key][1].conditions == ()) or not self._is_informative(fact):
                     continue
                 cost = self._cost(fact)
                 if cost is None or (key in self.scores and len(self.scores[key][1].conditions) <= len(fact.conditions)):
@@ -115,7 +119,10 @@ class Selection:
         if not telling:
             return None
         is_ground = set(ground_terms(fact.body)) if not fact.general else set()
-        hits = [1.0 if p in self.terms else 0.0 if p.value not in self.wanted else 0.4 if p in is_ground else 0.9 for p in telling]
+        hits = [
+            1.0 if p in self.terms else 0.0 if p.value not in self.wanted else 0.4 if p in is_ground else 0.9
+            for p in telling
+        ]
         share = sum(hits) / len(hits)
         sides = fact.body.parts if fact.body.kind == "relation" else ()
         inside = set(walk(self.goal))

@@ -148,9 +148,7 @@ class Sorts:
         elif kind in ("+", "-"):
             self.want(parts[0], sort)
             self.want(parts[1], sort)
-        elif kind in ("neg", "/", "mean", "integral") or (kind == "over" and expr.value == "sum"):
-            self.want(parts[0], sort)
-        elif kind == "^" and sort != VECTOR:
+        elif kind in ("neg", "/", "mean", "integral") or (kind == "over" and expr.value == "sum") or (kind == "^" and sort != VECTOR):
             self.want(parts[0], sort)
         elif kind == "top" and (sort != SCALAR or expr.value == "T"):
             self.want(parts[0], _TRANSPOSES[sort])
@@ -178,7 +176,7 @@ class Sorts:
             for part, other in (parts, parts[::-1]):
                 if other != numeral(0):
                     self.want(part, self.of(other))
-        elif kind == "relation" and expr.value in ("preceq", "succeq", "prec", "succ") or kind == "trace":
+        elif (kind == "relation" and expr.value in ("preceq", "succeq", "prec", "succ")) or kind == "trace":
             for part in parts:
                 self.want(part, MATRIX)
         elif kind in ("relation", "function") or (kind == "over" and expr.value != "sum"):
@@ -186,6 +184,8 @@ class Sorts:
                 self.want(part, SCALAR)
         elif kind in ("/", "^"):
             self.want(parts[1], SCALAR)
+            if kind == "^" and parts[0].kind == "symbol" and not is_capital(parts[0]):
+                self.want(parts[0], SCALAR)
         elif kind == "inner" or (kind == "norm" and expr.value in ("F", "Fr", "fro", "Fro", "op")):
             sort = MATRIX if kind == "norm" or MATRIX in map(self.of, parts) else VECTOR
             for part in parts:

@@ -14,7 +14,9 @@ from .usage import INDEX_LETTERS, Stem, Usage, is_index_like, is_plain_argument,
 
 _ORDERS = re.compile(r"(O|O_cal|O_bb|o)(_tilde|_hat)?|O_tilde_cal|(Omega|Theta)(_tilde)?|poly(log)?")
 _FUNCTION_LETTERS = frozenset(["f", "g", "h", "F", "phi", "varphi", "psi", "Phi", "Psi", "ell", "Gamma"])
-_GREEK_NAMES = re.compile(r"(var)?(alpha|beta|gamma|delta|epsilon|zeta|eta|theta|kappa|lambda|mu|nu|xi|rho|sigma|tau|omega)")
+_GREEK_NAMES = re.compile(
+    r"(var)?(alpha|beta|gamma|delta|epsilon|zeta|eta|theta|kappa|lambda|mu|nu|xi|rho|sigma|tau|omega)"
+)
 
 
 def is_word(name: str) -> bool:
@@ -78,6 +80,8 @@ class Symbols(ABC):
     def label(self, name: str, lower: Node) -> str | None:
         """What a subscript adds to a name, if it is no index."""
         lower = undoubted(lower)
+        if lower.kind == "name" and re.search(r"\\(math)?(rm|sf|tt)\b", self.text[max(lower.start - 1, 0) : lower.end]):
+            return str(lower.value)
         parts = lower.parts if lower.kind in ("row", "list") else (lower,)
         if all(part.kind == "number" for part in parts):
             is_sequence = any(name in usage.sequences for usage in self.usages(""))
@@ -147,9 +151,9 @@ class Symbols(ABC):
             return True
         if self.quote(upper) == "T" and before_factor:
             return False
-        return (upper.kind in ("number", "name") or is_index_like(upper) or stem(upper) is not None) and self.is_iterate(
-            found
-        )
+        return (
+            upper.kind in ("number", "name") or is_index_like(upper) or stem(upper) is not None
+        ) and self.is_iterate(found)
 
     def constant(self, expr: Expr) -> Expr:
         """e and pi are the numbers, unless the letter has another use here."""

@@ -159,7 +159,9 @@ class Usage:
         if not scripts and bracket is None:
             self.letters.add(name_of(base))
         for script in scripts:
-            if script.kind == "sub" and any(p.kind == "name" and p.value in INDEX_LETTERS for p in walk(script.parts[1])):
+            if script.kind == "sub" and any(
+                p.kind == "name" and p.value in INDEX_LETTERS for p in walk(script.parts[1])
+            ):
                 self.sequences.add(name_of(base))
             if script.kind == "^":
                 self._visit(script.parts[1], None)

@@ -39,7 +39,9 @@ class Variables:
             self.latex[self._made[key, sort]] = latex
         return self._made[key, sort]
 
-    def notation(self, key: Hashable, name: str, arguments: Sequence[Term], result: Sort, latex: str, fix: str = "") -> Term:
+    def notation(
+        self, key: Hashable, name: str, arguments: Sequence[Term], result: Sort, latex: str, fix: str = ""
+    ) -> Term:
         """An unknown function, applied."""
         head = self.function(key, name, [argument.sort for argument in arguments], result, latex)
         self.unknown[head] = fix

@@ -57,19 +57,67 @@ CONNECTIVES = _table(
         " since ": r"\because",
     }
 )
-OPERATORS = frozenset([r"+", r"-", r"*", r"/", r"\cdot", r"\times", r"\pm", r"\mp", r"\wedge", r"\vee", r"\circ", r"\otimes", r"\cup", r"\cap"])
+OPERATORS = frozenset(
+    [
+        r"+",
+        r"-",
+        r"*",
+        r"/",
+        r"\cdot",
+        r"\times",
+        r"\pm",
+        r"\mp",
+        r"\wedge",
+        r"\vee",
+        r"\circ",
+        r"\otimes",
+        r"\cup",
+        r"\cap",
+    ]
+)
 BARS = frozenset({"|", r"\|", r"\vert", r"\Vert"})
-_OPENERS = frozenset([r"(", r"[", r"{", r"\{", r"\langle", r"\lbrace", r"\lbrack", r"\lfloor", r"\lceil", r"\llbracket"])
-_CLOSERS = frozenset([r")", r"]", r"}", r"\}", r"\rangle", r"\rbrace", r"\rbrack", r"\rfloor", r"\rceil", r"\rrbracket"])
+_OPENERS = frozenset(
+    [r"(", r"[", r"{", r"\{", r"\langle", r"\lbrace", r"\lbrack", r"\lfloor", r"\lceil", r"\llbracket"]
+)
+_CLOSERS = frozenset(
+    [r")", r"]", r"}", r"\}", r"\rangle", r"\rbrace", r"\rbrack", r"\rfloor", r"\rceil", r"\rrbracket"]
+)
 _TEXT = frozenset(
-    [r"\text", r"\textrm", r"\textit", r"\textbf", r"\textsf", r"\texttt", r"\textsc", r"\textup", r"\textnormal", r"\mbox", r"\hbox", r"\emph"]
+    [
+        r"\text",
+        r"\textrm",
+        r"\textit",
+        r"\textbf",
+        r"\textsf",
+        r"\texttt",
+        r"\textsc",
+        r"\textup",
+        r"\textnormal",
+        r"\mbox",
+        r"\hbox",
+        r"\emph",
+    ]
 )
 _PROSE = re.compile(
     r"(if|for|all|where|when(ever)?|with|then|otherwise|else|as|by|since|so|hence|thus|implies|iff|and|or|on|in|that"
     r"|s\.?t\.?|a\.[se]\.?|w\.p\.?|i\.e\.,?|[.,;:]|\(.*\)|\[.*\])",
     re.IGNORECASE,
 )
-_UNWRAPPED = frozenset([r"\boxed", r"\lefteqn", r"\shoveleft", r"\shoveright", r"\smash", r"\mathclap", r"\mathrlap", r"\mathllap", r"\mathrel"])
+_UNWRAPPED = frozenset(
+    [
+        r"\boxed",
+        r"\lefteqn",
+        r"\shoveleft",
+        r"\shoveright",
+        r"\smash",
+        r"\mathclap",
+        r"\mathrlap",
+        r"\mathllap",
+        r"\mathrel",
+    ]
+)
+_SYNONYMS = {r"\Vec": r"\vec", r"\Hat": r"\hat", r"\Tilde": r"\tilde", r"\Bar": r"\bar", r"\widebar": r"\bar"}
+_SYNONYMS |= {r"\widecheck": r"\check", r"\mathbold": r"\mathbf", r"\llbracket": "[", r"\rrbracket": "]"}
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _ROWS = r"(?:split|aligned|gathered|multlined|alignedat|subequations|equation|align)\*?"
 _TOKEN = re.compile(
@@ -125,6 +173,7 @@ def tokenize(text: str, start: int, end: int) -> list[Token]:
 
 
 def _plain(spelled: str, size: str, start: int, end: int) -> list[Token]:
+    spelled = _SYNONYMS.get(spelled, spelled)
     if size and spelled == ".":
         return []
     if size and spelled in ("<", ">"):
