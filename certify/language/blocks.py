@@ -26,10 +26,11 @@ from ..kernel.terms import (
 )
 from .errors import InputError
 from .layout import Sentence
-from .meanings import binder, joined
+from .meanings import binder, joined, surely
+from .notation import RELATIONS
 from .outline import Item
 from .scope import By, Phrase, Scope
-from .syntax import RELATION, RELATIONS, Node
+from .syntax import RELATION, Node
 
 
 class Goal(NamedTuple):
@@ -306,11 +307,11 @@ class Blocks:
             if parser.sees("by"):
                 hints += [phrase.by()] * (len(signs) - len(hints))
             else:
-                signs.append(parser.take())
+                signs.append(parser.relation())
                 sides.append(parser.expression(RELATION))
         hints += [()] * (len(signs) - len(hints))
         with reader.located(node):
-            links = reader.links(Node("chain", node.start, sides[-1].end, tuple(sides), tuple(signs)))
+            links = [*map(surely, reader.links(Node("chain", node.start, sides[-1].end, tuple(sides), tuple(signs))))]
         lines = [phrase.sentence.line, *map(phrase.line, signs[1:])]
         return [Goal(f, phrase.scope.expand(f), line, by) for f, line, by in zip(links, lines, hints, strict=True)]
 

@@ -2,60 +2,231 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
+from ..kernel.logic.functions import applied
 from ..kernel.printing import is_name
-from ..kernel.terms import BOOL, INTEGER, REAL, Claim, Sort, Term, variable
-from .errors import InputError, Source
-from .formulas import FUNCTIONS, Reader
+from ..kernel.sorts import MAT, VEC
+from ..kernel.terms import BOOL, INTEGER, REAL, SCALARS, TRUE, Claim, Sort, Term, conjuncts, make, number, variable
+from .errors import InputError, Source, did_you_mean
+from .inference import inferred_sorts
+from .meanings import binder, explicit_sorts, joined, parameter_sorts, under
+from .notation import CALLED
+from .reading import Reader
+from .reading.orders import with_domains
+from .survey import refuse_products, surveyed
 from .syntax import Parser
-from .tokens import MAX_CHARACTERS, tokenize
+from .texts import is_latex, latex_tree, tree_of
+from .tokens import tokenize
+from .tree import Node, number_set, walk
 
 
-def is_latex(text: str) -> bool:
-    return any(mark in text for mark in "\\{}$")
+class Reading(NamedTuple):
+    """A claim, and what the reader added to the user's words."""
+
+    claim: Claim
+    supplied: tuple[Term, ...] = ()  # assumptions that something exists, or has the dimension
+    inferred: Mapping[str, Sort] = {}  # the sorts that were taken from use
+    names: Collection[str] = ()  # all that it mentions, bound ones too
 
 
-def _read(
-    text: str, names: Mapping[str, Term], wanted: Sort | None, file: str, free: dict[str, Term] | None = None
-) -> list[Term]:
-    """The terms of a text: one, or for an assumption several, with commas between them."""
-    if is_latex(text) and len(text) <= MAX_CHARACTERS:
-        from .latex import to_plain
-
-        text = to_plain(text, names if free is None else None)
+def _read(text: str, names: Mapping[str, Term], wanted: Sort | None, file: str) -> Term:
     source = Source(file, text)
-    parser = Parser(source, tokenize(source, 0, len(text)), 0, {})
-    nodes = parser.listed(parser.expression) if file.startswith("assumption") else [parser.expression()]
-    parser.finish()
-    reader = Reader(source, names, free=free)
-    return [reader.read(node, wanted) for node in nodes]
+    return Reader(source, names).read(tree_of(source, names, closed=True), wanted)
 
 
 def parse_formula(text: str, names: Mapping[str, Term]) -> Term:
     """A formula in which `names` gives the meaning of each name that is not built in."""
-    return _read(text, names, BOOL, "formula")[0]
+    return _read(text, names, BOOL, "formula")
 
 
 def parse_term(text: str, names: Mapping[str, Term]) -> Term:
     """A term of any sort."""
-    return _read(text, names, None, "term")[0]
+    return _read(text, names, None, "term")
 
 
 def parse_claim(
-    claim: str, assumptions: Sequence[str] = (), sorts: Mapping[str, str] | None = None, integers: Iterable[str] = ()
+    claim: str,
+    assumptions: Sequence[str] = (),
+    sorts: Mapping[str, str] | None = None,
+    integers: Iterable[str] = (),
+    declared: Mapping[str, str] | None = None,
 ) -> Claim:
-    """A claim. With `sorts`, only those names exist; otherwise every free name is real, but for the `integers`."""
-    names: dict[str, Term] = {}
-    for name, sort in [*(sorts or {}).items(), *((name, "integer") for name in integers)]:
-        if not isinstance(name, str) or not is_name(name):
-            raise InputError(f"{str(name)[:40]!r} cannot be a variable's name", fix="use letters, digits and _")
-        if sort not in ("real", "integer"):
-            raise InputError(f"the variable `{name}` has the sort {str(sort)[:40]!r}", fix='use "real" or "integer"')
-        names[name] = variable(name, INTEGER if sort == "integer" else REAL)
-    texts = [*((text, f"assumption {i}") for i, text in enumerate(assumptions, 1)), (claim, "claim")]
+    """A claim. With `sorts`, only those names exist. Otherwise a name that is neither `declared` nor among the
+    `integers` has the sort that its use shows, and else is real."""
+    return _reading(claim, assumptions, sorts, {**(declared or {}), **dict.fromkeys(integers, "integer")}).claim
+
+
+def read_claim(
+    claim: str,
+    assumptions: Sequence[str] = (),
+    sorts: Mapping[str, str] | None = None,
+    integers: Iterable[str] = (),
+    declared: Mapping[str, str] | None = None,
+) -> Reading:
+    """As `parse_claim`, for a user's own words: it tells what it supplied, and refuses a declaration that nothing
+    uses, which is likely a slip that leaves the intended name real."""
+    stated = {**(declared or {}), **dict.fromkeys(integers, "integer")}
+    reading = _reading(claim, assumptions, sorts, stated)
+    for name in sorted(set(stated).difference(reading.names)):
+        fix = did_you_mean(name, reading.names, "remove it")
+        raise InputError(f"`{name}` is declared, but the claim does not mention it", fix=fix)
+    return reading
+
+
+def _reading(
+    claim: str, assumptions: Sequence[str], sorts: Mapping[str, str] | None, declared: Mapping[str, str]
+) -> Reading:
+    names = {name: _declared_variable(name, sort) for name, sort in {**(sorts or {}), **declared}.items()}
+    sources = [Source(f"assumption {position}", text) for position, text in enumerate(assumptions, 1)]
+    sources.append(Source("claim", claim))
+    trees = _trees(sources, names, closed=sorts is not None)
+    inferred: dict[str, Sort] = {}
+    if sorts is None:
+        inferred = inferred_sorts(trees, {name: explicit_sorts(var) for name, var in names.items()})
+        setting = surveyed(trees, names)
+        in_latex = surveyed([tree for source, tree in zip(sources, trees, strict=True) if is_latex(source.text)], names)
+        for source, tree in zip(sources, trees, strict=True):
+            if not is_latex(source.text):
+                refuse_products(source, tree, setting, in_latex.taken | inferred.keys())
+    known = names | {name: variable(name, sort) for name, sort in inferred.items()}
     free: dict[str, Term] | None = {} if sorts is None else None
-    terms = [term for text, file in texts for term in _read(text, names, BOOL, file, free)]
-    if free and not free.keys().isdisjoint(FUNCTIONS):  # a later line may use as a variable what an earlier one called
-        terms = [term for text, file in texts for term in _read(text, names, BOOL, file, free)]
-    return Claim(tuple(terms[:-1]), terms[-1])
+    reading = _read_trees(sources, trees, known, free)
+    if free and not free.keys().isdisjoint(CALLED):  # a later line may use as a variable what an earlier one called
+        reading = _read_trees(sources, trees, known, free)
+    mentioned = {node.value for tree in trees for node in walk(tree) if node.kind == "name"}
+    return reading._replace(inferred=inferred, names={*mentioned, *(var.name for var in reading.claim.variables)})
+
+
+def _declared_variable(name: object, sort: object) -> Term:
+    if not isinstance(name, str) or not is_name(name):
+        raise InputError(f"{str(name)[:40]!r} cannot be a variable's name", fix="use letters, digits and _")
+    if sort in ("real", "integer"):
+        return variable(name, REAL if sort == "real" else INTEGER)
+    source = Source("", sort if isinstance(sort, str) else "")
+    try:
+        parser = Parser(source, tokenize(source, 0, len(source.text)), 0, {})
+        var = variable(name, parser.sort())
+        parser.finish()
+    except InputError:
+        fix = "use real, integer, vec, mat, random real, random vec, event, or a function such as integer -> real"
+        raise InputError(f"the variable `{name}` has the sort {str(sort)[:40]!r}", fix=fix) from None
+    return var
+
+
+def _trees(sources: Sequence[Source], names: Mapping[str, Term], closed: bool) -> list[Node]:
+    """Beside LaTeX, a text such as `AB = BA` or `x^T y = 0` is LaTeX too, though it has no backslash."""
+    among_latex = any(is_latex(source.text) for source in sources)
+    is_wide = any(var.sort not in SCALARS for var in names.values())
+    trees = []
+    for source in sources:
+        may_be_latex = closed and (among_latex or is_wide) and not is_latex(source.text)
+        try:
+            tree = tree_of(source, names, closed)
+            if may_be_latex and not _is_plain(tree, names):
+                tree = latex_tree(source, 0, len(source.text), names, closed)
+        except InputError as why:
+            if not may_be_latex or "operator is missing" not in why.message:
+                raise
+            tree = latex_tree(source, 0, len(source.text), names, closed)
+        trees.append(tree)
+    return trees
+
+
+def _is_plain(tree: Node, names: Mapping[str, Term]) -> bool:
+    """Whether no name is a run of declared letters, and no number is called as a function."""
+    for node in walk(tree):
+        if node.kind == "call" and node.parts[0].value in names and not parameter_sorts(names[node.parts[0].value])[0]:
+            return node.parts[0].value in CALLED
+        if node.kind == "name" and node.value not in names and node.value not in CALLED:
+            letters = re.sub(r"_\w|'", "", node.value)
+            if "'" in node.value or (len(letters) > 1 and all(letter in names for letter in letters)):
+                return False
+    return True
+
+
+def _read_trees(
+    sources: Sequence[Source], trees: Sequence[Node], names: Mapping[str, Term], free: dict[str, Term] | None
+) -> Reading:
+    setting = surveyed(trees, names)
+    readers = [Reader(source, names, free=free, setting=setting) for source in sources]
+    for reader, tree in zip(readers, trees, strict=True):
+        for node in walk(tree):
+            if node.kind == "^" and (space := number_set(node)) and space[2]:
+                sizes = space[2].parts if space[2].kind == "*" else (space[2],)
+                setting.sizes += [reader.read(size, INTEGER) for size in sizes]
+    hypotheses = []
+    for reader, tree in zip(readers[:-1], trees, strict=False):
+        is_plain_list = tree.kind == "list" and not is_latex(reader.source.text)
+        formulas = [reader.read(node, BOOL) for node in (reader.separate(tree.parts) if is_plain_list else [tree])]
+        hypotheses += [formula for formula in formulas if formula is not TRUE or tree.kind != "chain"]
+        _require_positive_places(reader, tree, formulas)
+    given = [order.constant for order in setting.orders]
+    setting.hypotheses = hypotheses
+    goal = readers[-1].read(trees[-1], BOOL)
+    _require_positive_places(readers[-1], trees[-1], [goal])
+    supplied = [*(make("gt", constant, number(0)) for constant in given), *setting.supplied]
+    stated = Claim((*setting.hypotheses, *supplied), goal)
+    supplied = [*dimension_assumptions(readers[-1], stated.variables), *supplied]
+    supplied = [formula for formula in dict.fromkeys(supplied) if formula not in setting.hypotheses]
+    claim = Claim((*setting.hypotheses, *supplied), goal)
+    if len(setting.orders) > len(given):
+        claim = _with_absolute_constants(readers[-1], trees[-1], claim, given)
+    return Reading(claim, tuple(supplied))
+
+
+def dimension_assumptions(reader: Reader, variables: Iterable[Term]) -> list[Term]:
+    """If some formula needed the dimension, every vector and matrix has it."""
+    size = reader.setting.dimension
+    if size is None:
+        return []
+    assumptions = [make("ge", size, number(1))]
+    for var in variables:
+        sorts, result = parameter_sorts(var)
+        letters = {"integer": "i", "'outcome": "w"}
+        points = [variable(f"{letters.get(sort.name, 'x')}#{at}", sort) for at, sort in enumerate(sorts)]
+        for measure in {VEC: ["dim"], MAT: ["rows", "columns"]}.get(result, []):
+            formula = make("le", reader.symbol(measure, applied(var, *points)), size)
+            for point in reversed(points):
+                formula = binder("forall", point, formula)
+            assumptions.append(formula)
+    return assumptions
+
+
+def _require_positive_places(reader: Reader, tree: Node, formulas: Iterable[Term]) -> None:
+    """The constant of an order is chosen once for the whole formula, which is right only under `and` and `forall`."""
+    constants = {order.constant for order in reader.setting.orders}
+    pending = list(formulas) if constants else []
+    while pending:
+        formula = pending.pop()
+        if formula.op in ("and", "forall"):
+            pending += formula.args
+        elif formula.op == "implies" and formula.args[0].free.isdisjoint(constants):
+            pending.append(formula.args[1])
+        elif formula.op != "le" and not formula.free.isdisjoint(constants):
+            raise reader.error(tree, "an order cannot stand under `not`, `or` or `exists`, nor before `=>`")
+
+
+def _with_absolute_constants(reader: Reader, tree: Node, claim: Claim, given: Sequence[Term]) -> Claim:
+    """The constants of the goal's orders come before all variables but those that they may depend on."""
+    orders = reader.setting.orders[len(given) :]
+    parameters = {frozenset(order.parameters) for order in orders}
+    inherited = {parameter for order in reader.setting.orders[: len(given)] for parameter in order.parameters}
+    if len(parameters) > 1 or not inherited <= next(iter(parameters)):
+        raise reader.error(tree, "the orders of a claim must all have one subscript", "state each by itself")
+    kept, constants = {*given, *parameters.pop()}, [order.constant for order in orders]
+    parts = [part for formula in claim.assumptions for part in conjuncts(formula)]
+    outer = [part for part in parts if part.free <= kept]
+    hypotheses = with_domains([part for part in parts if part not in outer])
+    goals = []
+    for part in conjuncts(claim.goal):
+        goal, own = under(hypotheses, part), [constant for constant in constants if constant in part.free]
+        for var in sorted(goal.free - kept - set(own), key=lambda var: var.name, reverse=True):
+            goal = binder("forall", var, goal)
+        goal = joined("and", [*(make("gt", constant, number(0)) for constant in own), goal])
+        for constant in reversed(own):
+            goal = binder("exists", constant, goal)
+        goals.append(goal)
+    return Claim(tuple(outer), joined("and", goals))

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 
-from .claims import is_latex
 from .errors import InputError, Source, did_you_mean
+from .mixed import STRING, mixed_tokens
+from .phrases import has_verb
 from .syntax import Parser
+from .texts import is_latex
 from .tokens import MAX_CHARACTERS, tokenize
 
 MAX_FILE = 5_000_000
@@ -21,16 +23,10 @@ KEYWORDS = (
 )
 _JOINERS = "and|or|by|from|given|with|at|in"
 _BLANK = " \t\u00a0\u200b\ufeff\f"
-_STRING = r""""[^"\n]*"|[“„][^“”"\n]*[”“"]"""
-_MARK = re.compile(rf"{_STRING}|\\.|[#;]")
+_MARK = re.compile(rf"{STRING}|\\.|[#;]")
 _WORD = re.compile(r"[^\W\d]\w*")
 _AFTER_KEYWORD = re.compile(rf"""\s*$|\s+(?!(?:{_JOINERS})\b)[\w"“(|\\$]""")
 _UNFINISHED = re.compile(rf"(?:[-+*/^,:<>=≤≥≠−·×∧∨⇒.]|\b(?:{_JOINERS}|not|{'|'.join(KEYWORDS)}))$")
-_LATEX_BREAK = re.compile(
-    rf"{_STRING}|\n\s*(?P<link>[<>!]?=|[<>≤≥≠]|\\(?:[lg]eq?(?:slant)?|neq?|[lg]t)(?![a-zA-Z]))"
-    r"|\\[a-zA-Z]+|\\.|[][(){},:=]|\b(?:by|from|given|with)\b"
-)
-_LATEX_LINKS = {"\\le": "<=", "\\ge": ">=", "\\ne": "!=", "\\lt": "<", "\\gt": ">"}
 
 
 class Sentence:
@@ -49,44 +45,15 @@ class Sentence:
     def text(self) -> str:
         return self.source.text[self.start + len(self.keyword) : self.end]
 
-    def parser(self, sorts: Mapping[str, int], names: Collection[str] = (), functions: Collection[str] = ()) -> Parser:
+    def parser(self, sorts: Mapping[str, int], names: Callable[[], Collection[str]]) -> Parser:
         """A parser that stands after the keyword. The names tell how to read LaTeX."""
-        source, start, end = self.source, self.start + len(self.keyword), self.end
-        if self.has_latex():
-            before = "\n" * (self.line - 1) + self.keyword
-            source = Source(source.file, before + self._without_latex(names, functions))
-            start, end = len(before), len(source.text)
-        return Parser(source, tokenize(source, start, end), end, sorts)
-
-    def has_latex(self) -> bool:
-        return is_latex(self.text) and len(self.text) <= MAX_CHARACTERS and is_latex(re.sub(_STRING, "", self.text))
-
-    def _without_latex(self, names: Collection[str], functions: Collection[str]) -> str:
-        """Each formula is translated by itself, so that labels, sources and the lines of a chain stay as they are."""
-        from .latex import to_plain
-
-        text = re.sub(r"\$|&|\\\\", lambda mark: " " * len(mark[0]), self.text)
-        declaring = self.keyword in ("fix", "let", "constant", "define", "minimize", "maximize")
-        known, plain, start, depth = list(names), "", 0, 0
-        for found in [*_LATEX_BREAK.finditer(text), None]:
-            mark = found[0] if found else ""
-            depth += (mark in ("(", "[", "{")) - (mark in (")", "]", "}"))
-            if found and (depth or mark[0] in "\\)]}" or (mark == "=" and not declaring)):
-                continue
-            end = found.start() if found else len(text)
-            piece = text[start:end]
-            if is_latex(self.text[start:end]) and piece.strip():
-                try:
-                    piece = to_plain(piece, None if declaring else known, functions) + "\n" * piece.count("\n")
-                except InputError as why:
-                    place = self.start + len(self.keyword) + start + max(why.column - 1, 0) * (why.line <= 1)
-                    raise self.source.error(place, why.message, why.fix) from None
-            known += _WORD.findall(piece) if declaring else []
-            declaring = declaring and mark != "="
-            if found and found["link"]:
-                mark = "\n" * mark.count("\n") + _LATEX_LINKS.get(found["link"][:3], found["link"])
-            plain, start = f"{plain} {piece} {mark}", found.end() if found else end
-        return plain
+        start = self.start + len(self.keyword)
+        code = re.sub(STRING, "", self.text) if len(self.text) <= MAX_CHARACTERS else ""
+        if is_latex(code) or has_verb(code):
+            tokens = mixed_tokens(self.source, start, self.end, self.keyword, names())
+        else:
+            tokens = tokenize(self.source, start, self.end)
+        return Parser(self.source, tokens, self.end, sorts)
 
 
 def _takes_prose(sentence: Sentence, code: str) -> bool:
@@ -136,7 +103,7 @@ def sentences(file: str, text: str) -> list[Sentence]:
             elif not found or not (unfinished or not word or re.fullmatch(_JOINERS, word)):
                 fix = did_you_mean(word, KEYWORDS, "start it with a keyword such as `have`, or make it a `#` comment")
                 raise source.error(start, f"a statement cannot start with `{word[:40] or piece[0]}`", fix)
-            found[-1].end, piece = start + len(piece), re.sub(_STRING, '""', piece)
+            found[-1].end, piece = start + len(piece), re.sub(STRING, '""', piece)
             code = f"{code[-MAX_CHARACTERS:]} {piece}"
             depth += sum(map(piece.count, "([{")) - sum(map(piece.count, ")]}"))
         offset += len(line) + 1

@@ -7,9 +7,14 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import NamedTuple
 
-from ..kernel.terms import INTEGER, Sort, Term, bind, make, number
+from ..kernel.logic.functions import reduced
+from ..kernel.terms import INTEGER, TRUE, Sort, Term, bind, body_at, make, number, variable
 
 OPEN = Sort("?")  # a space that the arguments have yet to determine
+OUTCOME = Sort("'outcome")
+LAW = Sort("law", (OUTCOME,))
+# While a formula is read, a random variable X is the term X(w) at this one outcome. No text can spell its name.
+OUTCOME_POINT = variable("w#", OUTCOME)
 
 
 class Abbreviation(NamedTuple):
@@ -30,6 +35,33 @@ def binder(op: str, var: Term, body: Term, *limits: Term) -> Term:
 
 def joined(op: str, parts: Sequence[Term]) -> Term:
     return reduce(lambda left, right: make(op, left, right), parts)
+
+
+def under(guards: Sequence[Term], formula: Term) -> Term:
+    """The formula, given the guards."""
+    guards = [guard for guard in guards if guard is not TRUE]
+    return make("implies", joined("and", guards), formula) if guards else formula
+
+
+def as_random(term: Term) -> Term:
+    """The function of the outcome that a term is."""
+    return reduced(binder("fun", OUTCOME_POINT, term))
+
+
+def surely(formula: Term) -> Term:
+    """A formula on random terms holds at every outcome. That quantifier goes inside those that the user wrote."""
+    if OUTCOME_POINT not in formula.free:
+        return formula
+    if formula.op in ("forall", "exists"):
+        var = variable(f"{formula.name}#depth {formula.depth}", formula.data[1])
+        if formula.op == "forall" or var.sort != INTEGER:  # which index is meant may depend on the outcome
+            return binder(formula.op, var, surely(body_at(formula, var)))
+    if formula.op in ("and", "implies"):
+        left, right = formula.args
+        apart = formula.quantified or OUTCOME_POINT not in right.free
+        if OUTCOME_POINT not in left.free or (formula.op == "and" and apart):
+            return make(formula.op, surely(left), surely(right))
+    return binder("forall", OUTCOME_POINT, formula)
 
 
 def spelled_out(name: str) -> str:
@@ -57,6 +89,12 @@ def parameter_sorts(meaning: Meaning) -> tuple[list[Sort], Sort]:
         sorts.append(result.args[0])
         result = result.args[1]
     return sorts, result
+
+
+def explicit_sorts(meaning: Meaning) -> tuple[list[Sort], Sort]:
+    """The sorts of the arguments that a paper writes, which leave out the outcome, and of the value."""
+    sorts, result = parameter_sorts(meaning)
+    return (sorts[:-1] if sorts[-1:] == [OUTCOME] else sorts), result
 
 
 def arithmetic(op: str, left: Term, right: Term) -> Term:

@@ -13,14 +13,14 @@ from ..kernel.certificate import Expected
 from ..kernel.errors import Rejected
 from ..kernel.logic.statement import Library, Line, Reference, derived_in
 from ..kernel.printing import is_name
-from ..kernel.terms import Term, arrow, conjuncts, make, substitute
+from ..kernel.terms import Term, conjuncts, substitute
 from .errors import InputError, did_you_mean
 from .layout import MAX_FILE, Sentence, sentences
 from .meanings import Abbreviation, Meaning
 from .outline import Outline
 from .scope import Phrase, Scope
+from .signature import declared_sort, declared_symbol
 from .statements import GapBlocks, LemmaBlocks, TheoremBlocks
-from .syntax import SORTS
 
 MAX_IMPORTS = 40  # nested
 
@@ -152,29 +152,16 @@ class _FileReader:
         return Phrase(sentence, self.scope)
 
     def declare_sort(self, sentence: Sentence) -> None:
-        parser = self.library_phrase(sentence).parser
-        name, count = parser.expect("name", "a name").text, 0
-        if parser.accept("("):
-            count = len(parser.listed(parser.sort))
-            parser.expect(")")
-        parser.finish()
-        if name in SORTS or name in self.exports.sorts:
+        name, count = declared_sort(self.library_phrase(sentence).parser)
+        if name in self.exports.sorts:
             raise sentence.error(f"there is already a sort `{name}`")
         self.exports.sorts[name] = count
 
     def declare_symbol(self, sentence: Sentence) -> None:
-        phrase = self.library_phrase(sentence)
-        parser = phrase.parser
-        name = parser.take().text if parser.next.kind in ("+", "*") else parser.expect("name", "a name").text
-        sources = [group.sort or SORTS["real"] for group in phrase.parameters() for _ in group.names]
-        parser.expect(":")
-        sort = parser.sort()
-        parser.finish()
-        for source in reversed(sources):
-            sort = arrow(source, sort)
-        if name in self.exports.symbols and name not in ("+", "*", "zero"):
-            raise sentence.error(f"there is already a symbol `{name}`")
-        self.add_symbols(name, [make("symbol", data=(name, sort))])
+        symbol = declared_symbol(self.library_phrase(sentence).parser)
+        if symbol.name in self.exports.symbols and symbol.name not in ("+", "*", "zero"):
+            raise sentence.error(f"there is already a symbol `{symbol.name}`")
+        self.add_symbols(symbol.name, [symbol])
 
     def add_symbols(self, name: str, symbols: Sequence[Term]) -> None:
         self.exports.symbols[name] = tuple(dict.fromkeys([*self.exports.symbols.get(name, ()), *symbols]))

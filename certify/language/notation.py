@@ -59,6 +59,8 @@ OPERATORS = {
     "nabla": Spelling(r"\nabla", ("∇", "grad"), bare=True),
 }
 
+ORDERS = {"O": "O", "O_cal": "O", "o": "o", "Omega": "Omega", "Ω": "Omega", "Theta": "Theta", "Θ": "Theta"}
+
 # The signs that act on a body over a range, by command, and the command that prints each binder of the kernel.
 BIG_OPERATORS = {
     "sum": "sum",

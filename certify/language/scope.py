@@ -8,12 +8,13 @@ from copy import copy
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..kernel.logic.functions import instance
-from ..kernel.terms import BOOL, Sort, Term, conjuncts, variable
-from .errors import InputError, did_you_mean
-from .formulas import Reader
+from ..kernel.terms import BOOL, TRUE, Sort, Term, conjuncts, variable
+from .errors import InputError, Source, did_you_mean
 from .layout import Sentence
 from .meanings import Abbreviation, Meaning, unknowns_in
 from .outline import Hint, leading_variables
+from .reading import Reader
+from .setting import Setting
 from .syntax import RELATION, Group, Node, Parser
 from .tokens import Token
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 class Scope:
     def __init__(self) -> None:
+        self.setting = Setting(closed=True)
         self.sorts: dict[str, int] = {}
         self.symbols: dict[str, tuple[Term, ...]] = {}
         self.lemmas: dict[str, Lemma] = {}
@@ -38,6 +40,12 @@ class Scope:
         scope.names, scope.labels = self.names.new_child(), self.labels.new_child()
         scope.definitions, scope.spellings = self.definitions.new_child(), self.spellings.new_child()
         return scope
+
+    def reader(self, source: Source) -> Reader:
+        return Reader(source, self.names, self.symbols, setting=self.setting)
+
+    def known(self) -> list[str]:
+        return [*self.names, *self.symbols]
 
     @property
     def hypotheses(self) -> tuple[Term, ...]:
@@ -73,7 +81,7 @@ class By(NamedTuple):
     def hints(self, scope: Scope) -> list[Hint]:
         phrase = copy(self.phrase)
         phrase.scope, phrase.parser = scope, copy(phrase.parser)
-        phrase.reader, phrase.parser.at = Reader(phrase.parser.source, scope.names, scope.symbols), self.at
+        phrase.reader, phrase.parser.at = scope.reader(phrase.parser.source), self.at
         return [hint for hints in phrase.parser.listed(phrase.hint) for hint in hints]
 
 
@@ -81,13 +89,9 @@ class Phrase:
     """One statement, being read from left to right in a scope."""
 
     def __init__(self, sentence: Sentence, scope: Scope) -> None:
-        names = {**{name: s[0] for name, s in scope.symbols.items()}, **scope.names} if sentence.has_latex() else {}
-        functions = [
-            n for n, meaning in names.items() if isinstance(meaning, Abbreviation) or meaning.sort.name == "->"
-        ]
         self.sentence, self.scope = sentence, scope
-        self.parser: Parser = sentence.parser(scope.sorts, names, functions)
-        self.reader = Reader(self.parser.source, scope.names, scope.symbols)
+        self.parser: Parser = sentence.parser(scope.sorts, scope.known)
+        self.reader = scope.reader(sentence.source)
 
     def error(self, place: Token | Node, message: str, fix: str = "") -> InputError:
         return self.parser.source.error(place.start, message, fix)
@@ -115,7 +119,7 @@ class Phrase:
 
     def claimed(self) -> Node:
         """A formula's tree. What stops it short is reported first, as that is the likelier fault."""
-        node = self.parser.expression()
+        node = self.parser.formula()
         if self.parser.sees("in"):
             raise self.error(
                 self.parser.next, "`in` gives a range only where a variable is declared", "write a <= x <= b"
@@ -137,13 +141,6 @@ class Phrase:
             return text
         raise self.error(token, "the source is empty", "name the book, the paper or the theorem")
 
-    def parameters(self) -> tuple[Group, ...]:
-        if not self.parser.accept("(") or self.parser.accept(")"):
-            return ()
-        groups = self.parser.groups()
-        self.parser.expect(")")
-        return groups
-
     def declare(self, groups: Sequence[Group], uses: Sequence[Node] = ()) -> tuple[list[Term], list[Term]]:
         """Declare variables, whose sorts may be inferred from their `uses`. Also gives their ranges, as written."""
         variables: list[Term] = []
@@ -153,13 +150,13 @@ class Phrase:
             for token in group.names:
                 var = self.scope.declare(self.new_name(token), group.sort or self.reader.inferred(token.text, uses))
                 other = variables[-1] if group.distinct and token is group.names[1] else None
-                guards += self.reader.guards(group, var, limits, other)
+                guards += [guard for guard in self.reader.guards(group, var, limits, other) if guard is not TRUE]
                 variables.append(var)
         return variables, guards
 
     def abbreviation(self) -> tuple[str, Abbreviation]:
         """`name(parameters) = term`."""
-        name, groups = self.new_name(), self.parameters()
+        name, groups = self.new_name(), self.parser.parameters()
         if self.parser.accept(":"):
             raise self.parser.unexpected("`=`", "an abbreviation has no label and no sort: write `let t = ...`")
         self.parser.expect("=")

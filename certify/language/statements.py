@@ -251,7 +251,7 @@ class LemmaBlocks(Blocks):
         parser = phrase.parser
         if sentence.keyword != "lemma":
             parser.take()
-        name, groups = parser.take().text, phrase.parameters()
+        name, groups = parser.take().text, parser.parameters()
         node = parser.expression() if parser.accept(":") and parser.next.kind != "end" else None
         variables, guards = phrase.declare(groups, [node] if node else [])
         items = [self.fix(var, line, scope) for var in variables]

@@ -2,25 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Mapping
+from typing import NamedTuple, TypeVar
 
 from flint import fmpq, fmpz
 
+from ..kernel.sorts import MAT, VEC
 from ..kernel.terms import BOOL, END, EXTENDED, INTEGER, REAL, Sort, arrow
 from .errors import InputError, Source, did_you_mean
+from .meanings import OUTCOME
+from .notation import COMPARISONS, RELATIONS
 from .tokens import Token
+from .tree import Node as Node
+from .tree import builtin_call, number_set
+from .tree import shape as shape
+from .tree import walk as walk
 
 MAX_NESTING = 100
 MAX_DIGITS = 10_000  # of a number written out, so also the size of its exponent
 
-SORTS = {sort.name: sort for sort in (REAL, INTEGER, BOOL, EXTENDED, END)} | {"ℝ": REAL, "ℤ": INTEGER}
-RELATIONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "=": "eq", "!=": "ne"}
+SORTS = {sort.name: sort for sort in (REAL, INTEGER, BOOL, EXTENDED, END, VEC, MAT)} | {"ℝ": REAL, "ℤ": INTEGER}
+SORTS |= {"event": arrow(OUTCOME, BOOL)}
 IMPLIES, OR, AND, NOT, RELATION, SUM, PRODUCT, SIGN, POWER = range(1, 10)
 _BINDING = {"=>": IMPLIES, "<=>": IMPLIES, "or": OR, "and": AND, "+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT}
 _BINDING |= dict.fromkeys(RELATIONS, RELATION) | {"^": POWER}
-_BRACKETS = {"(": (")", ""), "[": ("]", ""), "|": ("|", "abs"), "⌊": ("⌋", "floor"), "⌈": ("⌉", "ceil")}
-_CLAUSES = frozenset({"by", "from", "given", "with", "in", "at"})  # names anywhere but right after a term
+_CLOSERS = {"(": ")]", "[": "])", "|": "|", "⌊": "⌋", "⌈": "⌉", "‖": "‖", "⟨": "⟩"}
+_FENCES = {"|": "abs", "⌊": "floor", "⌈": "ceil"}
+_CLAUSES = frozenset({"by", "from", "given", "with", "in", "at", "as"})  # names anywhere but right after a term
 _FIXES = {
     "=<": "write `<=`",
     "<>": "write `!=`",
@@ -28,78 +36,13 @@ _FIXES = {
     "&": "write `and`",
     "->": "write `=>` for an implication",
     "%": "write a remainder as a - b*floor(a/b), and 5% as 0.05",
-    "∞": "there is no infinity: state the claim for every finite value",
     ",": "join formulas with `and`; write numbers with a decimal point and no commas",
     '"': "close the quotation on the same line",
     "/": "a comment starts with `#`",
     "∑": "write sum(term, i, low, high)",
     "≈": "state a bound, such as |a - b| <= 0.001",
-    "≲": "write the constant out, as in a <= C*b, or ask `certify best C` for it",
-    "≳": "write the constant out, as in a >= c*b",
 }
 T = TypeVar("T")
-
-
-class Node(NamedTuple):
-    """`kind` is number, name, builtin, call, entry, chain, tuple, a binder's word or an operator's sign."""
-
-    kind: str
-    start: int
-    end: int
-    parts: tuple[Node, ...] = ()
-    value: Any = None  # a number, a name, a chain's relation tokens or a binder's groups
-
-
-def nothing(offset: int) -> Node:
-    """A part that was left out."""
-    return Node("nothing", offset, offset)
-
-
-def builtin_call(name: str, start: int, end: int, *args: Node) -> Node:
-    return Node("call", start, end, (Node("builtin", start, end, (), name), *args))
-
-
-def walk(node: Node) -> Iterator[Node]:
-    """The node and all below it, from left to right."""
-    pending = [node]
-    while pending:
-        node = pending.pop()
-        yield node
-        pending.extend(reversed(node.parts))
-
-
-def shape(node: Node) -> Hashable:
-    """A key that is the same for what is written alike, wherever it stands."""
-    if node.kind in ("doubt", "loose"):
-        return shape(node.parts[0])
-    value = node.value
-    if node.kind == "chain":
-        value = tuple(sign.kind for sign in value)
-    elif node.kind == "number":
-        value = str(value)
-    elif node.kind in _BINDING or node.kind == "neg":
-        value = None
-    return (node.kind, value, *map(shape, node.parts))
-
-
-def index_names(lower: Node) -> list[str]:
-    """The names that the subscript of a sum seems to introduce: i and j in `1 <= i < j <= n`, and j in `j != i`."""
-    if lower.kind == "name":
-        return [lower.value]
-    if lower.kind in ("list", "given"):
-        return [name for part in lower.parts for name in index_names(part)]
-    if lower.kind != "chain":
-        return []
-    sides = lower.parts[1:-1] or lower.parts
-    names = [side.value for side in sides if side.kind == "name"]
-    return names if len(lower.parts) > 2 else names[:1]
-
-
-def mentions(node: Node, name: str) -> bool:
-    """Whether the name occurs, other than under a sum of its own."""
-    if node.kind == "over" and name in index_names(node.parts[1]):
-        return False
-    return node.value == name if node.kind == "name" else any(mentions(part, name) for part in node.parts)
 
 
 def decimal(source: Source, start: int, text: str) -> fmpq:
@@ -127,7 +70,7 @@ class Parser:
         self.source, self.sorts = source, sorts
         end = tokens[-1].end if tokens else end
         self.tokens = [*tokens, *[Token("end", "", end, end)] * 3]
-        self.at = self.nesting = 0
+        self.at = self.nesting = self.bars = 0
 
     @property
     def next(self) -> Token:
@@ -169,10 +112,29 @@ class Parser:
         return items
 
     def quote(self, node: Node) -> str:
-        return " ".join(self.source.text[node.start : node.end].split())
+        return self.source.quote(node)
 
     def two_readings(self, start: int, first: str, second: str) -> InputError:
-        return self.source.error(start, f"this has two readings: {first} and {second}", "write the one that you mean")
+        return self.source.two_readings(start, first, second)
+
+    def parameters(self) -> tuple[Group, ...]:
+        if not self.accept("(") or self.accept(")"):
+            return ()
+        groups = self.groups()
+        self.expect(")")
+        return groups
+
+    def formula(self) -> Node:
+        """An expression, which may end as in `as n -> infinity` or `as x -> 0+`."""
+        node = self.expression()
+        if not self.accept("as"):
+            return node
+        var, arrow_sign, place = self.expression(RELATION), self.expect("->"), self.expression(PRODUCT)
+        if self.next.kind in ("+", "-"):
+            place = Node("mark", place.start, self.next.end, (place,), "plus" if self.take().kind == "+" else "minus")
+        return Node(
+            "as", node.start, place.end, (node, Node("chain", var.start, place.end, (var, place), (arrow_sign,)))
+        )
 
     def _deeper(self) -> None:
         self.nesting += 1
@@ -184,11 +146,16 @@ class Parser:
         """The longest expression whose operators all bind more tightly than `weakest`."""
         self._deeper()
         left = self._operand()
-        while (binding := _BINDING.get((token := self.next).kind, 0)) > weakest:
+        while (binding := self._binding(left)) > weakest:
+            token = self.next
+            if token.kind not in _BINDING and binding == PRODUCT:
+                right = self.expression(PRODUCT)
+                left = Node("*", left.start, right.end, (left, right), token.start)
+                continue
             if binding == RELATION:
                 signs, sides = [], [left]
-                while self.next.kind in RELATIONS:
-                    signs.append(self.take())
+                while self._binding(sides[-1]) == RELATION:
+                    signs.append(self.relation())
                     sides.append(self.expression(RELATION))
                 left = Node("chain", left.start, sides[-1].end, tuple(sides), tuple(signs))
                 continue
@@ -207,9 +174,37 @@ class Parser:
         self.nesting -= 1
         return left
 
+    def _binding(self, left: Node) -> int:
+        """How tightly what comes next binds to the operand before it. After a number or a bracket, `*` may be left out."""
+        token, after = self.next, self.tokens[self.at + 1]
+        if token.kind in _BINDING:
+            return _BINDING[token.kind]
+        if self.sees("in") and (token.kind == "in" or after.kind in ("[", "(") or after.text in (*SORTS, "ℕ")):
+            return RELATION
+        while left.kind in ("*", "neg"):
+            left = left.parts[-1]
+        is_factor = (self._adjacent() and token.kind != "number") or (token.kind == "|" and not self.bars)
+        if left.kind == "number" and left.value != 0:
+            return PRODUCT if is_factor and not token.text.startswith("_") else 0
+        return PRODUCT if left.kind == "tuple" and is_factor and token.kind != "|" else 0
+
+    def relation(self) -> Token:
+        """A relation, with the variables after it on which the constant of an order may depend: `<~_(a, b)`."""
+        sign = self.take()
+        if sign.text == "in":
+            return sign._replace(kind="in")
+        if sign.kind in "≲≳≍" and self.next.text.startswith("_") and self.next.start == sign.end:
+            name = self.take()
+            if name.text != "_":
+                return sign._replace(node=Node("name", name.start + 1, name.end, (), name.text[1:]))
+            return sign._replace(node=self._bracket(self.expect("("))._replace(kind="list"))
+        return sign
+
     def _adjacent(self) -> bool:
         """Whether another operand follows with no operator before it."""
-        return self.next.kind in ("number", "(", "√") or (self.next.kind == "name" and self.next.text not in _CLAUSES)
+        return self.next.kind in ("number", "(", "√", "⌊", "⌈", "⟨") or (
+            self.next.kind == "name" and self.next.text not in _CLAUSES
+        )
 
     def _missing_operator(self, left: Node) -> InputError:
         while left.kind in _BINDING:
@@ -225,10 +220,14 @@ class Parser:
             node = Node(kind, start, token.end, (), decimal(self.source, start, token.text))
         elif kind == "name":
             node = Node(kind, start, token.end, (), token.text)
+        elif kind == "latex":
+            node = token.node
+        elif kind == "∞":
+            node = Node("builtin", start, token.end, (), "infinity")
         elif kind == "@":
             name = self.expect("name", "the name of a built-in")
             node = Node("builtin", start, name.end, (), name.text)
-        elif kind in _BRACKETS:
+        elif kind in _CLOSERS:
             node = self._bracket(token)
         elif kind in ("-", "+", "not"):
             inner = self.expression(NOT if kind == "not" else SIGN)
@@ -238,7 +237,7 @@ class Parser:
             if self.next.kind in ("*", "/") and inner.kind not in ("tuple", "number"):
                 root, sign, rest = self.quote(inner), self.take().kind, self.quote(self.expression(SIGN))
                 raise self.two_readings(start, f"sqrt({root}){sign}{rest}", f"sqrt({root}{sign}{rest})")
-            return Node("call", start, inner.end, (Node("builtin", start, token.end, (), "sqrt"), inner))
+            return builtin_call("sqrt", start, inner.end, inner)
         elif kind in ("forall", "exists", "fun"):
             groups = self.groups()
             self.expect(":", "`:` after the variables", f"write `{kind} x: ...` or `{kind} n : integer: ...`")
@@ -265,19 +264,27 @@ class Parser:
         return node
 
     def _argument(self) -> Node:
+        bars, self.bars = self.bars, 0
         node = self.expression()
+        if self.accept("|"):
+            given = self.listed(self.expression)
+            condition = given[0] if len(given) == 1 else Node("list", given[0].start, given[-1].end, tuple(given), ",")
+            node = Node("given", node.start, condition.end, (node, condition), "|")
+        self.bars = bars
         if node.kind == "name" and self.accept(":"):
             sort = self.sort()
             return Node("typed", node.start, self.tokens[self.at - 1].end, (node,), sort)
         return node
 
     def _bracket(self, opening: Token) -> Node:
-        closing, function = _BRACKETS[opening.kind]
-        parts = self.listed(self.expression) if opening.kind == "(" else [self.expression()]
-        end = self._close(opening, closing).end
-        if function:
-            return Node("call", opening.start, end, (Node("builtin", opening.start, end, (), function), *parts))
-        return Node("tuple", opening.start, end, tuple(parts))
+        closers, bars = _CLOSERS[opening.kind], self.bars
+        self.bars = int(opening.kind == "|")
+        parts = self.listed(self.expression) if opening.kind in "([⟨" else [self.expression()]
+        is_half_open = len(parts) == 2 and self.next.kind == closers[-1]
+        closing, self.bars = self._close(opening, closers[-1] if is_half_open else closers[0]), bars
+        if opening.kind in _FENCES:
+            return builtin_call(_FENCES[opening.kind], opening.start, closing.end, *parts)
+        return Node("tuple", opening.start, closing.end, tuple(parts), opening.kind + closing.kind)
 
     def _close(self, opening: Token, closing: str) -> Token:
         if self.next.kind == "end":
@@ -298,13 +305,16 @@ class Parser:
         if self.sees(":") and self._sort_follows():
             self.at += 1
             sort = self.sort()
-        if self.accept("in"):
+        if self.sees("in"):
+            sign = self.relation()
             if self.next.text in SORTS:
                 return Group(tuple(names), self.sort())
             low = self.expression(RELATION)
+            if (low.kind == "tuple" and len(low.parts) == 2) or (self.next.kind != ".." and low.kind != "number"):
+                return Group(tuple(names), sort or _sort_within(low), (), (sign, low))
             self.expect("..", "a range such as 1..n")
             return Group(tuple(names), sort or INTEGER, (low, self.expression(RELATION)), None, distinct)
-        if self.next.kind in RELATIONS:
+        if self.next.kind in COMPARISONS:
             return Group(tuple(names), sort, (), (self.take(), self.expression(RELATION)))
         return Group(tuple(names), sort)
 
@@ -314,7 +324,7 @@ class Parser:
         try:
             self.at += 1
             self.sort()
-            return self.next.kind in (":", ",", ")", "end", "name", *RELATIONS)
+            return self.next.kind in (":", ",", ")", "end", "name", *COMPARISONS)
         except InputError:
             return False
         finally:
@@ -337,6 +347,9 @@ class Parser:
         if self.accept("'"):
             return Sort("'" + self.expect("name", "a sort variable such as 'a").text)
         name = self.expect("name", "a sort, such as real or integer")
+        if name.text == "random":
+            is_bare = self.next.kind != "name" or self.next.text not in SORTS
+            return arrow(OUTCOME, REAL if is_bare else SORTS[self.take().text])
         if name.text in SORTS:
             return SORTS[name.text]
         if name.text not in self.sorts:
@@ -351,3 +364,11 @@ class Parser:
         if len(args) != self.sorts[name.text] or any(arg.name == "->" for arg in args):
             raise self.source.error(name.start, f"`{name.text}` takes sorts that are not functions", f"write {example}")
         return Sort(name.text, tuple(args))
+
+
+def _sort_within(space: Node) -> Sort | None:
+    found = number_set(space)
+    if found and found[2]:
+        return MAT if found[2].kind == "*" else VEC
+    is_range = space.kind == "tuple" and (len(space.parts) == 1 or any(p.kind == "opaque" for p in space.parts))
+    return INTEGER if is_range or (found and found[0] != "R") else None

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ..kernel.printing import WORD
 from .errors import Source
+from .notation import RELATIONS
 
 MAX_CHARACTERS = 100_000  # in one formula or statement
 
@@ -18,7 +19,7 @@ _TOKEN = re.compile(
     | (?P<name>{WORD}['′]*)
     | (?P<string>"[^"\n]*"|[“„][^“”"\n]*[”“"])
     | (?P<power>⁻?[{_SUPERSCRIPTS}]+)
-    | (?P<sign>!(?===)|\*\*|<=>|[<>=!:]=|=>|=<|->|\.\.|&&|<>|[^\s\u200b\u2060\ufeff])
+    | (?P<sign>!(?===)|\*\*|<=>|[<>=]~|[<>=!:]=|=>|=<|->|\.\.|&&|<>|[^\s\u200b\u2060\ufeff])
     )""",
     re.VERBOSE,
 )
@@ -26,10 +27,8 @@ _SPELLINGS = {
     spelling: sign
     for sign, spellings in {
         "^": "** ˆ",
+        **{sign: row.plain for sign, row in RELATIONS.items()},
         "=": "== := ≔",
-        "<=": "≤ ⩽ ≦",
-        ">=": "≥ ⩾ ≧",
-        "!=": "≠",
         "-": "− – ‐ ‑",
         "*": "· × ⋅ ∙ ∗",
         "/": "÷ ∕ ⁄",
@@ -76,7 +75,7 @@ def tokenize(source: Source, start: int, end: int) -> list[Token]:
         if kind == "sign" or text in RESERVED:
             kind = text = _SPELLINGS.get(text, text)
         elif kind == "name" and not text.isascii():
-            text = unicodedata.normalize("NFC", text).replace("′", "'")
+            text = unicodedata.normalize("NFC", upright(text)).replace("′", "'")
         elif kind == "string":
             text = text[1:-1]
         elif kind == "power":

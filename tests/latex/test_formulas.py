@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from certify.language import InputError, parse_claim
-from certify.language.latex import to_plain
+from certify.language.latex.formulas import to_plain
 
 
 @pytest.mark.parametrize(

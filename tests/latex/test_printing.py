@@ -10,7 +10,8 @@ from latex2mathml.converter import convert
 
 from certify.kernel.terms import BOOL, INTEGER, REAL, Sort, arrow, bind, make, number, variable
 from certify.language import parse_claim, parse_formula
-from certify.language.latex import to_latex, to_plain
+from certify.language.latex import to_latex
+from certify.language.latex.formulas import to_plain
 from certify.language.modules import library_modules
 
 VEC, LAW = Sort("vec"), Sort("law", (REAL,))

@@ -101,7 +101,7 @@ def test_keywords_can_be_variables():
         ('fix x\nhave x > 0 from "Smith"', (2, 12), "no source", "cite"),
         ("fix x\nhave x = x by later\nhave later: x = x", (2, 15), "no earlier fact", ""),
         ("fix x\nhave x = x\n  > some prose", (3, 10), "operator is missing", "directly under `step`"),
-        ("fix x\nassume x in (0, 1)", (2, 10), "gives a range only", "a <= x <= b"),
+        ("fix x\nassume x in 0..10", (2, 10), "gives a range only", "a <= x <= b"),
         ("fix x\nhave eq-1: x = x", (2, 6), "a label is one name", "eq_1"),
         ("constant C : integer", (1, 10), "a real number", "remove"),
         ("theorem Untitled\nhave 1 = 1", (1, 9), "double quotes", ""),

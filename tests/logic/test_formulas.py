@@ -51,7 +51,7 @@ def test_spellings(typed, plain):
         ("2^n! > 0", 1, "2^(n!) and (2^n)!", "the one that you mean"),
         ("√x*y > 0", 1, "sqrt(x)*y and sqrt(x*y)", "the one that you mean"),
         ("n!! > 0", 1, "double factorial", "the one that you mean"),
-        ("y > 2x", 6, "operator is missing", "2*x"),
+        ("y > n x", 7, "operator is missing", "n*x"),
         ("x(y + 1) > 0", 1, "not a function", "x*(y + 1)"),
         ("xy > 0", 1, "not declared", "x*y"),
         ("sqr(x) > 0", 1, "no function", "sqrt"),

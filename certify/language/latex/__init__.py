@@ -1,6 +1,12 @@
-"""Reading and printing LaTeX. `drafting`, which reads whole papers, is slow to import and is left out here."""
+"""Reading and printing LaTeX. Its parts are imported when they are needed, since plain text needs none of them."""
 
-from .formulas import to_plain
-from .printing import to_latex
+from __future__ import annotations
 
-__all__ = ["to_latex", "to_plain"]
+from ...kernel.terms import Term
+
+
+def to_latex(term: Term) -> str:
+    """The term in LaTeX's math mode, without dollar signs."""
+    from .printing import typeset_term
+
+    return typeset_term(term)

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ..errors import InputError, Source
-from ..syntax import Node, builtin_call, decimal, nothing
+from ..syntax import decimal
+from ..tree import Node, builtin_call, nothing
 from .cursor import Cursor, Scripts, suffix
 from .grouping import MAX_NESTING, Pieces, spelling
 from .lexing import Piece
@@ -87,7 +88,7 @@ class Atoms(ABC):
 
     def atom(self, cursor: Cursor) -> Node:
         piece = cursor.peek()
-        if piece.kind == "digit" or (piece.text == "." and cursor.peek(1).kind == "digit"):
+        if piece.kind == "digit" or _is_decimal_point(cursor):
             return self.number(cursor)
         cursor.take()
         command = piece.text[1:] if piece.text.startswith("\\") else ""
@@ -117,7 +118,7 @@ class Atoms(ABC):
     def number(self, cursor: Cursor) -> Node:
         start, text = cursor.peek().start, ""
         while not (text and cursor.peek().spaced):
-            is_point = cursor.peek().text == "." and "." not in text and cursor.peek(1).kind == "digit"
+            is_point = "." not in text and _is_decimal_point(cursor)
             if cursor.peek().kind != "digit" and not is_point:
                 break
             text += cursor.take().text
@@ -174,6 +175,10 @@ class Atoms(ABC):
 def doubted(usual: Node, first: str, second: str, kind: str = "doubt") -> Node:
     """What has two readings. A `loose` row has only one, if it turns out to be a function with its argument."""
     return Node(kind, usual.start, usual.end, (usual,), (first, second))
+
+
+def _is_decimal_point(cursor: Cursor) -> bool:
+    return cursor.peek().text == "." and cursor.peek(1).kind == "digit" and not cursor.peek(1).spaced
 
 
 def _subscripted(base: Node, index: Node, name: str | None, end: int) -> Node:

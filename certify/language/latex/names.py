@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
+
+from ..notation import CALLED
 
 _GREEK_WORDS = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi "
@@ -57,3 +60,29 @@ def typeset(name: str) -> str:
         subscript = ",".join(_SIGNS.get(part) or _word(part) for part in parts)
         text += "_{" + re.sub(",?([-+]),?", r"\1", subscript) + "}"
     return f"{{{text}^{{{''.join(marks)}}}}}" if marks else text
+
+
+def alike(name: str, known: Collection[str]) -> list[str]:
+    """The names that a paper would print as this one, by the closest kind of match that finds any."""
+    if name in known:
+        return [name]
+    stem, mark, rest = name.partition("_")
+    spellings = [name]
+    if stem in VARIANTS:
+        spellings.append(VARIANTS[stem] + mark + rest)
+    if stem.endswith("epsilon"):
+        spellings.append("eps" + mark + rest)
+    if "_bf" in name:
+        spellings.append(name.replace("_bf", "", 1))
+    for wanted in map(canonical, spellings):
+        if found := sorted({other for other in known if canonical(other).replace("'", "_prime") == wanted}):
+            return found
+    return []
+
+
+def is_wordlike(run: str) -> bool:
+    """Whether letters in a row, such as `eps`, `risk` or `c1`, are as likely one name as a product."""
+    if run in LETTERS or run in CALLED or run in ("eps", "KL", "TV") or not run.isalpha():
+        return True
+    is_pronounceable = len(run) > 2 and bool(re.search("[aeiou]", run.lower())) and list(run) != sorted(run)
+    return is_pronounceable or len(set(run)) < len(run)  # a product would be written with a power

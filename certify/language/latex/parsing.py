@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from ..errors import Source
-from ..syntax import Node, builtin_call, nothing
 from ..tokens import Token
+from ..tree import Node, builtin_call, nothing
 from .atoms import doubted
 from .cursor import Cursor
 from .grouping import (

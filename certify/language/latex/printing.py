@@ -74,8 +74,7 @@ _BINDING = {
 }
 
 
-def to_latex(term: Term) -> str:
-    """The term in LaTeX's math mode, without dollar signs."""
+def typeset_term(term: Term) -> str:
     return _Printer(term).show(term).text.strip()
 
 

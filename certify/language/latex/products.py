@@ -6,8 +6,8 @@ import re
 from abc import abstractmethod
 
 from .. import notation
-from ..syntax import Node, builtin_call, index_names, mentions, nothing
-from ..syntax import walk as walk_nodes
+from ..tree import Node, builtin_call, index_names, mentions, nothing
+from ..tree import walk as walk_nodes
 from .atoms import Atoms, doubted
 from .cursor import Cursor, Scripts
 from .grouping import OPERATORS, OTHER_PRODUCTS, SEPARATORS, Pieces, has_comparison, sign_of, spelling, split, walk

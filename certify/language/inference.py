@@ -1,0 +1,391 @@
+"""Sorts from use, for names that nobody declared: what stands in a norm is a vector, and so on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from ..kernel.sorts import BOOL, INTEGER, MAT, REAL, VEC, Sort, arrow
+from .meanings import OUTCOME
+from .notation import OPERATOR_NAMES
+from .tree import Node, bound_names, number_set, scripted, unbound, unscripted, walk
+
+Signature = tuple[list[Sort], Sort]  # the sorts of a name's arguments, and of its value
+
+_AVERAGES = ("E", "Pr", "Var", "Cov")
+_OPERATORS = OPERATOR_NAMES | {"P": "Pr", "P_bf": "Pr", "E_bf": "E"}
+_OPERATORS |= dict.fromkeys(("lambda_min", "lambda_max", "inverse", "frobenius", "operator_norm"), "trace")
+_OPERATORS |= dict.fromkeys(("norm", "norm_one", "norm_max"), "norm") | {"inner": "inner", "transpose": "transpose"}
+_MATRIX_LETTERS = ("A", "B", "H", "M", "Q", "Sigma", "Lambda")
+_CONSTANT_LETTERS = ("C", "D", "G", "K", "L", "N", "R", "T", "Delta")
+_RANDOM_LETTERS = ("S", "U", "V", "W", "X", "Y", "Z", "xi")
+_FUNCTION_LETTERS = ("f", "g", "h", "F", "ell", "phi", "varphi", "psi")
+_OF_MATRICES = ("symmetric", "positive semidefinite", "positive definite", "invertible", "orthogonal")
+_OF_RANDOM = ("independent", "independent family", "measurable")
+_OF_FUNCTIONS = ("convex", "concave", "smooth", "lipschitz", "differentiable", "continuous", "increasing", "decreasing")
+_SAME_SORT = ("+", "-", "neg", "doubt", "loose")
+_ROUNDS = 3  # in which sorts pass from one side of an equation or a sum to the other
+
+
+def inferred_sorts(nodes: Sequence[Node], known: Mapping[str, Signature] | None = None) -> dict[str, Sort]:
+    """The sorts of the free names that their uses show not to be real numbers."""
+    uses = _Uses(nodes, known or {})
+    names = {*uses.values, *uses.functions, *uses.sequences, *uses.random} - uses.known.keys() - uses.bound
+    return {name: uses.sort(name) for name in sorted(names)}
+
+
+def sort_of_bound(name: str, nodes: Sequence[Node], known: Mapping[str, Signature]) -> Sort:
+    """The sort of a bound variable. Where its uses say nothing, it has that of the name which it hides."""
+    uses = _Uses(nodes, {other: signature for other, signature in known.items() if other != name})
+    parameters, hidden = known.get(name, ([], REAL))
+    if name in uses.counted:
+        return INTEGER
+    return uses.values.get(name, REAL if parameters or hidden == BOOL else hidden)
+
+
+def _stem(name: str) -> str:
+    return name.partition("_")[0]
+
+
+def _operator(node: Node) -> str:
+    """The operator that a call applies, if it is one whose argument shows a sort."""
+    if node.kind not in ("call", "entry"):
+        return ""
+    head, symbol = unscripted(node.parts[0]), scripted(node.parts[0])
+    name = symbol.name if symbol and symbol.name in _OPERATORS else head.value
+    return _OPERATORS.get(name, "") if isinstance(name, str) else ""
+
+
+class _Uses:
+    def __init__(self, nodes: Sequence[Node], known: Mapping[str, Signature]) -> None:
+        self.known = known
+        self.values: dict[str, Sort] = {}  # the sort of a name's value, where that is not real
+        self.functions: dict[str, Sort] = {}  # that of its argument
+        self.sequences: dict[str, int] = {}  # the number of its indices
+        self.random: set[str] = set()
+        self.counted: set[str] = set()  # the names in factorials
+        every = [node for root in nodes for node in walk(root)]
+        self.indices = {name for node in every for name in bound_names(node)}
+        self.bound = self.indices - {name for root in nodes for name in unbound(root)}
+        self.alone = {node.value for root in nodes for node in _standing_alone(root)}
+        for node in every:
+            self.find_families(node)
+        self.is_wide = bool(self.sequences or self.functions) or any(map(_is_wide, every))
+        self.roots = [self.with_calls(root) for root in nodes]
+        self.nodes = [node for root in self.roots for node in walk(root)]
+        self.numbers = {self.name(side) for node in self.nodes if _is_inequality(node) for side in node.parts}
+        for _ in range(_ROUNDS):
+            before = dict(self.values), dict(self.functions)
+            for node in self.nodes:
+                self.visit(node)
+            if before == (self.values, self.functions):
+                break
+        self.find_random()
+
+    def sort(self, name: str) -> Sort:
+        sort = self.values.get(name, REAL)
+        if name in self.sequences and name in self.alone and sort in (VEC, MAT):
+            self.sequences.pop(name)  # its subscripts are entries
+        if name in self.random and name not in self.functions:
+            sort = arrow(OUTCOME, sort)
+        if name in self.functions:
+            sort = arrow(self.functions[name], sort)
+        for _ in range(self.sequences.get(name, 0)):
+            sort = arrow(INTEGER, sort)
+        return sort
+
+    def find_families(self, node: Node) -> None:
+        """Sequences and functions, which decide how the names around them are read."""
+        symbol = scripted(node)
+        if symbol and symbol.index and symbol.family not in _OPERATORS:
+            varying = {part.value for part in walk(symbol.index) if part.kind == "name"} & self.indices
+            if varying:
+                is_double = symbol.index.kind == "list" or (symbol.index.kind == "row" and len(varying) > 1)
+                self.sequences[symbol.family] = len(symbol.index.parts) if is_double else 1
+        if node.kind == "phrase":
+            for subject in filter(None, map(scripted, node.parts[1:])):
+                if node.value.split()[-1] in _OF_FUNCTIONS:
+                    self.functions.setdefault(subject.family, REAL)
+                if subject.index and (len(node.parts) == 2 or node.value == "independent family"):
+                    self.sequences.setdefault(subject.family, 1)
+        if _operator(node) == "nabla" and (function := scripted(node.parts[1])):
+            self.functions[function.family] = VEC
+
+    def with_calls(self, node: Node) -> Node:
+        """The tree with each function of a row joined to its bracket."""
+        parts = [self.with_calls(part) for part in node.parts]
+        if node.kind != "row":
+            return node._replace(parts=tuple(parts))
+        factors = parts[:1]
+        for part in parts[1:]:
+            head, bracket = factors[-1], unscripted(part)
+            if bracket.kind == "tuple" and bracket.value in ("()", "[]", "{}") and self.is_function(head):
+                call = Node("call", head.start, part.end, (head, *bracket.parts))
+                factors[-1] = call if part is bracket else part._replace(parts=(call, *part.parts[1:]))
+            else:
+                factors.append(part)
+        return node._replace(parts=tuple(factors)) if len(factors) > 1 else factors[0]
+
+    def is_function(self, head: Node) -> bool:
+        symbol = scripted(head)
+        if symbol is None:
+            return _operator(head) == "nabla" and len(head.parts) == 2
+        name = symbol.family.replace("_prime", "")
+        if name in self.known:
+            return len(self.known[name][0]) > (symbol.index is not None)
+        if name in self.functions or (name not in self.alone and {name, symbol.name} & _OPERATORS.keys()):
+            return True
+        return (self.is_wide or name != symbol.family) and name in _FUNCTION_LETTERS and name not in self.alone
+
+    def name(self, node: Node) -> str:
+        """The name whose sort a symbol shows, or nothing."""
+        symbol = scripted(node)
+        if symbol is None:
+            return ""
+        if symbol.family in self.sequences or symbol.family in self.known:
+            return symbol.name if symbol.name and symbol.name in self.known else symbol.family
+        stem, _, last = symbol.family.rpartition("_")  # plain text writes a_0 as one name
+        return stem if stem in self.sequences and last.isdigit() else symbol.name or ""
+
+    def sort_of(self, node: Node) -> Sort:
+        """The sort of a term, as far as it is known. That of a row is its last factor's, unless it holds a transpose."""
+        if name := self.name(node):
+            return self.known[name][1] if name in self.known else self.values.get(name, REAL)
+        if _is_transposed(node):
+            return MAT if self.sort_of(node.parts[0]) == MAT else REAL
+        if node.kind in ("row", "*"):
+            sorts = [self.sort_of(part) for part in node.parts]
+            rows = [part for part in node.parts if _is_transposed(part) and self.sort_of(part.parts[0]) == VEC]
+            if rows or sorts.count(VEC) > 1:
+                return MAT if rows[-1:] == [node.parts[-1]] else REAL
+            return VEC if VEC in sorts else MAT if MAT in sorts else REAL
+        if _operator(node) == "nabla" or (node.kind == "call" and _operator(node.parts[0]) == "nabla"):
+            return VEC
+        return next((sort for part in _alike(node) if (sort := self.sort_of(part)) in (VEC, MAT)), REAL)
+
+    def expect(self, node: Node, sort: Sort) -> None:
+        if name := self.name(node):
+            if (
+                name not in self.known
+                and name not in ("I", "e", "pi")
+                and (sort == INTEGER or name not in self.numbers)
+            ):
+                self.values.setdefault(name, sort)
+        elif node.kind in ("row", "*") and sort in (VEC, MAT):
+            self.expect_product(node.parts, sort)
+        elif sort == BOOL:
+            for part in node.parts if node.kind in ("meet", "tuple", "list", "given") else node.parts[:1]:
+                if node.kind != "chain" and (node.kind != "given" or part is node.parts[0]):
+                    self.expect(part, BOOL)
+        elif sort == INTEGER:
+            for part in node.parts if node.kind in (*_SAME_SORT, "row", "*", "list", "tuple") else ():
+                self.expect(part, INTEGER)
+        else:
+            for part in _alike(node):
+                self.expect(part, sort)
+
+    def expect_product(self, factors: Sequence[Node], sort: Sort) -> None:
+        if sort == VEC and VEC not in map(self.sort_of, factors):
+            self.expect(factors[-1], VEC)
+        for factor in factors[:-1] if sort == VEC else factors:
+            if self.looks_like_matrix(factor) and self.sort_of(factor) != VEC:
+                self.expect(factor, MAT)
+
+    def looks_like_matrix(self, node: Node, letters: Sequence[str] = ()) -> bool:
+        """By its capital letter, as convention has it."""
+        if name := self.name(node):
+            stem = _stem(name)
+            is_capital = stem in letters if letters else stem[0].isupper() and stem not in _CONSTANT_LETTERS
+            return (is_capital and name not in self.numbers) or stem == "I" or self.sort_of(node) == MAT
+        parts = node.parts[-1:] if node.kind in ("row", "*") else _alike(node)
+        return self.sort_of(node) == MAT or any(self.looks_like_matrix(part, letters) for part in parts)
+
+    def visit(self, node: Node) -> None:
+        kind, parts, operator = node.kind, node.parts, _operator(node)
+        if operator:
+            self.visit_operator(operator, parts[1:])
+        elif kind == "call":
+            self.visit_call(parts[0], parts[1:])
+        elif kind == "sub":
+            self.visit_subscript(node)
+        elif kind == "tuple" and node.value in ("‖‖", "⟨⟩"):
+            self.visit_operator("norm", parts)
+        elif _is_transposed(node) and (kind == "mark" or self.sort_of(parts[0]) != REAL or self.is_wide):
+            self.expect(parts[0], MAT if self.looks_like_matrix(parts[0]) else VEC)
+        elif kind == "row":
+            for at, part in enumerate(parts[:-1]):
+                is_row = _is_transposed(part) and self.sort_of(part.parts[0]) == VEC
+                if is_row or (self.sort_of(part) == MAT and not self.looks_like_matrix(parts[-1])):
+                    self.expect_product(parts[at + 1 :], VEC)
+                elif self.sort_of(part) == MAT:
+                    self.expect_product(parts, MAT)
+        elif kind == "chain":
+            self.visit_chain(node)
+        elif kind in ("+", "-") and (sort := self.sort_of(node)) != REAL:
+            self.expect(node, sort)
+        elif kind == "over" and node.value in ("sum", "product", "union", "intersection"):
+            if parts[2].kind != "nothing":
+                self.expect(parts[2], INTEGER)
+                self.expect(parts[1].parts[-1] if parts[1].parts else parts[1], INTEGER)
+        elif kind == "!" or (kind == "^" and parts[0].kind == "tuple" and _is_negative(parts[0])):
+            self.expect_counted(parts[-1])
+        elif kind == "phrase" and node.value in _OF_MATRICES:
+            for subject in parts[1:]:
+                self.expect(subject, MAT)
+
+    def expect_counted(self, node: Node) -> None:
+        """A factorial makes only a bound variable an integer: a free one stays real, and is owed to be whole."""
+        for part in walk(node):
+            if part.kind == "name" and part.value not in self.known:
+                self.counted.add(part.value)
+
+    def visit_operator(self, operator: str, args: Sequence[Node]) -> None:
+        for arg in args:
+            if operator in ("norm", "inner"):
+                self.expect(arg, MAT if self.looks_like_matrix(arg, _MATRIX_LETTERS) else VEC)
+            elif operator in ("trace", "transpose"):
+                self.expect(arg, MAT)
+            elif operator in ("Pr", "indicator"):
+                self.expect(arg, BOOL)
+            elif operator == "nabla" and arg is not args[0]:
+                self.expect(arg, VEC)
+
+    def visit_call(self, head: Node, args: Sequence[Node]) -> None:
+        symbol = scripted(head)
+        name = symbol.family.replace("_prime", "") if symbol else ""
+        if _operator(head) == "nabla":
+            self.visit_call(head.parts[1], args)
+        elif head.value in ("binomial", "factorial"):
+            for arg in args:
+                self.expect_counted(arg)
+        elif name in self.known:
+            for arg, sort in zip(reversed(args), reversed(self.known[name][0]), strict=False):
+                if sort != REAL:
+                    self.expect(arg, sort)
+        elif len(args) == 1 and self.is_function(head):
+            if self.functions.setdefault(name, REAL) == REAL:
+                self.functions[name] = self.sort_of(args[0])
+            if self.functions[name] != REAL:
+                self.expect(args[0], self.functions[name])
+
+    def visit_subscript(self, node: Node) -> None:
+        (base, index), symbol = node.parts, scripted(node)
+        if base.kind == "tuple" and base.value == "‖‖" and base.parts:
+            if node.value in ("F", "op"):
+                self.expect(base.parts[0], MAT)
+            elif self.looks_like_matrix(index):
+                self.expect(index, MAT)
+        elif symbol and (symbol.family in self.sequences or symbol.family in self.known):
+            is_integer = self.known.get(symbol.family, ([INTEGER], REAL))[0][:1] != [REAL]
+            if symbol.name not in self.known and is_integer:
+                self.expect(index, INTEGER)
+        elif base.value == "E":
+            self.expect(index, INTEGER)
+
+    def visit_chain(self, node: Node) -> None:
+        for sign, left, right in zip(node.value, node.parts, node.parts[1:], strict=False):
+            if sign.kind in ("⪯", "⪰", "≺", "≻"):
+                self.expect(left, MAT)
+                self.expect(right, MAT)
+            elif sign.kind == "=" and (sort := max(self.sort_of(left), self.sort_of(right), key=(VEC, MAT).count)) in (
+                VEC,
+                MAT,
+            ):
+                self.expect(left, sort)
+                self.expect(right, sort)
+            elif sign.kind in ("in", "∉"):
+                self.visit_membership(left, right)
+
+    def visit_membership(self, member: Node, space: Node) -> None:
+        found = number_set(space)
+        if found and found[2]:
+            self.expect(member, MAT if found[2].kind == "*" else VEC)
+            self.expect(found[2], INTEGER)
+        elif found:
+            if found[0] != "R" and self.name(member):
+                self.expect(member, INTEGER)
+        elif space.kind == "meet":
+            self.visit_membership(member, space.parts[0])
+        elif name := self.name(space):
+            self.expect(member, INTEGER)
+            if name not in self.known:
+                self.values[name], self.functions[name] = BOOL, INTEGER
+        elif space.kind == "tuple" and (len(space.parts) == 1 or any(part.kind == "opaque" for part in space.parts)):
+            self.expect(member, INTEGER)
+            self.expect(space.parts[-1], INTEGER)
+
+    def names_in(self, node: Node) -> list[str]:
+        """The names of values in a term, apart from those in an inner expectation."""
+        if name := self.name(node):
+            is_number = self.values.get(name) == INTEGER or name in self.indices or name in ("e", "pi", "I")
+            return [] if is_number or name in self.functions else [name]
+        if _operator(node) in _AVERAGES:
+            return []
+        parts = (
+            node.parts[1:] if node.kind in ("call", "entry") else node.parts[:1] if node.kind == "sub" else node.parts
+        )
+        return [name for part in parts for name in self.names_in(part)]
+
+    def find_random(self) -> None:
+        """What is averaged alone, has a law, or is conditioned on is random, and so are the letters X, Y, Z and their
+        like. If that leaves an expectation with nothing random, its names that stand in no other place are."""
+        bodies = []
+        for node in self.nodes:
+            if _operator(node) in _AVERAGES:
+                for arg in node.parts[1:]:
+                    bodies += [set(self.names_in(part)) for part in (arg.parts if arg.kind == "given" else (arg,))]
+            elif node.kind == "phrase" and node.value in _OF_RANDOM:
+                bodies += [set(self.names_in(subject)) for subject in node.parts[1:]]
+            elif node.kind == "chain" and node.value[0].kind == "~" and not any(n.kind == "as" for n in self.roots):
+                bodies.append(set(self.names_in(node.parts[0])))
+        bodies = [{name for name in body if not _stem(name).isupper() or "_cal" not in name} for body in bodies]
+        inside = set[str]().union(*bodies)
+        outside = {name for root in self.roots for name in self.names_in(root)}
+        self.random = {name for body in bodies if len(body) == 1 for name in body}
+        self.random |= {name for name in inside if _stem(name) in _RANDOM_LETTERS or self.values.get(name) == BOOL}
+        self.random |= {name for name, sort in self.values.items() if sort == BOOL and inside}
+        for body in bodies:
+            if body.isdisjoint(self.random) and body.isdisjoint(self.known):
+                self.random |= body - outside or body
+
+
+def _alike(node: Node) -> Sequence[Node]:
+    """The parts that have the sort of the whole, if that is a vector or a matrix."""
+    if node.kind in _SAME_SORT or (node.kind == "tuple" and node.value in ("()", "[]") and len(node.parts) == 1):
+        return node.parts
+    if node.kind in ("/", "given", "^") or (node.kind, node.value) in (("over", "sum"), ("mark", "top")):
+        is_scalar_power = node.kind == "^" and unscripted(node).kind == "tuple" and unscripted(node).value != "()"
+        return () if is_scalar_power else node.parts[:1]
+    return node.parts[1:] if _operator(node) == "E" else ()
+
+
+def _is_transposed(node: Node) -> bool:
+    return (node.kind, node.value) == ("mark", "top") or (node.kind == "^" and node.parts[1].value == "T")
+
+
+def _is_negative(bracket: Node) -> bool:
+    return len(bracket.parts) == 1 and bracket.parts[0].kind == "neg" and bracket.parts[0].parts[0].kind == "number"
+
+
+def _is_inequality(node: Node) -> bool:
+    return node.kind == "chain" and all(sign.kind in ("<", "<=", ">", ">=") for sign in node.value)
+
+
+def _is_wide(node: Node) -> bool:
+    """Whether a node shows that its claim is about more than numbers."""
+    if node.kind in ("call", "entry"):
+        return bool(_operator(node)) or node.parts[0].value in ("integral", "derivative", "sup", "inf", "limit")
+    is_measured = node.kind == "tuple" and node.value in ("‖‖", "⟨⟩")
+    return is_measured or node.kind in ("integral", "derivative", "phrase", "over") or node.value == "top"
+
+
+def _standing_alone(node: Node) -> Iterator[Node]:
+    """The names that are neither before a bracket nor under a subscript, nor the subject of a phrase."""
+    if node.kind == "name":
+        yield node
+    for at, part in enumerate(node.parts):
+        following = node.parts[at + 1 : at + 2]
+        before_bracket = node.kind == "row" and [unscripted(each).kind for each in following] == ["tuple"]
+        is_head = at == 0 and node.kind in ("call", "entry", "sub")
+        is_named = node.kind == "phrase" or (_operator(node) == "nabla" and at == 1)
+        if not scripted(part) or not (before_bracket or is_head or is_named):
+            yield from _standing_alone(part)
