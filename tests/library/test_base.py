@@ -1,4 +1,4 @@
-"""Every lemma of base.proof, as parsed from the shipped file, is evaluated on concrete models; so are spoiled copies."""
+"""Every lemma of base.proof, as it is shipped, is evaluated on concrete models; so are spoiled copies."""
 
 import random
 
