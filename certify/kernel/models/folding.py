@@ -47,6 +47,10 @@ def fold(op: str, *args: Term) -> Term:
             return ZERO
         case "mul" if x is ONE:
             return y
+        case "mul" if x is number(-1):
+            return make("neg", y)
+        case "add" if y.op == "neg":
+            return fold("sub", x, y.args[0])
         case "mul" | "div" | "pow" if y is ONE:
             return x
         case "pow" if x.op == "abs" and y is number(2):

@@ -74,7 +74,7 @@ class Unfolding:
         if op == "bound":
             return scope[term.data[0]]
         if op == "var":
-            return self._variable(term)
+            return self.variable(term)
         if op == "symbol":
             return self._symbol(term)
         if op == "apply":
@@ -120,7 +120,7 @@ class Unfolding:
 
     # ---- Variables
 
-    def _variable(self, var: Term) -> Any:
+    def variable(self, var: Term) -> Any:
         if var in self.numbers or var in self.model.definitions:
             return self.value(self.numbers.get(var) or self.model.definitions[var])
         require(var in self.model.tables, "a variable has no value")

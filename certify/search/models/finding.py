@@ -32,11 +32,12 @@ from ...numeric.budget import Budget, Meter, charge
 from .. import refute
 from ..logic.shapes import is_scalar
 from .reading import INDEPENDENCE, Demands, symbol_name
-from .sketches import Plan, Sketch
+from .sketches import CURVES, Plan, Sketch
 
 Prover = Callable[[Term], Fact | None]  # of a closed formula about numbers
 SAMPLES = (0, 1, -1, 3, -3, 20, -20)  # at which a hypothesis about all real numbers is asked for, before it is proved
 ONE_SKETCH = 0.15  # seconds of scalar search
+PATIENCE = 6  # sketches before a point is looked for at which the goal is undefined
 STEP = 15  # microseconds charged for each step of unfolding
 HALF, RARE = fmpq(1, 2), fmpq(1, 4)
 _FOUR = (RARE * HALF, RARE * HALF, (1 - RARE) * HALF, (1 - RARE) * HALF)
@@ -55,7 +56,8 @@ def _plans(demands: Demands) -> Iterator[Plan]:
     forms = ["affine"]
     if demands.has_functions:
         centred = any(demands.centre(var) for var in demands.claim.variables)
-        forms = ["centred" if centred else "affine", "quadratic", "corner", "centred", "exponential", "wave", "step"]
+        forms = ["centred" if centred else "affine", "quadratic", "corner", "centred", "sharp corner"]
+        forms += ["exponential", "wave", "step"]
     choices = demands.choices(7)
     seeded = any(
         signature(var.sort)[1].name in ("bool", "integer") and var.sort.args for var in demands.claim.variables
@@ -63,6 +65,7 @@ def _plans(demands: Demands) -> Iterator[Plan]:
     seen: list[Plan] = []
     combined = zip(cycle(dimensions), cycle(spaces), cycle(choices), cycle(forms), strict=False)
     for seed, (dimension, (outcomes, weights, classes), indices, form) in enumerate(islice(combined, 60)):
+        dimension = 1 if form in CURVES else dimension
         plan = Plan(dimension, outcomes, indices, form, weights, classes, seed if seeded else 0)
         if plan not in seen:
             seen.append(plan)
@@ -114,13 +117,14 @@ def _solved(formulas: Sequence[Term]) -> tuple[list[Term], dict[Term, Term]]:
     return [substitute(formula, values) for formula in rest], values
 
 
-def _numbers(sketch: Sketch, seconds: float) -> dict[Term, Term] | None:
-    """Values for the sketch's unknowns at which the claim seems to fail."""
+def _numbers(sketch: Sketch, seconds: float, undefined: bool) -> dict[Term, Term] | None:
+    """Values for the sketch's unknowns at which the claim seems to fail: by being false, or else `undefined`."""
     demands, unfolding = sketch.demands, sketch.unfolding
-    goal = unfolding.value(demands.claim.goal)
+    goal, exists = (unfolding.value(formula) for formula in (demands.claim.goal, defined(demands.claim.goal)))
+    goal, exists = (exists, TRUE) if undefined else (goal, exists)
     wanted = [f for f in demands.assumptions if symbol_name(f) not in INDEPENDENCE]  # the sketch sees to those
     holding = [unfolding.value(make("and", defined(formula), formula)) for formula in wanted]
-    holding += [unfolding.value(defined(demands.claim.goal)), *unfolding.provisos]
+    holding += [exists, *unfolding.provisos]
     charge(STEP * unfolding.steps)
     parts = dict.fromkeys(part for formula in holding for part in conjuncts(_sampled(formula)))
     if FALSE in parts or (goal := _sampled(goal, False)) is TRUE or not all(map(is_scalar, (*parts, goal))):
@@ -175,12 +179,15 @@ def confirmed(point: Point, claim: Claim, prover: Prover) -> Point | None:
 def find_model(claim: Claim, seconds: float, prover: Prover) -> Point | None:
     """A small model in which the assumptions hold and the goal does not. With the goal `false`, an example."""
     meter, demands = Meter(Budget(seconds)), Demands(claim)
-    for plan in _plans(demands):
+    plans = [(plan, False) for plan in _plans(demands)]
+    if defined(claim.goal) is not TRUE:  # a point at which it is false says more than one at which it is undefined
+        plans[PATIENCE:PATIENCE] = [(plan, True) for plan, _ in plans[:2]]
+    for plan, undefined in plans:
         if meter.exhausted:
             break
         with suppress(Rejected):
             sketch = Sketch(demands, plan, _window(demands, plan))
-            numbers = _numbers(sketch, min(ONE_SKETCH, meter.seconds_left))
+            numbers = _numbers(sketch, min(ONE_SKETCH, meter.seconds_left), undefined)
             if numbers is not None and (point := confirmed(_filled(sketch, numbers), claim, prover)):
                 return point
     return None

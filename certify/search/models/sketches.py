@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from itertools import combinations_with_replacement
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from flint import fmpq
 
@@ -38,9 +38,15 @@ class _Table(dict[tuple[int, ...], Row]):
         return self.setdefault(key, self.row(key))
 
 
-_CURVES: dict[str, Callable[[Term], Term]] = {
+class _WithUnknowns(Unfolding):
+    def variable(self, var: Term) -> Any:
+        return var if var.name.startswith("?") else super().variable(var)
+
+
+CURVES: dict[str, Callable[[Term], Term]] = {
     "exponential": lambda x: make("exp", x),
     "corner": lambda x: make("log", make("cosh", x)),  # convex, smooth and Lipschitz at once
+    "sharp corner": lambda x: make("log", make("cosh", make("mul", number(8), x))),
     "wave": lambda x: make("sin", x),
     "step": lambda x: make("tanh", x),
 }
@@ -56,12 +62,12 @@ class Sketch:
             if var not in self.numbers and var not in demands.definitions:
                 self.tables[var] = _Table(lambda key, var=var: self._row(var, key))  # type: ignore[misc]
         self.model = Model(plan.dimension, plan.outcomes, window, self.tables, demands.definitions)
-        self.unfolding = Unfolding(self.model, self.numbers)
+        self.unfolding = _WithUnknowns(self.model, self.numbers)
         self._weights: list[Term] = []
         self._random_items: dict[Term, list[int]] = {}
 
     def unknown(self, sort: Sort = REAL) -> Term:
-        self.unknowns.append(variable(f"u{len(self.unknowns)}", sort))
+        self.unknowns.append(variable(f"?{len(self.unknowns)}", sort))
         return self.unknowns[-1]
 
     def _row(self, var: Term, key: tuple[int, ...]) -> Row:
@@ -126,8 +132,8 @@ class Sketch:
             at = self.unfolding.value(centre)
             z = [fold("sub", x, c) for x, c in zip(z, at if isinstance(at, list) else [at], strict=True)]
             return self._polynomial([ONE, *(fold("mul", a, b) for a, b in combinations_with_replacement(z, 2))])
-        if form in _CURVES:
-            return self._polynomial([ONE, _CURVES[form](self._polynomial(z))])
+        if form in CURVES:
+            return self._polynomial([ONE, CURVES[form](z[0] if len(z) == 1 else self._polynomial(z))])
         if form == "affine" and var not in self.demands.shaped:
             return self._polynomial([ONE, *z])
         products = combinations_with_replacement(z, 2) if len(z) <= 2 else zip(z, z, strict=True)
