@@ -157,7 +157,10 @@ class _Uses:
             rows = [part for part in node.parts if _is_transposed(part) and self.sort_of(part.parts[0]) == VEC]
             if rows or sorts.count(VEC) > 1:
                 return MAT if rows[-1:] == [node.parts[-1]] else REAL
-            return VEC if VEC in sorts else MAT if MAT in sorts else REAL
+            if MAT not in sorts:
+                return VEC if VEC in sorts else REAL
+            last = self.name(node.parts[-1])
+            return VEC if VEC in sorts or (last.islower() and last not in self.numbers) else MAT
         if _operator(node) == "nabla" or (node.kind == "call" and _operator(node.parts[0]) == "nabla"):
             return VEC
         return next((sort for part in _alike(node) if (sort := self.sort_of(part)) in (VEC, MAT)), REAL)
@@ -187,7 +190,8 @@ class _Uses:
         if sort == VEC and VEC not in map(self.sort_of, factors):
             self.expect(factors[-1], VEC)
         for factor in factors[:-1] if sort == VEC else factors:
-            if self.looks_like_matrix(factor) and self.sort_of(factor) != VEC:
+            is_among_matrices = sort == MAT and factor is not factors[0] and self.name(factor).isupper()
+            if (is_among_matrices or self.looks_like_matrix(factor)) and self.sort_of(factor) != VEC:
                 self.expect(factor, MAT)
 
     def looks_like_matrix(self, node: Node, letters: Sequence[str] = ()) -> bool:
@@ -342,6 +346,7 @@ class _Uses:
         outside = {name for root in self.roots for name in self.names_in(root)}
         self.random = {name for body in bodies if len(body) == 1 for name in body}
         self.random |= {name for name in inside if _stem(name) in _RANDOM_LETTERS or self.values.get(name) == BOOL}
+        self.random |= {name for name in inside if name in self.sequences and name.isupper()}
         self.random |= {name for name, sort in self.values.items() if sort == BOOL and inside}
         for body in bodies:
             if body.isdisjoint(self.random) and body.isdisjoint(self.known):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from ..kernel.operators import BINDERS
@@ -132,3 +133,78 @@ CALLED |= {op: op for op, row in BINDERS.items() if row.others}
 CONSTANTS = {name: name for name in ("e", "pi", "true", "false", "infinity", "minus_infinity")}
 CONSTANTS |= {"π": "pi", "∞": "infinity"}
 OPERATOR_NAMES = {name: op for op, row in OPERATORS.items() for name in (op, *row.aliases)}
+
+
+class Layout(NamedTuple):
+    """How a symbol is printed with its arguments. `#1` is an argument as it stands, and `@1` one that is bracketed
+    unless it is an atom. In LaTeX `<(` ... `)>` is a pair of delimiters that grow with what they hold."""
+
+    latex: str
+    plain: str = ""  # nothing for a call by its name
+    binds: str = "tightly"  # or as an "atom", which needs no brackets under an exponent, or as a "relation"
+
+
+def _phrase(words: str) -> Layout:
+    """`#1 is #2-smooth`, with its words as text in LaTeX."""
+    latex = re.sub(r"(?<=\d)([^#@]+)", r"\\text{\1}", words)
+    return Layout(latex, words, "relation")
+
+
+# The library's symbols, by name and number of arguments. Those whose name ends in `!` stand for one of the library's
+# without the law or the dimension, where a formula has only one of each: see `presentation`.
+LAYOUTS = {
+    ("norm", 1): Layout(r"<\|#1\|>", binds="atom"),
+    ("sq", 1): Layout(r"<\|#1\|>^{2}"),
+    ("nnz", 1): Layout(r"<\|#1\|>_{0}", binds="atom"),
+    ("norm_one", 1): Layout(r"<\|#1\|>_{1}", binds="atom"),
+    ("norm_max", 1): Layout(r"<\|#1\|>_{\infty}", binds="atom"),
+    ("operator_norm", 1): Layout(r"<\|#1\|>", "norm(#1)", "atom"),
+    ("frobenius", 1): Layout(r"<\|#1\|>_{F}", binds="atom"),
+    ("inner", 2): Layout(r"\langle #1, #2\rangle ", binds="atom"),
+    ("outer", 2): Layout(r"@1 @2^{\top}", binds="product"),
+    ("transpose", 1): Layout(r"@1^{\top}"),
+    ("trace", 1): Layout(r"\operatorname{tr}<(#1)>"),
+    ("loewner", 2): Layout(r"#1 \preceq #2", "#1 ⪯ #2", "relation"),
+    ("entry", 2): Layout("@1[#2]", "@1[#2]", "atom"),
+    ("item", 2): Layout("@1[#2]", binds="atom"),
+    ("pair", 2): Layout("<(#1, #2)>", binds="atom"),
+    ("zero", 0): Layout(r"\mathbf{0}", "0", "atom"),
+    ("eye", 1): Layout("I_{#1}", binds="atom"),
+    ("indicator", 1): Layout(r"\mathbf{1}<[#1]>"),
+    ("normal", 3): Layout(r"\mathcal{N}<(#1, @2^{2} I_{#3})>"),
+    ("KL", 2): Layout(r"\mathrm{KL}<(#1 \,\|\, #2)>"),
+    ("TV", 2): Layout(r"\mathrm{TV}<(#1, #2)>"),
+    ("convex_on_reals", 1): _phrase("@1 is convex"),
+    ("prime!", 2): Layout("@1'<(#2)>", "@1'(#2)"),
+    ("eye!", 0): Layout("I", "I", "atom"),
+    ("inverse!", 1): Layout("@1^{-1}", "inverse(#1)"),
+    ("invertible!", 1): _phrase("@1 is invertible"),
+    ("lambda_min!", 1): Layout(r"\lambda_{\min}<(#1)>", "lambda_min(#1)"),
+    ("lambda_max!", 1): Layout(r"\lambda_{\max}<(#1)>", "lambda_max(#1)"),
+    ("gradient!", 2): Layout(r"\nabla @1<(#2)>", "grad(#1, #2)"),
+    ("differentiable!", 1): _phrase("@1 is differentiable"),
+    ("convex!", 1): _phrase("@1 is convex"),
+    ("strongly_convex!", 2): _phrase("@1 is @2-strongly convex"),
+    ("smooth!", 2): _phrase("@1 is @2-smooth"),
+    ("lipschitz!", 2): _phrase("@1 is @2-Lipschitz"),
+    ("surely!", 1): _phrase("@1 almost surely"),
+    ("mean!", 1): Layout(r"\mathbb{E}<[#1]>", "E[#1]", "atom"),
+    ("mean!", 2): Layout(r"\mathbb{E}<[#1 \mid #2]>", "E[#1 | #2]", "atom"),
+    ("integrable!", 1): Layout(r"\mathbb{E}<[#1]>\text{ exists}", "E[#1] exists", "relation"),
+    ("integrable!", 2): Layout(r"\mathbb{E}<[#1 \mid #2]>\text{ exists}", "E[#1 | #2] exists", "relation"),
+    ("Pr!", 1): Layout(r"\Pr<(#1)>", "Pr(#1)", "atom"),
+    ("Pr!", 2): Layout(r"\Pr<(#1 \mid #2)>", "Pr(#1 | #2)", "atom"),
+    ("variance!", 1): Layout(r"\operatorname{Var}<(#1)>", "Var(#1)", "atom"),
+    ("variance!", 2): Layout(r"\operatorname{Var}<(#1 \mid #2)>", "Var(#1 | #2)", "atom"),
+    ("covariance!", 2): Layout(r"\operatorname{Cov}<(#1, #2)>", "Cov(#1, #2)", "atom"),
+    ("covariance!", 3): Layout(r"\operatorname{Cov}<(#1, #2 \mid #3)>", "Cov(#1, #2 | #3)", "atom"),
+    ("gaussian!", 3): Layout(r"#1 \sim N<(#2, #3)>", "#1 ~ N(#2, #3)", "relation"),
+    ("independent_pair!", 2): _phrase("@1 and @2 are independent"),
+    ("independent_family!", 1): Layout(
+        r"\text{the }@1_{i}\text{ are independent}", "the @1_i are independent", "relation"
+    ),
+    ("conditioned_on!", 2): _phrase("@1 is the law given @2"),
+    ("conditional!", 1): _phrase("@1 is a conditional law"),
+    ("conditional!", 2): _phrase("@1 knows all that @2 does"),
+    ("known!", 2): _phrase("@2 is @1-measurable"),
+}

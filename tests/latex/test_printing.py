@@ -11,7 +11,6 @@ from latex2mathml.converter import convert
 from certify.kernel.terms import BOOL, INTEGER, REAL, Sort, arrow, bind, make, number, variable
 from certify.language import parse_claim, parse_formula
 from certify.language.latex import to_latex
-from certify.language.latex.formulas import to_plain
 from certify.language.modules import library_modules
 
 VEC, LAW = Sort("vec"), Sort("law", (REAL,))
@@ -144,7 +143,7 @@ def test_printed_formulas_read_back_with_the_same_meaning(seed):
     for _ in range(150):
         formula = random_formula(rng, 2)
         latex = to_latex(formula)
-        again = parse_formula(to_plain(latex, NAMES), VARIABLES)
+        again = parse_formula(latex, VARIABLES)
         point = {name: rng.uniform(0.5, 2) for name in NAMES}
         assert values(again, point) == pytest.approx(values(formula, point), nan_ok=True), latex
 

@@ -47,7 +47,8 @@ class Atoms(ABC):
         if not pieces:
             return nothing(offset)
         start, end = pieces[0].start, pieces[-1].end
-        if len(pieces) == 1 and (pieces[0].kind == "word" or pieces[0].text in (r"\min", r"\max")):
+        is_label = pieces[0].kind == "word" and pieces[0].text != "e"
+        if len(pieces) == 1 and (is_label or pieces[0].text in (r"\min", r"\max")):
             return Node("name", start, end, (), pieces[0].text.lstrip("\\"))
         outer, self.in_subscript = self.in_subscript, lower or self.in_subscript
         try:

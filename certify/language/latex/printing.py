@@ -2,13 +2,17 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
 from flint import fmpq
 
-from ...kernel.logic.functions import shifted, spine
-from ...kernel.terms import INTEGER, QUANTIFIERS, REAL, Sort, Term, conjuncts, make, number
+from ...kernel.logic.functions import filled, shifted, spine
+from ...kernel.terms import BINDERS, INTEGER, QUANTIFIERS, REAL, Sort, Term, conjuncts, make, number
+from .. import notation
+from ..meanings import parameter_sorts
+from ..presentation import presented
 from .names import literal, typeset
 
 MAX_NODES = 20_000  # shared subterms can make a term exponentially long in print; the rest becomes an ellipsis
@@ -39,47 +43,34 @@ class Piece(NamedTuple):
         return self.text if self.level >= level else _fenced(self.text)
 
 
-RELATIONS = {"lt": "<", "le": r"\le", "gt": ">", "ge": r"\ge", "eq": "=", "ne": r"\ne"}
+RELATIONS = {row.op: row.commands.split()[0] for row in notation.RELATIONS.values() if row.op}
 _CONSTANTS = {"e": r"\mathrm{e}", "pi": r"\pi", "true": r"\mathrm{true}", "false": r"\mathrm{false}"}
+_CONSTANTS |= {"infinity": r"\infty ", "minus_infinity": r"-\infty "}
 _FENCES = {"abs": ("|", "|"), "floor": (r"\lfloor ", r"\rfloor "), "ceil": (r"\lceil ", r"\rceil ")}
-_FUNCTIONS = {"log2": r"\log_{2}", "gamma": r"\Gamma", "atan": r"\arctan"} | {
-    name: rf"\operatorname{{{name}}}" for name in ("erf", "erfc")
-}
-_SORTS = {"real": r"\mathbb{R}", "integer": r"\mathbb{Z}", "extended": r"[0, \infty]"}
+_SORTS = {"real": r"\mathbb{R}", "integer": r"\mathbb{Z}", "extended": r"[0, \infty]", "end": r"[-\infty, \infty]"}
+_LEVELS = {"atom": Level.ATOM, "tightly": Level.FRACTION, "product": Level.PRODUCT, "relation": Level.RELATION}
+_NOTATION = {key: Piece(layout.latex, _LEVELS[layout.binds]) for key, layout in notation.LAYOUTS.items()}
+_SIDES = {"limit_below": "^{-}", "limit_above": "^{+}"}
 
-# The library's symbols, by name and number of arguments. `#1` is an argument as it stands, `@1` one that is
-# bracketed unless it is an atom, and `<(` ... `)>` a pair of delimiters that grow with what they hold.
-_NOTATION = {
-    ("norm", 1): Piece(r"<\|#1\|>"),
-    ("sq", 1): Piece(r"<\|#1\|>^{2}", Level.FRACTION),
-    ("nnz", 1): Piece(r"<\|#1\|>_{0}", Level.FRACTION),
-    ("inner", 2): Piece(r"\langle #1, #2\rangle "),
-    ("entry", 2): Piece("@1[#2]"),
-    ("item", 2): Piece("@1[#2]"),
-    ("pair", 2): Piece("<(#1, #2)>"),
-    ("zero", 0): Piece(r"\mathbf{0}"),
-    ("indicator", 1): Piece(r"\mathbf{1}<[#1]>", Level.FRACTION),
-    ("normal", 3): Piece(r"\mathcal{N}<(#1, @2^{2} I_{#3})>", Level.FRACTION),
-    ("KL", 2): Piece(r"\mathrm{KL}<(#1 \,\|\, #2)>", Level.FRACTION),
-    ("TV", 2): Piece(r"\mathrm{TV}<(#1, #2)>", Level.FRACTION),
-}
-# Those that take a `fun`, whose variable is `#3` and whose body stands in its place. `E` is the mean of the positive
-# part, so it must not look like `mean`.
+# The symbols that take a `fun`, whose variable is `#3` and whose body stands in its place. `E` is the mean of the
+# positive part, so it must not look like `mean`.
 _BINDING = {
     "Pr": (1, Piece(r"\mathbb{P}_{#3 \sim #1}<(#2)>", Level.FRACTION)),
     "E": (1, Piece(r"\mathbb{E}^{+}_{#3 \sim #1}<[#2]>", Level.FRACTION)),
     "mean": (1, Piece(r"\mathbb{E}_{#3 \sim #1}<[#2]>", Level.FRACTION)),
+    "mean_vector": (1, Piece(r"\mathbb{E}_{#3 \sim #1}<[#2]>", Level.FRACTION)),
     "maximum": (0, Piece(r"\max_{1 \le #3 \le #2} @1", Level.SUM)),
     "argmin": (0, Piece(r"\operatorname{argmin}_{1 \le #3 \le #2} @1", Level.SUM)),
 }
 
 
-def typeset_term(term: Term) -> str:
-    return _Printer(term).show(term).text.strip()
+def typeset_term(term: Term, context: Iterable[Term]) -> str:
+    shown = presented(term, context)
+    return _Printer(shown).show(shown).text.strip()
 
 
 def _is_tall(text: str) -> bool:
-    return any(command in text for command in (r"\frac", r"\sum", r"\binom"))
+    return any(command in text for command in (r"\frac", r"\sum", r"\binom", r"\prod", r"\int"))
 
 
 def _fenced(text: str, left: str = "(", right: str = ")") -> str:
@@ -98,6 +89,10 @@ def _continues(chain: list[Term], link: Term) -> bool:
     """Whether `link` goes on from `chain` in one direction, as in a < b = c <= d."""
     ops = {t.op for t in (*chain, link)}
     return (ops <= {"lt", "le", "eq"} or ops <= {"gt", "ge", "eq"}) and chain[-1].args[1].plain is link.args[0].plain
+
+
+def _derivative(name: str, body: Piece) -> str:
+    return rf"\frac{{\mathrm{{d}}}}{{\mathrm{{d}}{name}}} {body.at(Level.FRACTION)}"
 
 
 def _product(left: Piece, right: Piece) -> Piece:
@@ -134,7 +129,7 @@ class _Printer:
             return Piece(r"\ldots ")
         if not t.args:
             return self.leaf(t)
-        if t.op in QUANTIFIERS or t.op in ("fun", "sum"):
+        if t.op in BINDERS:
             return self.binder(t)
         if t.op == "apply":
             return self.application(t)
@@ -205,7 +200,7 @@ class _Printer:
                 return Piece(f"{a.at(Level.ATOM)}!", Level.FRACTION)
             case "min" | "max":
                 return Piece(f"\\{op}" + _fenced(f"{a.text}, {b.text}", r"\{", r"\}"), Level.FRACTION)
-        return Piece(_FUNCTIONS.get(op, "\\" + op) + _fenced(a.text), Level.FRACTION)
+        return Piece(notation.FUNCTIONS[op].latex + _fenced(a.text), Level.FRACTION)
 
     def script(self, t: Term) -> str:
         outer, self.in_script = self.in_script, True
@@ -273,11 +268,36 @@ class _Printer:
     def binder(self, t: Term) -> Piece:
         if t.op in QUANTIFIERS:
             return self.quantifier(t)
+        op = t.op.removesuffix("_exists")
+        if op == "derivative" and t.args[1].op == "var" and t.args[1] not in t.args[0].free:
+            slope = _derivative(self.free[t.args[1].name], self.show(filled(t.args[0], t.args[1])))
+            return Piece(slope, Level.OPEN) if op == t.op else Piece(rf"{slope}\;\text{{exists}}", Level.RELATION)
         name, body = self.body(t)
-        if t.op == "sum":
-            low, high = map(self.script, t.args[1:])
-            return Piece(rf"\sum_{{{name}={low}}}^{{{high}}} {body.at(Level.OPEN)}", Level.OPEN)
-        return Piece(rf"{name} \mapsto {body.text}", Level.BINDER)
+        if t.op == "fun":
+            return Piece(rf"{name} \mapsto {body.text}", Level.BINDER)
+        value = self.big_operator(op, t, name, body)
+        return value if op == t.op else Piece(rf"{value.text}\;\text{{exists}}", Level.RELATION)
+
+    def big_operator(self, op: str, t: Term, name: str, body: Piece) -> Piece:
+        if op == "derivative":
+            place = self.script(t.args[1])
+            return Piece(rf"\left.{_derivative(name, body)}\right|_{{{name}={place}}}", Level.FRACTION)
+        sign = notation.BINDER_SIGNS[op]
+        if op in ("sup", "inf", "greatest", "least"):
+            conditions = [] if t.args[1].op == "true" else [self.body(t, t.args[1])[1].text]
+            if t.data[1] != REAL or not conditions:
+                conditions.insert(0, rf"{name} \in {_sort(t.data[1])}")
+            elif not re.match(rf"([^<>]*(<|\\le) )?{re.escape(name)} (<|>|\\[lg]e) ", conditions[0]):
+                conditions = [f"{name} : {conditions[0]}"]
+            return Piece(rf"{sign}_{{{', '.join(conditions)}}} {body.at(Level.FRACTION)}", Level.OPEN)
+        low, *others = map(self.script, t.args[1:])
+        if op == "integral":
+            return Piece(rf"{sign}_{{{low}}}^{{{others[0]}}} {body.at(Level.SIGNED)}\,\mathrm{{d}}{name}", Level.OPEN)
+        if op.startswith("limit"):
+            place = low if t.args[1].sort.name == "end" else self.show(t.args[1]).at(Level.ATOM) + _SIDES.get(op, "")
+            return Piece(rf"{sign}_{{{name} \to {place}}} {body.at(Level.FRACTION)}", Level.OPEN)
+        high, level = others[0] if others else r"\infty ", Level.OPEN if sign == r"\sum" else Level.FRACTION
+        return Piece(rf"{sign}_{{{name}={low}}}^{{{high}}} {body.at(level)}", Level.OPEN)
 
     def application(self, t: Term) -> Piece:
         head, args = spine(t)
@@ -285,7 +305,7 @@ class _Printer:
         if name in ("+", "*") and len(args) == 2:
             return self.linear(name, *args)
         if name in _BINDING and len(args) == 2:
-            at, notation = _BINDING[name]
+            at, layout = _BINDING[name]
             function = args[at]
             if function.op != "fun":
                 sort = function.sort.args[0]
@@ -294,11 +314,19 @@ class _Printer:
                 )
             variable, body = self.body(function)
             other = self.show(args[1 - at])
-            return _filled(notation, [*((other, body) if at else (body, other)), Piece(variable)])
+            return _filled(layout, [*((other, body) if at else (body, other)), Piece(variable)])
         pieces = [self.show(arg) for arg in args]
         if (name, len(args)) in _NOTATION:
             return _filled(_NOTATION[name, len(args)], pieces)
+        if head.op == "var" and self.is_sequence(head):
+            return Piece(f"{self.free[head.name]}_{{{', '.join(map(self.script, args))}}}")
         return Piece(self.show(head).at(Level.ATOM) + _fenced(", ".join(piece.text for piece in pieces)))
+
+    def is_sequence(self, var: Term) -> bool:
+        """Whether its arguments can be subscripts: they are integers, and no other name has its letter."""
+        shown = self.free[var.name]
+        alone = not any(name.startswith(shown + "_") for name in self.free.values())
+        return set(parameter_sorts(var)[0]) == {INTEGER} and "_" not in shown and "^" not in shown and alone
 
     def linear(self, sign: str, left: Term, right: Term) -> Piece:
         """The library's sums and multiples of vectors, in which u - v is stored as u + (-1)*v."""
@@ -311,8 +339,8 @@ class _Printer:
         return self.operation("add", self.show(left), self.show(right))
 
 
-def _filled(notation: Piece, args: list[Piece]) -> Piece:
+def _filled(layout: Piece, args: list[Piece]) -> Piece:
     left, right = (r"\left", r"\right") if any(_is_tall(arg.text) for arg in args) else ("", "")
-    text = re.sub(r"<(\\\||[(\[])|(\\\||[)\]])>", lambda m: left + m[1] if m[1] else right + m[2], notation.text)
+    text = re.sub(r"<(\\\||[(\[])|(\\\||[)\]])>", lambda m: left + m[1] if m[1] else right + m[2], layout.text)
     text = re.sub(r"([#@])(\d)", lambda m: args[int(m[2]) - 1].at(Level.ATOM if m[1] == "@" else Level.BINDER), text)
-    return Piece(text, notation.level)
+    return Piece(text, layout.level)

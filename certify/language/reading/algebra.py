@@ -35,7 +35,8 @@ class Algebra(Core):
         for step in reversed(pending):
             right = self.term(step.parts[1])
             if left.sort in SCALARS and right.sort in SCALARS:
-                left = arithmetic(_ARITHMETIC[step.kind], left, right)
+                is_run = step.kind == "*" and step.parts[1].kind == "row"
+                left = _continued(left, right) if is_run else arithmetic(_ARITHMETIC[step.kind], left, right)
                 factors = [left]
                 continue
             for side, term in zip(step.parts, (left, right), strict=True):
@@ -186,3 +187,10 @@ class Algebra(Core):
         exists, derivative = (binder(op, t, value, x) for op in ("derivative_exists", "derivative"))
         self.supply(reduced(binder("forall", x, exists)))
         return reduced(binder("fun", x, derivative))
+
+
+def _continued(left: Term, product: Term) -> Term:
+    r"""LaTeX's a \cdot bc is (a*b)*c, as in plain text."""
+    if product.op != "mul":
+        return make("mul", left, product)
+    return make("mul", _continued(left, product.args[0]), product.args[1])

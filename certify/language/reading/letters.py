@@ -157,11 +157,13 @@ class Letters(Chance, ABC):
 
     def evaluated(self, node: Node, body: Node, place: Node) -> Term:
         """A term at a value of one of its variables."""
-        if place.kind != "chain" or [sign.kind for sign in place.value] != ["="] or place.parts[0].kind != "name":
+        is_equation = place.kind == "chain" and [sign.kind for sign in place.value] == ["="]
+        symbol = scripted(place.parts[0]) if is_equation else None
+        if not symbol or not symbol.name:
             return self.unknown(node)
         value = self.real(place.parts[1])
         with self.scope() as guards:
-            var = self.introduce(place.parts[0].value, REAL)
+            var = self.introduce(symbol.name, REAL)
             guards.append(make("eq", var, value))
             return instance(self.term(body), {var: value})
 
