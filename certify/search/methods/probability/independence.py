@@ -16,6 +16,7 @@ from ....kernel.sorts import VEC
 from ....kernel.terms import INTEGER, SCALARS, Term, bind, body_at, make, number
 from ...logic.context import parts
 from ..lemmas import call
+from ..sums.extrema import limits_of
 from ..sums.operators import Part
 from ..sums.shapes import arguments, at, find, function, replaced
 from ..sums.steps import glance
@@ -35,7 +36,10 @@ def product_parts(mean: Mean, study: Study) -> Iterator[Part]:
             if glance(mean.reasoner, make("ne", first.args[1], second.args[1]), mean.known):
                 pairs.append((first, second))
         for total in find(lambda t: t.op == "sum" and mean.variable in t.free, *terms):
-            yield from _sum_parts(mean, family, total)
+            yield from _sum_parts(mean, study, family, total)
+        for whole in find(lambda t: t.op == "product" and mean.variable in t.free, *terms):
+            if f := _term_function(mean, family, whole):
+                yield mean.given("independent_factors", family, f, *whole.args[1:])
     for key in study.monomials() if pairs else ():
         for first, second in pairs:
             if part := _product(mean, study, key, first, second):
@@ -74,8 +78,15 @@ def _both(mean: Mean, kind: str, first: Term, second: Term, f: Term, g: Term) ->
     return mean.lemma(f"independent_{kind}", first, second, f, g)
 
 
-def _sum_parts(mean: Mean, family: Term, total: Term) -> Iterator[Part]:
-    """For a sum of independent terms: its mean, and its mean square about that."""
+def _term_function(mean: Mean, family: Term, whole: Term) -> Term | None:
+    """The function f for which term i of a sum or a product is f(i, X(i))."""
+    i = mean.reasoner.fresh(whole.name, INTEGER, mean.inside, mean.goal, whole)
+    f = through(mean, body_at(whole, i), at(family, i))
+    return f and function(i, f)
+
+
+def _sum_parts(mean: Mean, study: Study, family: Term, total: Term) -> Iterator[Part]:
+    """For a sum of independent terms: its exponential moments, and its mean square about its mean."""
     reasoner, x, (low, high) = mean.reasoner, mean.variable, total.args[1:]
     i = reasoner.fresh(total.name, INTEGER, mean.inside, mean.goal, total)
     term = body_at(total, i)
@@ -83,6 +94,9 @@ def _sum_parts(mean: Mean, family: Term, total: Term) -> Iterator[Part]:
     if f is None or total.sort not in (*SCALARS, VEC):
         return
     is_vector = total.sort == VEC
+    for key in [] if is_vector else study.monomials():
+        if rate := study.rate(key, study.poly(total)):
+            yield mean.given("independent_exponential", family, function(i, f), study.term(rate), low, high)
     centre = call("mean_vector" if is_vector else "mean", mean.law, function(x, term))
     local = (*mean.known, *parts(rules.assume(make("and", make("le", low, i), make("le", i, high)))))
     for fact in (*local, *reasoner.instances([centre], local)):
@@ -101,3 +115,15 @@ def _sum_parts(mean: Mean, family: Term, total: Term) -> Iterator[Part]:
     values = family, function(i, f), function(i, centre), middle, low, high
     name = "independent_norms" if is_vector else "independent_squares"
     yield mean.new_part(square(total, middle), spread, partial(mean.lemma, name, *values))
+
+
+def all_at_once(mean: Mean, probability: Term) -> Fact | None:
+    """A bound on the chance that the least of independent terms is large, or that the greatest is small."""
+    event = at(arguments(probability, "Pr")[1], mean.variable)
+    for _, (family,) in mean.facts("independent_family"):
+        for extreme in find(limits_of, event)[:1]:
+            i = mean.reasoner.fresh(extreme.name, INTEGER, mean.known, mean.goal, mean.variable)
+            f, limits = through(mean, replaced(event, extreme, body_at(extreme, i)), at(family, i)), limits_of(extreme)
+            if f and limits:
+                return mean.lemma("independent_events", family, function(i, f), mean.function(event), *limits)
+    return None

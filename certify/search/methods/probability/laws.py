@@ -34,8 +34,8 @@ def normal_parts(mean: Mean, study: Study) -> Iterator[Part]:
         for k in range(1, min(int(degree), HIGHEST_MOMENT) + 1):
             yield _moment(mean, law, k)
         for key in keys:
-            if rate := _rate(study, key, name):
-                yield _given(mean, "gaussian_exponential", *law, study.term(rate))
+            if rate := study.rate(key, name.poly):
+                yield mean.given("gaussian_exponential", *law, study.term(rate))
         for t in study.varying_unknowns():
             event = arguments(t, "indicator")
             if event and is_comparison(event[0]) and event[0].op == "le":
@@ -49,29 +49,15 @@ def normal_parts(mean: Mean, study: Study) -> Iterator[Part]:
                         yield mean.restated(tail, t)
 
 
-def _given(mean: Mean, name: str, *values: Term) -> Part:
-    """The part that a lemma states."""
-    integrand, value = mean.stated(name, *values)
-    return mean.new_part(integrand, value, partial(mean.lemma, name, *values))
-
-
 def _moment(mean: Mean, law: tuple[Term, ...], k: int) -> Part:
-    return _given(mean, "gaussian_odd_moment" if k % 2 else "gaussian_even_moment", *law, number(k // 2))
-
-
-def _rate(study: Study, key: Poly, name: Atom) -> Poly | None:
-    """The constant t, if the monomial is exp(t*X)."""
-    (monomial,) = key.terms
-    if not all(a.op == "exp" for a, _ in monomial.powers):
-        return None
-    return study.ratio(total(a.args[0] * e for a, e in monomial.powers), name.poly)
+    return mean.given("gaussian_odd_moment" if k % 2 else "gaussian_even_moment", *law, number(k // 2))
 
 
 def _hoeffding(mean: Mean, study: Study) -> Iterator[tuple[Term, ...]]:
     """X, its bounds and t, for each exp(t*X) with X bounded."""
     for name, (low, high) in study.ranges().items():
         for key in study.monomials():
-            if rate := _rate(study, key, name):
+            if rate := study.rate(key, name.poly):
                 yield mean.function(study.term(name.poly)), study.term(low), study.term(high), study.term(rate)
 
 

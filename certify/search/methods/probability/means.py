@@ -48,6 +48,9 @@ class Mean(Operator):
         self.inside = self.known
         self._written: dict[Part, Term] = {}  # each integrand before that change
 
+    def again(self) -> Mean:
+        return Mean(self.reasoner, self.inside, make("and", self.goal, make("eq", self.variable, self.variable)), self.law)
+
     def function(self, integrand: Term) -> Term:
         return function(self.variable, integrand)
 
@@ -70,8 +73,8 @@ class Mean(Operator):
         """The conclusion of a lemma whose first variable is the law."""
         return self.reasoner.lemma(name, self.law, *values, known=self.known)
 
-    def stated(self, name: str, *values: Term) -> tuple[Term, Term]:
-        """The integrand and the mean that a lemma's conclusion would give."""
+    def given(self, name: str, *values: Term) -> Part:
+        """The part that a lemma's conclusion states."""
         formula = lemmas.statement_for(name, (self.law, *values)).formula
         for _ in (self.law, *values):
             formula = formula.args[0]
@@ -79,7 +82,7 @@ class Mean(Operator):
         while formula.op == "implies":
             formula = formula.args[1]
         average, value = formula.args[1].args
-        return at(arguments(average, "mean")[1], self.variable), value
+        return self.new_part(at(arguments(average, "mean")[1], self.variable), value, lambda: self.lemma(name, *values))
 
     def by(self, name: str, values: Sequence[Term], *premises: Fact | None) -> Fact | None:
         return by_lemma(self.reasoner, name, (self.law, *values), premises, self.known)

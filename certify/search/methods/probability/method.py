@@ -6,9 +6,10 @@ from ....kernel.logic.rules import Fact
 from ....kernel.sorts import VEC
 from ....kernel.terms import Term, subterms
 from ..reasoner import Reasoner
-from ..sums.general import by_operator, by_test_vector, is_new, through_fact
+from ..sums.general import by_operator, by_test_vector, is_new, through_bound, through_fact, wants_small
 from ..sums.shapes import arguments, distinct, find, is_comparison
 from ..sums.steps import Known, in_use, using
+from .concentration import bounds
 from .integrability import integrable
 from .means import Mean, law_of
 
@@ -29,6 +30,8 @@ def prove(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
     if not values:
         return None if any(map(law_of, subterms(goal))) else through_fact(reasoner, goal, known, law_of)
     for law in distinct(law for t in values if is_new(reasoner, goal, t) and (law := law_of(t))):
+        if fact := _by_bounds(Mean(reasoner, known, goal, law), goal, values):
+            return fact
         if fact := by_operator(Mean(reasoner, known, goal, law), goal):
             return fact
         sums = find(lambda t: t.op == "sum" and any(map(law_of, subterms(t))), goal)
@@ -36,6 +39,17 @@ def prove(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
             with using(reasoner, [Mean]):
                 if fact := by_operator(Mean(reasoner, known, goal, law, with_sums=True), goal):
                     return fact
+    return None
+
+
+def _by_bounds(mean: Mean, goal: Term, values: list[Term]) -> Fact | None:
+    """Replace a value that the goal bounds from above by a standard bound on it."""
+    for t in values:
+        if mean.part(t) and wants_small(goal, t):
+            with mean.reasoner.limited(1):
+                for bound in bounds(mean, t):
+                    if fact := bound and through_bound(mean.reasoner, goal, mean.known, bound):
+                        return fact
     return None
 
 

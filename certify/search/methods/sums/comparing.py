@@ -47,6 +47,7 @@ class Comparison:
         tangent = self._tangent()
         study.project()
         study.add_roots()
+        study.add_corners()
         self.operator.add_rows(study)
         bent = [part for a, part in study.own.items() if not self._is_plain(a)]
         free = [part for part in study.parts if part in bent or part not in tangent]

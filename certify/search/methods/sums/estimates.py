@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import reduce
-from itertools import combinations_with_replacement
+from itertools import combinations, combinations_with_replacement
 
 from ....algebra.building import over, times
 from ....kernel.logic import rules
 from ....kernel.logic.rules import Fact
+from ....kernel.scalar.calculus import derivative
 from ....kernel.scalar.polynomials import ONE, Poly
 from ....kernel.terms import REAL, Term, make, number
 from ..lemmas import call
@@ -25,11 +26,35 @@ def standard_estimates(study: Study) -> Iterator[Fact | None]:
     for part, p in parts.items():
         if part in study.named.values() and p.variables and (side := _sign(study, part, p)):
             yield operator.lift(ZERO, [(number(side), part)], "ge")
+    yield from associations(study)
     candidates = [*(part for part, p in parts.items() if _sign(study, part, p) >= 0), None]
     for f in parts:
         for g, h in combinations_with_replacement(candidates, 2):
             if f not in (g, h) and g is not None and (factor := square_factor(study, f, g, h)):
                 yield cauchy_schwarz(operator, f, study.term(factor), g, h)
+
+
+def associations(study: Study) -> Iterator[Fact | None]:
+    """Chebyshev's inequality for two integrands that rise together, or that move against each other."""
+    goal = study.poly(study.difference)
+    for (a, g), (b, h) in combinations(study.own.items(), 2):
+        if any({a, b} <= m.variables for m in goal.terms):
+            for c, f in study.own.items():
+                if study.ratio(study.parts[f], study.parts[g] * study.parts[h]) == ONE:
+                    side = study.expansion.sign(derivative(goal, c))
+                    yield _association(study.operator, number(side), f, g, h) if side else None
+
+
+def _association(operator: Operator, side: Term, f: Part, g: Part, h: Part) -> Fact | None:
+    """side*(g(x) - g(y))*(h(x) - h(y)) is never negative. Apply the operator in y, and then in x."""
+    inner, against = operator.again(), times(-1, side)
+    copies = [copy for part in (f, g, h) if (copy := inner.part(part.value))]
+    if len(copies) < 3:
+        return None
+    weights = list(zip((side, times(against, h.integrand), times(against, g.integrand)), copies, strict=True))
+    once = inner.lift(times(side, f.integrand), weights, "ge")
+    twice = [(times(side, operator.mass), f), (times(against, h.value), g), (times(against, g.value), h)]
+    return once and operator.lift(times(side, f.value), twice, "ge", (*operator.inside, once))
 
 
 def _sign(study: Study, part: Part, p: Poly) -> int:

@@ -1,9 +1,64 @@
-"""The greatest and the least of finitely many terms."""
+"""The greatest and the least of finitely many terms: each is one of the terms, and bounds the others."""
 
 from __future__ import annotations
 
-from ....kernel.terms import Term
+from ....algebra.building import plus
+from ....algebra.convert import tidy
+from ....kernel.logic import rules
+from ....kernel.logic.functions import reduced
+from ....kernel.logic.rules import Fact
+from ....kernel.terms import INTEGER, Term, conjuncts, make
+from ..reasoner import Reasoner
+from .shapes import body_of, families, find
+from .steps import Known, in_use, obtaining, rewriting, using
+
+EXTREMES = ("greatest", "least")
+
+
+def is_extreme(t: Term) -> bool:
+    return t.op in EXTREMES and t.data[1] == INTEGER
+
+
+def _range_of(t: Term) -> Term:
+    return reduced(make("fun", t.args[1], data=t.data))
 
 
 def limits_of(t: Term) -> tuple[Term, Term] | None:
+    """The ends of the range of a greatest or least term, or of its twin, if the range states both."""
+    if t.op.removesuffix("_exists") not in EXTREMES or t.data[1] != INTEGER:
+        return None
+    index, ends = make("bound", data=(0, INTEGER)), {}
+    for part in conjuncts(t.args[1]):
+        if part.op in ("le", "lt", "ge", "gt"):
+            small, large = part.args if part.op in ("le", "lt") else part.args[::-1]
+            for side, other, way in ((small, large, -1), (large, small, 1)):
+                if side is index and not other.loose and other.sort == INTEGER:
+                    ends[way] = tidy(plus(other, way)) if part.op in ("lt", "gt") else other
+    return (ends[1], ends[-1]) if len(ends) == 2 else None
+
+
+def attained(reasoner: Reasoner, twin: Term, known: Known) -> Fact | None:
+    """That the greatest or least term exists, if the range is finite and holds one of its ends."""
+    limits = limits_of(twin)
+    for end in limits or ():
+        assert limits is not None
+        if fact := reasoner.lemma("finite_extremes", body_of(twin), _range_of(twin), *limits, end, known=known):
+            return rules.part(fact, EXTREMES.index(twin.op.removesuffix("_exists")))
     return None
+
+
+def by_extreme_term(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
+    """The goal with a name for the place of an extreme that it, or a fact about its sequences, mentions."""
+    near = [f.formula for f in known if not f.formula.quantified and families(f.formula) & families(goal)]
+    extremes = [t for t in find(is_extreme, goal, *near) if t.plain not in in_use(reasoner)]
+    if not extremes or (len(extremes) > 4 and not find(is_extreme, goal)):
+        return None
+    extreme = extremes[0]
+    existence = reasoner.lemma(f"{extreme.op}_term", body_of(extreme), _range_of(extreme), known=known)
+
+    def prove(_: Term, facts: Known) -> Fact | None:
+        equations = [fact for fact in facts if fact.formula.op == "eq" and fact.formula.args[0].plain is extreme.plain]
+        return rewriting(reasoner, goal, (*known, *facts), equations)
+
+    with using(reasoner, [extreme.plain]):
+        return existence and obtaining(reasoner, existence, goal, known, prove)

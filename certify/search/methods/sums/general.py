@@ -7,15 +7,17 @@ from collections.abc import Callable
 from ....kernel.logic import rules
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar.polynomials import total
-from ....kernel.terms import Term, make
+from ....kernel.scalar.translation import atom_of
+from ....kernel.terms import REAL, Term, make, variable
 from ...logic.context import parts
 from ..reasoner import GLANCE, Reasoner
 from .comparing import compare
+from .convexity import subgradient
 from .estimates import triangle
 from .expansion import Expansion
 from .operators import Operator
 from .shapes import ZERO, arguments, families, find, gap, is_comparison, replaced
-from .steps import Known, by_cases, concluded, glance, in_use, rewriting, using
+from .steps import Known, by_cases, concluded, glance, in_use, obtaining, rewriting, using
 from .study import Study
 
 MOST_INDICATORS = 6
@@ -35,14 +37,19 @@ def by_operator(operator: Operator, goal: Term) -> Fact | None:
                 return concluded(reasoner, goal, [strict], known)
         return None
 
-    def given(t: Term) -> bool:
-        return bool(operator.part(t) or operator.vector_integrand(t))
+    if subgradient not in in_use(reasoner) and (tangent := subgradient(operator, goal)):
 
-    for corner in find(lambda t: t.op in ("abs", "max", "min") and find(given, t), goal):
+        def with_tangent(_: Term, facts: Known) -> Fact | None:
+            operator.assume(facts)
+            return by_operator(operator, goal)
+
+        with using(reasoner, [subgradient]):
+            return obtaining(reasoner, tangent, goal, known, with_tangent)
+    for corner in find(lambda t: t.op in ("abs", "max", "min") and find(operator.gives, t), goal):
         return _by_sides(reasoner, goal, known, corner)
     squares = {t.args[0] for t in find(lambda t: t.op == "pow" and t.args[1].op == "num" and t.args[1].data == 2, goal)}
     norms = find(lambda t: arguments(t, "norm") and _is_affine(operator, arguments(t, "norm")[0]), goal)
-    if goal.op != "eq" and (fact := _by_triangle(operator, goal, [t for t in norms if t not in squares])):
+    if fact := _by_triangle(operator, goal, [t for t in norms if t not in squares]):
         return fact
     return compare(operator, goal) or _by_triangle(operator, goal, [t for t in norms if t in squares])
 
@@ -51,12 +58,17 @@ def _is_affine(operator: Operator, vector: Term) -> bool:
     return any(operator.vector_integrand(v) for _, v in Expansion().combination(vector))
 
 
+def wants_small(goal: Term, t: Term) -> bool:
+    """Whether the goal seems to be an upper bound on the term."""
+    expansion, hole = Expansion(), variable("§", REAL)
+    p = expansion.poly(gap(replaced(goal, t, hole))[0])
+    holding = total(m.poly * c for m, c in p.items() if atom_of(hole) in m.variables)
+    return goal.op not in ("eq", "ne") and expansion.sign(holding) <= 0
+
+
 def _by_triangle(operator: Operator, goal: Term, norms: list[Term]) -> Fact | None:
-    expansion = Expansion()
-    p = expansion.poly(gap(goal)[0])
-    for norm in norms if goal.op != "eq" else ():
-        size = expansion.poly(norm).variables
-        if expansion.sign(total(m.poly * c for m, c in p.items() if m.variables & size)) <= 0:
+    for norm in norms:
+        if wants_small(goal, norm):
             bound = triangle(Study(operator, goal), norm)
             if fact := bound and through_bound(operator.reasoner, goal, operator.known, bound):
                 return fact

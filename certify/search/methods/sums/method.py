@@ -5,41 +5,72 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ....kernel.logic.rules import Fact
-from ....kernel.sorts import VEC
+from ....kernel.sorts import MAT, VEC
 from ....kernel.terms import SCALARS, Term, make, subterms
 from ..reasoner import Reasoner
 from . import ranges
+from .extrema import attained, by_extreme_term, is_extreme
 from .general import by_indicators, by_operator, by_test_vector, is_new, through_fact
 from .induction import by_induction, recursive
+from .products import by_factors
 from .shapes import arguments, body_of, difference, families, find, is_comparison
 from .steps import Known, by_cases, glance, in_use, rewriting, using
 from .summation import Summation
 
 
 def prove(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
-    sums = find(lambda t: t.op == "sum" and t.sort in (*SCALARS, VEC), goal)
+    if goal.op in ("greatest_exists", "least_exists"):
+        return attained(reasoner, goal, known)
     if goal.op == "eq" and goal.args[0].sort == VEC:
-        return by_test_vector(reasoner, goal, known) if sums else _by_recursion(reasoner, goal, known)
+        return (by_test_vector if _sums(goal) else _by_recursion)(reasoner, goal, known)
     if not is_comparison(goal):
         return None
     if bounded := arguments(goal.args[0], "dim"):
         if bounded[0].op == "sum":
             return reasoner.lemma("dim_of_sum", body_of(bounded[0]), *bounded[0].args[1:], goal.args[1], known=known)
         return None
+    if equations := _matrix_sums(reasoner, goal, known):
+        return rewriting(reasoner, goal, known, equations)
+    if find(is_extreme, goal):
+        return by_extreme_term(reasoner, goal, known)
     if find(lambda t: arguments(t, "indicator"), goal) and (fact := by_indicators(reasoner, goal, known)):
         return fact
-    if sums and any(_is_mean_of_sum(t) and is_new(reasoner, goal, t) for t in find(lambda t: t.op == "apply", goal)):
+    if products := find(lambda t: t.op == "product", goal):
+        return by_factors(reasoner, goal, known, products) or by_induction(reasoner, goal, known)
+    if sums := _sums(goal):
+        return _by_sums(reasoner, goal, known, sums)
+    if not families(goal) and reasoner.depth > 1:
+        return None
+    return (
+        through_fact(reasoner, goal, known, lambda t: t.op == "sum")
+        or _by_recursion(reasoner, goal, known)
+        or by_extreme_term(reasoner, goal, known)
+    )
+
+
+def _sums(goal: Term) -> list[Term]:
+    return find(lambda t: t.op == "sum" and t.sort in (*SCALARS, VEC), goal)
+
+
+def _matrix_sums(reasoner: Reasoner, goal: Term, known: Known) -> list[Fact]:
+    """Equations that turn what a sum of matrices does into a sum of vectors or of numbers."""
+    facts = []
+    for t in find(lambda t: t.op == "apply", goal):
+        for symbol, name in (("*", "action_of_sum"), ("trace", "trace_of_sum")):
+            if (args := arguments(t, symbol)) and args[0].op == "sum" and args[0].sort == MAT and t.sort != MAT:
+                facts.append(reasoner.lemma(name, body_of(args[0]), *args[1:], *args[0].args[1:], known=known))
+    return [fact for fact in facts if fact]
+
+
+def _by_sums(reasoner: Reasoner, goal: Term, known: Known, sums: Sequence[Term]) -> Fact | None:
+    if any(_is_mean_of_sum(t) and is_new(reasoner, goal, t) for t in find(lambda t: t.op == "apply", goal)):
         return None  # the method for means takes the sums out first
-    fresh = [t for t in sums if is_new(reasoner, goal, t) and families(t)]
+    fresh = [t for t in sums if is_new(reasoner, goal, t) and (families(t) or t.sort == VEC)]
+    if not fresh:
+        return None
     if any(map(_holds_partial_sum, fresh)):
         return by_induction(reasoner, goal, known) or _with_sums(reasoner, goal, known, fresh, sums)
-    if fresh and (fact := _with_sums(reasoner, goal, known, fresh, sums)):
-        return fact
-    if fresh or find(lambda t: t.op == "product", goal):
-        return by_induction(reasoner, goal, known)
-    if sums:
-        return None
-    return through_fact(reasoner, goal, known, lambda t: t.op == "sum") or _by_recursion(reasoner, goal, known)
+    return _with_sums(reasoner, goal, known, fresh, sums) or by_induction(reasoner, goal, known)
 
 
 def _is_mean_of_sum(t: Term) -> bool:

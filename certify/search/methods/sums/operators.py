@@ -72,6 +72,17 @@ class Operator(ABC):
     def lifted(self, constant: Term, weights: Weights, pointwise: Fact) -> Fact | None:
         """From `combined(constant, weighted integrands)` >= 0, > 0 or = 0, the same for the values."""
 
+    @abstractmethod
+    def again(self) -> Operator:
+        """The same operator with another variable, for use inside this one."""
+
+    def assume(self, facts: Known) -> None:
+        self.known, self.inside = (*self.known, *facts), (*self.inside, *facts)
+
+    def gives(self, t: Term) -> bool:
+        """Whether this number or vector is a value of the operator."""
+        return bool(self.part(t) or self.vector_integrand(t))
+
     def lift(self, constant: Term, weights: Weights, relation: str, inside: Known | None = None) -> Fact | None:
         """Prove that a combination of integrands is >= 0, > 0 or = 0, and conclude the same for their values."""
         if not all(part.proof for _, part in weights):

@@ -13,6 +13,7 @@ from ....kernel.scalar.translation import atom_of
 from ....kernel.sorts import VEC
 from ....kernel.terms import SCALARS, Term, make, number
 from ..lemmas import call
+from .convexity import pointwise_facts
 from .expansion import Expansion
 from .operators import Operator, Part
 from .shapes import arguments, distinct, families, find, gap, is_comparison
@@ -82,6 +83,13 @@ class Study:
             return None
         ratios = {self.expansion.quotient(top[key], bottom[key]) for key in top}
         return ratios.pop() if len(ratios) == 1 else None
+
+    def rate(self, key: Poly, p: Poly) -> Poly | None:
+        """The constant t, if the monomial is exp(t*p)."""
+        (monomial,) = key.terms
+        if not all(a.op == "exp" for a, _ in monomial.powers):
+            return None
+        return self.ratio(total(a.args[0] * e for a, e in monomial.powers), p)
 
     def varying_terms(self) -> list[Term]:
         """The integrands, and the facts about them."""
@@ -154,6 +162,7 @@ class Study:
         integrands = [part.integrand for part in self.named.values()]
         integrands += filter(None, map(operator.vector_integrand, self.vectors))
         operator.learn(integrands)
+        operator.inside = (*operator.inside, *pointwise_facts(operator, self.goal, integrands))
         pointwise = [fact for fact in operator.inside if x in fact.formula.free]
         self.expansion.learn(fact.formula for fact in pointwise)
         self.expansion.learn(fact.formula for fact in self.linked)
@@ -183,11 +192,26 @@ class Study:
             difference, relation = gap(fact.formula)
             if not find(lambda t: arguments(t, "dim"), difference) and self.is_unknown(p := self.poly(difference)):
                 rows.append(Row(p, relation == "eq", (fact,)))
+        rows += [half for row in rows for half in self._halves(row)]
         self.rows += [*rows, *self._products(rows)]
         for fact in facts:
             if fact.formula.op == "eq" and fact.formula.args[0].sort == VEC:
                 left, right = (self.poly(call("sq", side)) for side in fact.formula.args)
                 self.rows.append(Row(left - right, True, (fact,)))
+
+    def _halves(self, row: Row) -> Iterator[Row]:
+        """A bound on |d| is one on d and one on -d."""
+        for key, c in self.split(row.poly).items():
+            if key.lone and key.lone.op == "abs" and not row.exact and self.expansion.sign(c) < 0:
+                for side in (1, -1):
+                    yield Row(row.poly + (key.lone.args[0] * side - key) * c, False, row.facts)
+
+    def add_corners(self) -> None:
+        """An absolute value or a maximum in an integrand is at least each of its sides."""
+        for key in self.monomials():
+            if (a := key.lone) and a.op in ("abs", "max") and any(key in self.split(p) for p in self.parts.values()):
+                sides = a.args if a.op == "max" else (a.args[0], -a.args[0])
+                self.rows += [Row(key - side, False) for side in sides]
 
     def bounds(self, rows: Iterable[Row] | None = None) -> Iterator[tuple[Poly, int, Poly, Row]]:
         """Each monomial that a fact bounds by a constant: with 1 if from above and -1 if from below, and the bound."""
@@ -205,9 +229,6 @@ class Study:
         for key, side, bound, _ in self.bounds():
             if key.lone:
                 ends[side].setdefault(key.lone, bound)
-                if key.lone.op == "abs" and side > 0 and (inside := key.lone.args[0].lone):
-                    ends[1].setdefault(inside, bound)
-                    ends[-1].setdefault(inside, -bound)
         found = {a: ends for a, ends in self.expansion.two_valued.items() if self.varies(a)}
         for a, high in ends[1].items():
             if a in ends[-1] or self.expansion.ctx.sign(a.poly) > 0:

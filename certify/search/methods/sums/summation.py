@@ -35,12 +35,15 @@ class Summation(Operator):
     def __init__(self, reasoner: Reasoner, known: Known, goal: Term, model: Term) -> None:
         """`model` is one of the goal's sums over the range."""
         super().__init__(reasoner, known)
-        self.low, self.high = model.args[1:]
+        self.goal, (self.low, self.high) = goal, model.args[1:]
         self.variable = i = reasoner.fresh(model.name or "i", INTEGER, known, goal)
         self.mass = tidy(plus(minus(self.high, self.low), 1))
         self.range = make("and", make("le", self.low, i), make("le", i, self.high))
         self.inside = (*self.known, *parts(rules.assume(self.range)))
         self._limits = reasoner.evidence([self.range], self.known) or []
+
+    def again(self) -> Summation:
+        return Summation(self.reasoner, self.inside, self.goal, self.total(ZERO))
 
     def total(self, integrand: Term) -> Term:
         return bind("sum", self.variable, integrand, self.low, self.high)
