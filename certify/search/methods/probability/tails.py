@@ -27,8 +27,8 @@ def add_tail_rows(mean: Mean, study: Study) -> None:
         if event and is_comparison(event[0]) and event[0].op == "le":
             excess = study.poly(gap(event[0])[0])
             for part, g in list(study.parts.items()):
-                if part not in study.named.values() and arguments(part.value, "mean"):
-                    continue  # nothing is known of its value
+                if not study.is_spoken_of(part):
+                    continue
                 try:
                     study.rows += _edge_rows(study, study.poly(t), excess, part, g)
                 except Rejected:  # the edge has no closed form

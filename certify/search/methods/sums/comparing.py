@@ -17,7 +17,7 @@ from ....kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, total
 from ....kernel.terms import Term, make
 from . import shapes
 from .elimination import Elimination, Plan
-from .estimates import standard_estimates
+from .estimates import standard_estimates, triples
 from .operators import Operator, Part
 from .shapes import arguments, gap, is_comparison
 from .steps import Known, concluded, glance, using
@@ -60,7 +60,8 @@ class Comparison:
                 settled = [plan for plan in settled if self._simplifies(plan)]
             if fact := self._first(settled):
                 return fact
-            if not bent and tangent and (fact := self._first(self._guided(plans, tangent))):
+            early = tangent and not bent and not any(f in tangent for f, *_ in triples(study))
+            if early and (fact := self._first(self._guided(plans, tangent))):
                 return fact
             if facts := self._estimates(bool(bent) or not tangent):
                 if fact := concluded(self.reasoner, study.goal, facts, self.known):
@@ -68,7 +69,7 @@ class Comparison:
                 self.known, self.tried = (*self.known, *facts), set()
                 if fact := self._first(settled):
                     return fact
-            return self._first(self._guided(plans, tangent)) if bent and tangent else None
+            return self._first(self._guided(plans, tangent)) if tangent and not early else None
 
     def _is_plain(self, a: Atom) -> bool:
         """Whether the goal is linear in this part, with a coefficient that holds no other."""

@@ -7,6 +7,7 @@ only. A monomial may also be left as it is, for the pointwise proof to deal with
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import NamedTuple
 
 from ....kernel.logic.rules import Fact
@@ -81,7 +82,7 @@ class Elimination:
             if self.steps <= MOST_STEPS:
                 others = [self._less(other, pivot, key) for other in lines if other is not pivot]
                 yield from self._search(self._less(line, pivot, key), others, kept, shifts)
-        for scaled in self._scaled(line, key):
+        for scaled in islice(self._scaled(line, key), 0 if pivots[key] else 2):
             yield from self._search(scaled, lines, kept | {key}, shifts)
         if shifts and not pivots[key]:
             for shifted, gain in self._telescoped(line, key):
@@ -123,17 +124,17 @@ class Elimination:
     def _scaled(self, line: Line, key: Poly) -> Iterator[Line]:
         """Cancel the monomial with a row times a weight that itself varies, and that is taken to be positive."""
         for row in self.rows:
-            pieces = self.study.split(row.poly)
+            pieces = self.study.split(row.poly) if row.facts and self.steps <= MOST_STEPS else {}
             for factor, c in pieces.items():
                 if factor == key or not self.study.is_unknown(factor) or _divided(key, factor) is None:
                     continue
-                quotients = [(_divided(k, factor), b) for k, b in line.pieces.items()]
-                weight = self.expansion.quotient(total(q * b for q, b in quotients if q is not None), c)
-                if self.steps <= MOST_STEPS and (row.exact or self.expansion.sign(weight) >= 0):
+                if not row.exact and self.expansion.sign(line.pieces[key]) * self.expansion.sign(c) < 0:
+                    continue
+                if len(pieces) > 1 or row.exact:
+                    quotients = [(_divided(k, factor), b) for k, b in line.pieces.items()]
+                    weight = self.expansion.quotient(total(q * b for q, b in quotients if q is not None), c)
                     product = self.expansion.reduced(row.poly * weight)
-                    if product.terms and (len(pieces) > 1 or ONE in pieces or row.exact):
-                        scaled = Line(self.study.split(product), {row._replace(poly=product): ONE})
-                        yield self._plus(line, scaled, -ONE)
+                    yield self._plus(line, Line(self.study.split(product), {row._replace(poly=product): ONE}), -ONE)
 
     def _telescoped(self, line: Line, key: Poly) -> Iterator[tuple[Line, bool]]:
         """Move by one place all that holds an unknown of the monomial, and say whether something then cancels."""

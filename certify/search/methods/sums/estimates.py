@@ -27,11 +27,18 @@ def standard_estimates(study: Study) -> Iterator[Fact | None]:
         if part in study.named.values() and p.variables and (side := _sign(study, part, p)):
             yield operator.lift(ZERO, [(number(side), part)], "ge")
     yield from associations(study)
-    candidates = [*(part for part, p in parts.items() if _sign(study, part, p) >= 0), None]
+    for f, factor, g, h in triples(study):
+        yield cauchy_schwarz(operator, f, study.term(factor), g, h)
+
+
+def triples(study: Study) -> Iterator[tuple[Part, Poly, Part, Part | None]]:
+    """Parts f, g and h, with the c for which f^2 <= c*g*h. A part of which nothing is known is of no use."""
+    parts = [part for part in study.parts if study.is_spoken_of(part)][:MOST_PARTS]
+    candidates = [*(part for part in parts if _sign(study, part, study.parts[part]) >= 0), None]
     for f in parts:
         for g, h in combinations_with_replacement(candidates, 2):
             if f not in (g, h) and g is not None and (factor := square_factor(study, f, g, h)):
-                yield cauchy_schwarz(operator, f, study.term(factor), g, h)
+                yield f, factor, g, h
 
 
 def associations(study: Study) -> Iterator[Fact | None]:

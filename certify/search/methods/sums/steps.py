@@ -54,13 +54,10 @@ def glance(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
 def concluded(reasoner: Reasoner, goal: Term, facts: Sequence[Fact], known: Known) -> Fact | None:
     """The goal from facts that leave only algebra to be done, in numbers or in vectors."""
     everything = (*known, *facts)
-    if fact := reasoner.scalar(goal, everything, 4 * GLANCE):
-        return fact
     formulas = (goal, *(fact.formula for fact in facts))
     if any(t.sort == VEC for formula in formulas for t in closed_terms(formula)):
-        for method in reasoner.methods:
-            if ".linear" in method.__module__ and (fact := method(reasoner, goal, everything)):
-                return fact
+        if fact := reasoner.scalar(goal, everything, GLANCE) or reasoner.by("linear", goal, everything):
+            return fact
     return reasoner.scalar(goal, everything)
 
 

@@ -38,8 +38,10 @@ class Study:
         self.difference, self.relation = gap(goal)
         self.parts: dict[Part, Poly] = {}  # each with its integrand
         self.named: dict[Atom, Part] = {}  # the parts that the goal and the facts mention
+        self.roots: list[Part] = []
         self.rows: list[Row] = []
         self.linked: list[Fact] = []  # the facts about parts
+        self._splits: dict[Poly, Split] = {}
         self._varies: dict[Atom, bool] = {}
         self._projections: dict[tuple[Term, Term], Part] = {}
         self._gather(linking)
@@ -68,6 +70,11 @@ class Study:
         return any(a in self.expansion.terms and self.varies(a) for a in p.variables)
 
     def split(self, p: Poly) -> Split:
+        if p not in self._splits:
+            self._splits[p] = self._split(p)
+        return dict(self._splits[p])
+
+    def _split(self, p: Poly) -> Split:
         groups: dict[Poly, list[Poly]] = {}
         for m, c in p.items():
             varying = from_powers(pair for pair in m.powers if self.varies(pair[0]))
@@ -111,6 +118,10 @@ class Study:
 
     def add_vector(self, vector: Term) -> None:
         self.vectors = distinct([*self.vectors, vector])
+
+    def is_spoken_of(self, part: Part) -> bool:
+        """Whether the goal, a fact or a law says anything of the part's value."""
+        return part in self.named.values() or part in self.roots or not self.operator.part(part.value)
 
     def is_square(self, part: Part) -> bool:
         t = part.integrand
@@ -286,7 +297,7 @@ class Study:
             if key.lone and self.expansion.ctx.sign(key) > 0 and not any(self.ratio(p, key) for p in squares):
                 square = self.expansion.reduced(key * key)
                 if any(self.ratio(p, square) for p in squares):
-                    self.add(self.operator.whole(self.term(key)))
+                    self.roots.append(self.add(self.operator.whole(self.term(key))))
 
 
 def squared(t: Term) -> Term:
