@@ -35,7 +35,7 @@ def pointwise_facts(operator: Operator, goal: Term, integrands: list[Term]) -> I
     """Each property of a function, between a point that varies and one that is simpler."""
     x, reasoner = operator.variable, operator.reasoner
     for fact in operator.known:
-        for name, lemma in (("smooth", "smooth_step"), ("lipschitz", "lipschitz_step"), ("convex", "convex_step")):
+        for name, lemma in (("smooth", "near_tangent"), ("lipschitz", "values_close"), ("convex", "convex_step")):
             args = arguments(fact.formula, name)
             moving = [y for y in points(args[0], *integrands) if x in y.free] if args else []
             for y in moving[:MOST_POINTS]:

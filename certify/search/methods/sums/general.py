@@ -97,7 +97,7 @@ def _by_sides(reasoner: Reasoner, goal: Term, known: Known, corner: Term) -> Fac
 
 def by_test_vector(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
     """Two vectors are equal if their inner products with any third are."""
-    return reasoner.lemma("equal_by_inner", *goal.args, known=known)
+    return reasoner.lemma("same_products", *goal.args, known=known)
 
 
 def by_indicators(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:

@@ -86,21 +86,10 @@ def split(reasoner: Reasoner, goal: Term, known: Known, first: Term, second: Ter
     return either and by_cases(reasoner, goal, known, either, lambda case: reasoner.prove(goal, (*known, case)))
 
 
-def anew(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
-    """Prove a goal that may be the present one, now that more is known. The reasoner refuses to meet a goal twice."""
-    if goal.plain not in reasoner._active:
-        return reasoner.prove(goal, known)
-    reasoner._active.remove(goal.plain)
-    try:
-        return reasoner.prove(goal, known)
-    finally:
-        reasoner._active.add(goal.plain)
-
-
 def rewriting(reasoner: Reasoner, goal: Term, known: Known, equations: Sequence[Fact]) -> Fact | None:
     """The goal, after the equations have been used from left to right in it and in the facts."""
     changed = [fact if fact.formula.quantified else reasoner.rewritten(fact, equations) for fact in known]
-    fact = anew(reasoner, reasoner.normal(goal, equations)[0], changed)
+    fact = reasoner.again(reasoner.normal(goal, equations)[0], changed)
     return fact and reasoner.restored(goal, fact, equations, known)
 
 
