@@ -102,7 +102,7 @@ def cauchy_schwarz(operator: Operator, f: Part, c: Term, g: Part, h: Part | None
     leading = concluded(reasoner, make("ge", values[1], ZERO), [sign], operator.known)
     if not always or not leading:
         return None
-    return by_lemma(reasoner, "discriminant", values, [leading, rules.generalize(t, always)], operator.known)
+    return by_lemma(reasoner, "quadratic_discriminant", values, [leading, rules.generalize(t, always)], operator.known)
 
 
 def triangle(study: Study, norm: Term) -> Fact | None:
