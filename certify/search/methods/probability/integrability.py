@@ -68,12 +68,12 @@ class Domination:
     def prove(self) -> Fact | None:
         plans = Elimination(self.study, True).plans({self.target: ONE}, self.others)
         for plan in plans[:2]:
-            if not plan.doubt[1] and (fact := self._as_combination(plan)):
+            if not plan.left and (fact := self._as_combination(plan)):
                 return fact
         pieces = [key for key in self.study.split(self.poly) if key != ONE]
         if len(pieces) == 1 and self.study.term(pieces[0]).plain is self.body.plain:
             return self._by_size(pieces[0]) or self._between()
-        own = Plan({self.target: ONE}, self.study.split(self.poly), (), ())
+        own = Plan({self.target: ONE}, self.study.split(self.poly), ())
         for plan in (own, *(plan for plan in plans[:1] if len(plan.weights) > 1)):
             if fact := self._as_combination(plan):
                 return fact
@@ -95,7 +95,7 @@ class Domination:
         ends = []
         for side in (ONE, -ONE):
             plans = Elimination(self.study, False).plans({self.target: side}, self.others)
-            if not plans or plans[0].doubt[0]:
+            if not plans or plans[0].doubtful:
                 return None
             ends.append(self._rest(plans[0], side, []).integrand)
         return self._by("integrable_between", *ends)

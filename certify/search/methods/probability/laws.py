@@ -63,7 +63,10 @@ def _hoeffding(mean: Mean, study: Study) -> Iterator[tuple[Term, ...]]:
 def bounded_parts(mean: Mean, study: Study) -> Iterator[Part]:
     for f, _, _, t in list(_hoeffding(mean, study)):
         centred = make("sub", at(f, mean.variable), call("mean", mean.law, f))
-        yield from study.unless_present(mean.whole(make("exp", make("mul", t, centred))))
+        part = mean.whole(make("exp", make("mul", t, centred)))
+        if all(other.value.plain is not part.value.plain for other in study.parts):
+            study.estimated.append(part)
+            yield part
 
 
 def estimates(mean: Mean, study: Study) -> Iterator[Fact | None]:

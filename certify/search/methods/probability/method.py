@@ -6,6 +6,7 @@ from ....kernel.logic.rules import Fact
 from ....kernel.sorts import VEC
 from ....kernel.terms import Term, subterms
 from ..reasoner import Reasoner
+from ..sums.extrema import is_extreme
 from ..sums.general import by_operator, by_test_vector, is_new, through_bound, through_fact, wants_small
 from ..sums.shapes import arguments, distinct, find, is_comparison
 from ..sums.steps import Known, in_use, using
@@ -32,12 +33,12 @@ def prove(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
     for law in distinct(law for t in values if is_new(reasoner, goal, t) and (law := law_of(t))):
         if fact := _by_bounds(Mean(reasoner, known, goal, law), goal, values):
             return fact
-        if fact := by_operator(Mean(reasoner, known, goal, law), goal):
-            return fact
-        sums = find(lambda t: t.op == "sum" and any(map(law_of, subterms(t))), goal)
-        if sums and Mean not in in_use(reasoner):
-            with using(reasoner, [Mean]):
-                if fact := by_operator(Mean(reasoner, known, goal, law, with_sums=True), goal):
+        ways = [False]
+        if Mean not in in_use(reasoner) and find(lambda t: t.op == "sum" and any(map(law_of, subterms(t))), goal):
+            ways = [True, False] if any(map(is_extreme, subterms(goal))) else [False, True]
+        for with_sums in ways:
+            with using(reasoner, [Mean] if with_sums else []):
+                if fact := by_operator(Mean(reasoner, known, goal, law, with_sums), goal):
                     return fact
     return None
 

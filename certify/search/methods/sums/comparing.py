@@ -20,7 +20,7 @@ from .elimination import Elimination, Plan
 from .estimates import standard_estimates, triples
 from .operators import Operator, Part
 from .shapes import arguments, gap, is_comparison
-from .steps import Known, concluded, glance, using
+from .steps import INDUCTION, THROUGH_FACT, Known, concluded, glance, using
 from .study import Study
 
 MOST_PLANS = 5
@@ -53,9 +53,9 @@ class Comparison:
         free = [part for part in study.parts if part in bent or part not in tangent]
         subjects = [study.expansion.terms[a] for a in study.named] + study.vectors
         subjects += [part.value for part in study.parts if self.operator.part(part.value)]
-        with using(self.reasoner, [term.plain for term in subjects]):
+        with using(self.reasoner, [INDUCTION, THROUGH_FACT, *(term.plain for term in subjects)]):
             plans = Elimination(study, self.exact).plans(tangent, free) if tangent else []
-            settled = [plan for plan in plans if not plan.doubt[0]]
+            settled = [plan for plan in plans if not plan.doubtful]
             if bent:  # what is left of such a goal is often as hard as the goal
                 settled = [plan for plan in settled if self._simplifies(plan)]
             if fact := self._first(settled):
@@ -124,9 +124,9 @@ class Comparison:
         study, bounds = self.study, []
         if not plan.weights:
             return
-        if not plan.doubt[0]:
+        if not plan.doubtful:
             bounds.append(total(key * c for key, c in plan.rest.items() if not study.is_unknown(key)))
-        if plan.doubt[1]:
+        if plan.left:
             outer, mass = self._outer(plan.weights), study.poly(self.operator.mass)
             bounds.append(self.expansion.quotient(-outer, mass))
             if mass != ONE:  # the terms at the ends of a range are not to be shared out over it
@@ -140,9 +140,9 @@ class Comparison:
 
     def _guided(self, plans: Sequence[Plan], tangent: Weighting) -> Iterator[Plan]:
         """Plans that leave work to the pointwise proof, among them those that a fact about parts suggests."""
-        open_plans = [plan for plan in plans if plan.doubt[0]]
-        suggested = [Plan(weights, {}, (), (1, 1)) for weights in self._suggested(dict(tangent), self.study.linked, 2)]
-        plain = Plan(dict(tangent), {}, (), (1, 1))
+        open_plans = [plan for plan in plans if plan.doubtful]
+        suggested = [Plan(weights, {}, ()) for weights in self._suggested(dict(tangent), self.study.linked, 2)]
+        plain = Plan(dict(tangent), {}, ())
         for plan in (*suggested[:2], plain, *open_plans[:2], *suggested[2:]):
             if plan.weights and self._is_promising(plan.weights):
                 yield plan
@@ -247,7 +247,7 @@ class Comparison:
     def _lift(self, weights: Weighting, constant: Poly, relation: str, plan: Plan) -> Fact | None:
         study, inside = self.study, (*self.operator.inside, *self.known[len(self.operator.known) :])
         terms = [(study.term(c), part) for part, c in weights.items()]
-        if not plan.doubt[0]:  # the other facts about the integrands would only distract
+        if not plan.doubtful:  # the other facts about the integrands would only distract
             idle = {fact for row in study.rows if len(row.poly.terms) > 2 for fact in row.facts} - set(plan.facts)
             return self.operator.lift(study.term(constant), terms, relation, [f for f in inside if f not in idle])
         with self.reasoner.limited(ATTEMPT):
@@ -268,5 +268,5 @@ class Comparison:
             others = [other for other in self.study.parts if other is not part]
             for side in (ONE, -ONE):
                 for plan in Elimination(self.study, False).plans({part: side}, others)[:2]:
-                    if not plan.doubt[0] and all(key == ONE or self.study.is_unknown(key) for key in plan.rest):
+                    if not plan.doubtful and all(key == ONE or self.study.is_unknown(key) for key in plan.rest):
                         yield self._lift(plan.weights, -plan.rest.get(ONE, ZERO), "ge", plan)

@@ -33,7 +33,10 @@ class Plan(NamedTuple):
     weights: dict[Part, Poly]
     rest: Split
     facts: tuple[Fact, ...]
-    doubt: tuple[int, ...]  # monomials that are left with the wrong sign; all that are left; rows that are used
+    doubtful: int = 1  # unknown monomials that are left with the wrong sign
+    unspoken: int = 0  # parts of whose value nothing is known
+    left: int = 1  # all the unknown monomials that are left
+    size: int = 0
 
 
 class Elimination:
@@ -50,7 +53,7 @@ class Elimination:
         lines += [Line(study.split(row.poly), {row: ONE}) for row in self.rows]
         self.steps = 0
         found = [plan for line in (*self._search(start, lines, frozenset(), 2), start) if (plan := self._plan(line))]
-        return sorted(found, key=lambda plan: plan.doubt)
+        return sorted(found, key=lambda plan: (plan.doubtful, plan.unspoken, plan.left, plan.size))
 
     def _plan(self, line: Line) -> Plan | None:
         rows = {row: c for row, c in line.uses.items() if isinstance(row, Row)}
@@ -59,8 +62,9 @@ class Elimination:
         left = {key: c for key, c in line.pieces.items() if self.study.is_unknown(key)}
         doubtful = [key for key, c in left.items() if not self._is_harmless(key, c)]
         weights = {part: c for part, c in line.uses.items() if isinstance(part, Part)}
+        unspoken = sum(part in self.study.parts and not self.study.is_spoken_of(part) for part in weights)
         facts = tuple(fact for row in rows for fact in row.facts)
-        return Plan(weights, line.pieces, facts, (len(doubtful), len(left), len(line.uses)))
+        return Plan(weights, line.pieces, facts, len(doubtful), unspoken, len(left), len(line.uses))
 
     def _is_harmless(self, key: Poly, c: Poly) -> bool:
         return not self.exact and self.expansion.ctx.sign(key) * self.expansion.sign(c) > 0
@@ -98,7 +102,7 @@ class Elimination:
             if key in other.pieces:
                 source = next(iter(other.uses))
                 signs = self.expansion.sign(line.pieces[key]) * self.expansion.sign(other.pieces[key])
-                if isinstance(source, Part) or source.exact or signs >= 0:
+                if (isinstance(source, Part) or source.exact or signs >= 0) and self._may_divide(line, other, key):
                     found.append(other)
 
         def cost(other: Line) -> tuple[int, bool]:
@@ -106,6 +110,14 @@ class Elimination:
             return len(new), other.pieces[key].number is None
 
         return sorted(found, key=cost)[:4]
+
+    def _may_divide(self, line: Line, pivot: Line, key: Poly) -> bool:
+        """A multiplier must be defined, which is not to be hoped for if a part's value is in its denominator."""
+        if pivot.pieces[key].variables.isdisjoint(self.study.named):
+            return True
+        factor = self.expansion.quotient(line.pieces[key], pivot.pieces[key])
+        below = [a.poly for m in factor.terms for a, e in m.powers if e < 0]
+        return all(p.variables.isdisjoint(self.study.named) or self.expansion.ctx.sign(p) for p in below)
 
     def _less(self, line: Line, pivot: Line, key: Poly) -> Line:
         """The line less the multiple of the pivot that cancels the monomial."""

@@ -156,7 +156,9 @@ class Expansion:
             case "lt":
                 return self._indicator(make("gt", *reversed(event.args)))
         name = self._name(call("indicator", event), nonnegative=True)
-        self.two_valued[atom_of(name)] = ZERO, ONE
+        if atom_of(name) not in self.two_valued:
+            self.two_valued[atom_of(name)] = ZERO, ONE
+            self.ctx = self.ctx.add([Comparison(ONE - atom_of(name).poly, ">=")])
         return name
 
     # ---- Vectors

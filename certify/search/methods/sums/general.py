@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from ....algebra.solving import root
 from ....kernel.logic import rules
 from ....kernel.logic.rules import Fact
-from ....kernel.scalar.polynomials import total
+from ....kernel.scalar.polynomials import Poly, total
 from ....kernel.scalar.translation import atom_of
 from ....kernel.terms import REAL, Term, make, variable
 from ...logic.context import parts
@@ -17,7 +18,7 @@ from .estimates import triangle
 from .expansion import Expansion
 from .operators import Operator
 from .shapes import ZERO, arguments, families, find, gap, is_comparison, replaced
-from .steps import Known, by_cases, concluded, glance, in_use, obtaining, rewriting, using
+from .steps import THROUGH_FACT, Known, by_cases, concluded, glance, in_use, obtaining, rewriting, using
 from .study import Study
 
 MOST_INDICATORS = 6
@@ -47,11 +48,30 @@ def by_operator(operator: Operator, goal: Term) -> Fact | None:
             return obtaining(reasoner, tangent, goal, known, with_tangent)
     for corner in find(lambda t: t.op in ("abs", "max", "min") and find(operator.gives, t), goal):
         return _by_sides(reasoner, goal, known, corner)
+    if (linear := _made_linear(operator, goal)) and (fact := reasoner.prove(linear, known)):
+        return concluded(reasoner, goal, [fact], known)
     squares = {t.args[0] for t in find(lambda t: t.op == "pow" and t.args[1].op == "num" and t.args[1].data == 2, goal)}
     norms = find(lambda t: arguments(t, "norm") and _is_affine(operator, arguments(t, "norm")[0]), goal)
     if fact := _by_triangle(operator, goal, [t for t in norms if t not in squares]):
         return fact
     return compare(operator, goal) or _by_triangle(operator, goal, [t for t in norms if t in squares])
+
+
+def _made_linear(operator: Operator, goal: Term) -> Term | None:
+    """The goal solved for one of the operator's values, if it is not linear in them and that makes it so."""
+    expansion, (difference, relation) = Expansion(), gap(goal)
+    expansion.learn(fact.formula for fact in operator.known if not families(fact.formula))
+    p = expansion.poly(difference)
+    values = [a for a, t in expansion.sources(p).items() if operator.part(t)]
+
+    def is_linear(q: Poly) -> bool:
+        return all(is_linear_in(q, a) and derivative(q, a).variables.isdisjoint(values) for a in values)
+
+    for a in values if not is_linear(p) else ():
+        found = root(expansion.ctx, p, a)
+        if found and is_linear(found.value) and (side := expansion.sign(found.slope)):
+            return make(relation, expansion.term((a.poly - found.value) * side), ZERO)
+    return None
 
 
 def _is_affine(operator: Operator, vector: Term) -> bool:
@@ -126,7 +146,7 @@ def by_indicators(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
 
 def through_fact(reasoner: Reasoner, goal: Term, known: Known, wanted: Callable[[Term], object]) -> Fact | None:
     """A goal with no sum or mean, less the multiple of a fact about one that cancels one of its terms."""
-    if through_fact in in_use(reasoner) or reasoner.depth > 2 or goal.op == "ne":
+    if THROUGH_FACT in in_use(reasoner) or reasoner.depth > 2 or goal.op == "ne":
         return None
     facts = [f for f in known if is_comparison(f.formula) and f.formula.op != "ne" and find(wanted, f.formula)]
     facts = [fact for fact in facts if families(fact.formula) & families(goal)]
@@ -145,7 +165,7 @@ def through_fact(reasoner: Reasoner, goal: Term, known: Known, wanted: Callable[
                 factors.append(factor)
         for factor in list(dict.fromkeys(factors))[:2]:
             rest = make(relation, expansion.term(expansion.simplified(ours - factor * theirs)), ZERO)
-            with using(reasoner, [through_fact]):
+            with using(reasoner, [THROUGH_FACT]):
                 easier = reasoner.prove(rest, [other for other in known if other is not fact])
             if easier and (found := concluded(reasoner, goal, [easier], known)):
                 return found

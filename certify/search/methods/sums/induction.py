@@ -12,19 +12,21 @@ from ....kernel.scalar.translation import value
 from ....kernel.sorts import VEC
 from ....kernel.terms import INTEGER, SCALARS, Term, make, number, rewrite, substitute, subterms
 from ...logic.context import parts
-from ..reasoner import Reasoner
+from ..instances import tidy, untidy
+from ..reasoner import GLANCE, Reasoner
 from .shapes import body_of, difference, distinct, families, find, gap, is_comparison
-from .steps import Known, glance, in_use, rewriting, using
+from .steps import INDUCTION, THROUGH_FACT, Known, glance, in_use, rewriting, using
 from .summation import moved
 
 RUNNING = ("sum", "product")
 ONE = number(1)
+PATIENCE = 0.15  # seconds of scalar search for the step, before any method sees it
 
 
 def by_induction(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
-    if by_induction in in_use(reasoner):
+    if INDUCTION in in_use(reasoner):
         return None
-    with using(reasoner, [by_induction]):
+    with using(reasoner, [INDUCTION]):
         for n, low in list(_starts(reasoner, goal, known))[:2]:
             m = reasoner.fresh(n.name, INTEGER, known, goal)
             for statement in distinct([substitute(goal, {n: m}), _in_indices(goal, n, m)]):
@@ -115,13 +117,12 @@ def _induct(reasoner: Reasoner, statement: Term, m: Term, low: Term, n: Term, kn
 
 def _step(reasoner: Reasoner, goal: Term, m: Term, known: Known) -> Fact | None:
     """The next case, with the last term taken off each sum and product that has grown."""
-    equations = []
-    for t in find(lambda t: t.op in RUNNING and m in t.args[2].free and t.sort in (*SCALARS, VEC), goal):
+    changes = (reasoner.leaves.prove(make("eq", t, tidy(t)), (), GLANCE) for t in untidy(goal))
+    equations = [fact for fact in changes if fact]
+    tidied = reasoner.normal(goal, equations)[0]
+    for t in find(lambda t: t.op in RUNNING and m in t.args[2].free and t.sort in (*SCALARS, VEC), tidied):
         name = "product_last" if t.op == "product" else "vector_sum_last" if t.sort == VEC else "sum_last"
-        fact = reasoner.lemma(name, body_of(t), t.args[1], moved(t.args[2], -1), known=known)
-        limit = fact and fact.formula.args[0].args[2]
-        if fact and limit and limit is not t.args[2]:
-            same = reasoner.scalar(make("eq", t, fact.formula.args[0]), known) if t.sort != VEC else None
-            equations += [same] if same else []
-        equations += [fact] if fact else []
-    return rewriting(reasoner, goal, known, equations)
+        if fact := reasoner.lemma(name, body_of(t), t.args[1], tidy(make("sub", t.args[2], ONE)), known=known):
+            equations.append(reasoner.tidied(fact))
+    with using(reasoner, [THROUGH_FACT]):
+        return rewriting(reasoner, goal, known, equations, PATIENCE)

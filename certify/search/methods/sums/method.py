@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
+from ....kernel.logic.functions import spine
 from ....kernel.logic.rules import Fact
 from ....kernel.sorts import MAT, VEC
-from ....kernel.terms import SCALARS, Term, make, subterms
+from ....kernel.terms import INTEGER, SCALARS, Term, body_at, make, subterms, variable
 from ..reasoner import Reasoner
 from . import ranges
 from .extrema import attained, by_extreme_term, is_extreme
@@ -68,13 +70,26 @@ def _by_sums(reasoner: Reasoner, goal: Term, known: Known, sums: Sequence[Term])
     fresh = [t for t in sums if is_new(reasoner, goal, t) and (families(t) or t.sort == VEC)]
     if not fresh:
         return None
-    if any(map(_holds_partial_sum, fresh)):
+    summed = frozenset[Term]().union(*map(families, sums))
+    if families(goal) - summed and (fact := through_fact(reasoner, goal, known, partial(_is_sum_of, families(goal) - summed))):
+        return fact
+    if any(map(_holds_partial_sum, fresh)) or (families(goal) - summed) & recursive(known) and not _telescopes(known, summed):
         return by_induction(reasoner, goal, known) or _with_sums(reasoner, goal, known, fresh, sums)
     return _with_sums(reasoner, goal, known, fresh, sums) or by_induction(reasoner, goal, known)
 
 
+def _is_sum_of(sequences: frozenset[Term], t: Term) -> bool:
+    return t.op == "sum" and not families(t).isdisjoint(sequences)
+
+
+def _telescopes(known: Known, summed: frozenset[Term]) -> bool:
+    """Whether a general inequality relates the summed sequences to others, as a descent lemma does."""
+    general = (fact.formula for fact in known if fact.formula.op == "forall" and recursive([fact]))
+    return any(families(f) & summed and not any(t.op == "eq" for t in subterms(f)) for f in general)
+
+
 def _is_mean_of_sum(t: Term) -> bool:
-    return bool(arguments(t, "mean")) and any(part.op == "sum" and part.loose for part in subterms(t))
+    return bool(arguments(t, "mean")) and any((part.op == "sum" or is_extreme(part)) and part.loose for part in subterms(t))
 
 
 def _holds_partial_sum(t: Term) -> bool:
@@ -94,15 +109,28 @@ def _with_sums(
 ) -> Fact | None:
     for equation in _first(ranges.splits(reasoner, sums, known), ranges.reversals(reasoner, sums, known)):
         return rewriting(reasoner, goal, known, [equation])
+    inner_only = [t for t in fresh if _inner_terms_only(t)] if goal.op != "eq" else []
+    if fact := _swapped(reasoner, goal, known, inner_only[:1] if len(inner_only) == 1 else []):
+        return fact
     for model in _shortest(fresh)[:2]:
         if fact := _over(reasoner, goal, known, model):
             return fact
-    if ranges.swaps not in in_use(reasoner):
-        with using(reasoner, [ranges.swaps]):
-            for equation in ranges.swaps(reasoner, fresh, known):
-                if fact := rewriting(reasoner, goal, known, [equation]):
-                    return fact
-    return None
+    return _swapped(reasoner, goal, known, fresh)
+
+
+def _inner_terms_only(t: Term) -> bool:
+    """Whether this is a double sum whose unknown terms depend on the inner index alone."""
+    i = variable("§", INTEGER)
+    unknown = [part for part in subterms(body_at(t, i)) if part.op == "apply" and spine(part)[0].op == "var"]
+    return all(part.loose and i not in part.free for part in unknown if len(spine(part)[1]) == 1)
+
+
+def _swapped(reasoner: Reasoner, goal: Term, known: Known, sums: Sequence[Term]) -> Fact | None:
+    if ranges.swaps in in_use(reasoner):
+        return None
+    with using(reasoner, [ranges.swaps]):
+        attempts = (rewriting(reasoner, goal, known, [equation]) for equation in ranges.swaps(reasoner, sums, known))
+        return next(filter(None, attempts), None)
 
 
 def _first(*streams: Iterator[Fact]) -> Iterator[Fact]:

@@ -11,12 +11,15 @@ from ....kernel.logic.rules import Fact
 from ....kernel.scalar import normal
 from ....kernel.scalar.calculus import derivative
 from ....kernel.scalar.polynomials import ZERO
-from ....kernel.terms import INTEGER, Term, body_at
+from ....kernel.terms import INTEGER, Term, body_at, make, number
+from ..instances import tidy, untidy
 from ..reasoner import GLANCE, Reasoner
 from .expansion import Expansion
 from .general import through_bound
 from .shapes import body_of, difference, function, gap
 from .steps import Known, concluded, in_use, rewriting, using
+
+MOST_WRITTEN_OUT = 4
 
 
 def by_factors(reasoner: Reasoner, goal: Term, known: Known, products: Sequence[Term]) -> Fact | None:
@@ -30,6 +33,13 @@ def by_factors(reasoner: Reasoner, goal: Term, known: Known, products: Sequence[
 
     with using(reasoner, [t.plain for t in products]):
         for t in products:
+            count = difference(t.args[2], t.args[1])
+            if count is not None and count < MOST_WRITTEN_OUT:
+                last = t.args[2] if count < 0 else tidy(make("sub", t.args[2], number(1)))
+                name = "product_empty" if count < 0 else "product_last"
+                if fact := reasoner.lemma(name, body_of(t), t.args[1], last, known=known):
+                    indices = (reasoner.leaves.prove(make("eq", i, tidy(i)), (), GLANCE) for i in untidy(goal))
+                    return rewriting(reasoner, goal, known, [*filter(None, indices), reasoner.tidied(fact)])
             if not t.args[0].loose and (fact := reasoner.lemma("product_constant", *t.args, known=known)):
                 return rewriting(reasoner, goal, known, [fact])
         positive = {t: lemma("product_exponential", t) for t in products}

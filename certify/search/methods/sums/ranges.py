@@ -77,6 +77,7 @@ def swaps(reasoner: Reasoner, sums: Sequence[Term], known: Known) -> Iterator[Fa
             swapped = reasoner.lemma("sum_swap", f, low, high, first, last, known=known)
         elif i not in first.free and isinstance(lag, int):
             swapped = reasoner.lemma("sum_swap_triangle", f, first, high, number(lag), known=known)
+            swapped = swapped and reasoner.tidied(swapped)
         else:
             continue
         double = bind("sum", i, bind("sum", j, term, first, last), low, high)

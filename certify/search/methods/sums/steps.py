@@ -19,6 +19,9 @@ Known = Sequence[Fact]
 _IN_USE: WeakKeyDictionary[Reasoner, frozenset[Hashable]] = WeakKeyDictionary()
 
 
+INDUCTION, THROUGH_FACT = "induction", "through a fact"  # steps that are too costly to try inside others
+
+
 def in_use(reasoner: Reasoner) -> frozenset[Hashable]:
     """What the steps that wait for the present goal have dealt with. To take it up again would go in a circle."""
     return _IN_USE.get(reasoner, frozenset())
@@ -86,10 +89,17 @@ def split(reasoner: Reasoner, goal: Term, known: Known, first: Term, second: Ter
     return either and by_cases(reasoner, goal, known, either, lambda case: reasoner.prove(goal, (*known, case)))
 
 
-def rewriting(reasoner: Reasoner, goal: Term, known: Known, equations: Sequence[Fact]) -> Fact | None:
-    """The goal, after the equations have been used from left to right in it and in the facts."""
+def rewriting(reasoner: Reasoner, goal: Term, known: Known, equations: Sequence[Fact], seconds: float = 0) -> Fact | None:
+    """The goal, after the equations have been used from left to right in it and in the facts.
+
+    The scalar prover has `seconds` for it first.
+    """
     changed = [fact if fact.formula.quantified else reasoner.rewritten(fact, equations) for fact in known]
-    fact = reasoner.again(reasoner.normal(goal, equations)[0], changed)
+    normal, fact = reasoner.normal(goal, equations)[0], None
+    if seconds:
+        changed += reasoner.instances([normal], changed)
+        fact = reasoner.scalar(normal, changed, seconds)
+    fact = fact or reasoner.again(normal, changed)
     return fact and reasoner.restored(goal, fact, equations, known)
 
 

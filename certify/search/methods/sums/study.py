@@ -38,7 +38,7 @@ class Study:
         self.difference, self.relation = gap(goal)
         self.parts: dict[Part, Poly] = {}  # each with its integrand
         self.named: dict[Atom, Part] = {}  # the parts that the goal and the facts mention
-        self.roots: list[Part] = []
+        self.estimated: list[Part] = []  # new parts, which an estimate will bound
         self.rows: list[Row] = []
         self.linked: list[Fact] = []  # the facts about parts
         self._splits: dict[Poly, Split] = {}
@@ -121,7 +121,7 @@ class Study:
 
     def is_spoken_of(self, part: Part) -> bool:
         """Whether the goal, a fact or a law says anything of the part's value."""
-        return part in self.named.values() or part in self.roots or not self.operator.part(part.value)
+        return part in self.named.values() or part in self.estimated or not self.operator.part(part.value)
 
     def is_square(self, part: Part) -> bool:
         t = part.integrand
@@ -165,6 +165,8 @@ class Study:
         self.named.update(self.own)
         self.vectors = find(lambda t: t.sort == VEC and operator.vector_integrand(t), self.goal)
         reached = set(self.goal.free)
+        general = [f.formula for f in operator.known if f.formula.op == "forall" and families(f.formula) & reached]
+        reached.update(*map(families, general))
         for _ in range(2 * linking):
             for fact in reversed(operator.known):
                 formula = fact.formula
@@ -297,7 +299,7 @@ class Study:
             if key.lone and self.expansion.ctx.sign(key) > 0 and not any(self.ratio(p, key) for p in squares):
                 square = self.expansion.reduced(key * key)
                 if any(self.ratio(p, square) for p in squares):
-                    self.roots.append(self.add(self.operator.whole(self.term(key))))
+                    self.estimated.append(self.add(self.operator.whole(self.term(key))))
 
 
 def squared(t: Term) -> Term:
