@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from ....algebra.polys import is_linear_in
 from ....algebra.solving import root
 from ....kernel.logic import rules
 from ....kernel.logic.rules import Fact
+from ....kernel.scalar.calculus import derivative
 from ....kernel.scalar.polynomials import Poly, total
 from ....kernel.scalar.translation import atom_of
 from ....kernel.terms import REAL, Term, make, variable
