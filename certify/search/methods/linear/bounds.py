@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -58,13 +59,26 @@ def bound(space: Space, low: Term, high: Term, relation: str, prove: Callable[[]
 
 def bounds_of(space: Space, comparisons: Iterable[Pending]) -> list[Bound]:
     """Those that say something. An upper bound on an absolute value gives two."""
-    found: dict[tuple[Poly, str], Bound] = {}
+    found: dict[tuple[Poly, str], list[Bound]] = {}
     for known in comparisons:
         if is_comparison(known.formula):
             for each in _halves(space, known):
                 if each.poly.number is None:
-                    found.setdefault((each.poly.primitive, each.relation), each)
-    return list(found.values())
+                    found.setdefault((each.poly.primitive, each.relation), []).append(each)
+    return [_first_proved(space, *alike) for alike in found.values()]
+
+
+def _first_proved(space: Space, first: Bound, *others: Bound) -> Bound:
+    """One bound for several with the same normal form, any of which may turn out not to be provable."""
+
+    def prove() -> Fact:
+        for other in (first, *others):
+            with suppress(Stuck):
+                fact = other.fact()
+                return fact if other is first else space.sign(first.gap, first.relation, [fact])
+        raise Stuck("a bound is not proved")
+
+    return replace(first, prove=cache(prove)) if others else first
 
 
 def _halves(space: Space, known: Pending) -> list[Bound]:

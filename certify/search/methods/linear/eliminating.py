@@ -26,7 +26,7 @@ class Elimination:
         for each in bounds:
             if each.relation != "ne":
                 for unknown in outer_atoms(each.poly):
-                    if unknown in self.space.meanings and is_geometric(self.space.meanings[unknown]):
+                    if any(is_geometric(self.space.meanings[u]) for u in unknown.variables):
                         self.by_unknown.setdefault(unknown, []).append(each)
         self.diagonal = {u: each for u in self.space.meanings.copy() if (each := diagonal_square(problem, u))}
         self.points = problem.points()
@@ -107,8 +107,7 @@ class Elimination:
 def diagonal_square(problem: Problem, unknown: Atom) -> Bound | None:
     """For the inner product of a vector with itself, the equation with its squared length."""
     space = problem.space
-    name, args = parsed(space.meanings[unknown])
-    if name != "inner" or args[0] is not args[1]:
+    if not space.is_square(unknown):
         return None
-    length = space.poly(call("norm", args[0])).lone
+    length = space.poly(call("norm", parsed(space.meanings[unknown])[1][0])).lone
     return problem.square(length) if length else None

@@ -238,6 +238,14 @@ class Forms:
         """Whether the unknown is the value of a function at a vector, of which only general facts tell anything."""
         return unknown in self.meanings and self.kind(unknown) in ("", "entry") and is_geometric(self.meanings[unknown])
 
+    def is_square(self, unknown: Atom) -> bool:
+        """Whether the unknown is the inner product of a vector with itself."""
+        return self.kind(unknown) == "inner" and len(set(parsed(self.meanings[unknown])[1])) == 1
+
+    def is_linear(self, p: Poly) -> bool:
+        """Whether no inner product in p multiplies another."""
+        return all(sum(abs(e) for a, e in m.powers if self.is_product(a)) <= 1 for m in p.terms)
+
     def products_in(self, p: Poly) -> list[Atom]:
         return [unknown for unknown in unknowns_in(p) if self.is_product(unknown)]
 

@@ -105,7 +105,7 @@ class Comparing:
         if fact := self._by_cases(low, high, relation):
             return fact
         ways = [direct]
-        if self.problem.has_roots(direct.poly) and seems_nonnegative(self.problem.points(), self.space.poly(high)):
+        if self.problem.has_roots(direct.poly) and direct.seems_nonnegative(self.space.poly(high)):
             ways.append(Inequality(self, squared(low), squared(high), relation))
         quadratic = [way for way in ways if not self.problem.has_roots(way.poly)]
         plans = [
@@ -186,6 +186,12 @@ class Inequality:
         lengths = dict.fromkeys(unknown for p in polys for unknown in unknowns_in(p))
         return [*general, *laws, *filter(None, map(self.problem.square, lengths))]
 
+    def seems_nonnegative(self, p: Poly) -> bool:
+        """The general facts are consulted if need be, since they add the signs of their constants."""
+        if seems_nonnegative(self.problem.points(), p):
+            return True
+        return bool(self.general) and seems_nonnegative(self.problem.points(), p)
+
     def by_scalar_facts(self) -> Fact | None:
         with suppress(Stuck):
             if seems_nonnegative(self.problem.points(), self.poly):
@@ -208,10 +214,9 @@ class Inequality:
         """For a goal in which lengths or inner products stand inside other functions, or multiply each other."""
         space, problem = self.space, self.problem
         rest, weights = problem.expanded(self.poly) if not problem.has_roots(self.poly) else (self.poly, [])
+        touching = [each.poly for each in self.general if not rest.variables.isdisjoint(space.products_in(each.poly))]
         inside = {u for a in atoms(rest) for arg in a.args for u in arg.variables}
-        inside |= {a for m in rest.terms for a, e in m.powers if space.is_product(a) and e != 1}
-        inside |= {a for m in rest.terms if len(space.products_in(m.poly)) > 1 for a, _ in m.powers}
-        if not any(is_geometric(space.meanings[u]) for u in inside if u in space.meanings):
+        if not any(is_geometric(space.meanings[u]) for u in inside) and all(map(space.is_linear, [rest, *touching])):
             return None
         norms = Norms(problem, [rest, *(each.poly for each in self.general)], self.comparing.formulas)
         elimination = Elimination(problem, rest, bounds := [*self.general, *bounds_of(space, norms.laws())])
@@ -255,6 +260,6 @@ def _nearest(space: Space, p: Poly, bounds: Sequence[Bound], scalars: Sequence[B
 
     wanted = objects(p)
     at_hand = wanted.union(*(objects(each.poly) for each in scalars))
-    lengths = {u for u in space.meanings if space.is_length(u)}
+    lengths = {u for u in space.meanings if space.is_length(u) or space.is_square(u)}
     near = [each for each in bounds if objects(each.poly) & wanted and not objects(each.poly) - at_hand - lengths]
     return sorted(near, key=lambda each: len(objects(each.poly) - at_hand))[:MAX_FOR_SCALAR_PROVER]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, product
 
+from ....algebra.polys import outer_atoms
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar.polynomials import ZERO, Poly
 from ....kernel.sorts import MAT
@@ -56,6 +57,7 @@ class Norms:
         unknowns = dict.fromkeys(unknown for p in polys for unknown in unknowns_in(p))
         self.products = {unknown for unknown in unknowns if space.is_product(unknown)}
         self.roots = [space.meanings[u].args[0] for u in unknowns if space.kind(u) == "sqrt"]
+        self.multiplied = not space.is_linear(polys[0])  # whether inner products multiply each other in the goal
         known_in_size = [norm for norm in occurrences(NORMS, formulas) if space.poly(norm).number]
         normed: dict[str, list[Term]] = {name: [] for name in NORMS}
         for name, args in map(parsed, [*known_in_size, *(space.meanings[u] for u in unknowns)]):
@@ -91,7 +93,9 @@ class Norms:
         yield from self._weighted()
         yield from self._comparisons()
         for name, terms in self.normed.items():
-            yield from self._triangles(name, terms)
+            triangles = list(self._triangles(name, terms))
+            yield from triangles
+            yield from self._reversed_triangles(name, terms, triangles)
 
     def lengths(self) -> list[Poly]:
         return [self.space.poly(call(name, u)) for name in ("norm", "frobenius") for u in self.normed[name]]
@@ -108,11 +112,13 @@ class Norms:
             involved = set(space.products_in(space.poly(inner_product(u, v))))
             if involved & self.products and len(involved - wanted) <= 2:
                 yield from self.steps.pending(name, u, v)
+                if self.multiplied and name == "cauchy_schwarz":
+                    yield from self.steps.pending("cauchy_schwarz_squared", u, v)
 
     def _weighted(self) -> Iterator[Pending]:
         """Cauchy-Schwarz for the norms sqrt(inner(u, A*u)), where a norm in the inverse of A is the dual."""
         weighted = []
-        for root in self.roots:
+        for root in [*self.roots, *(occurrences(["inner"], self.formulas) if self.multiplied else ())]:
             name, args = parsed(root)
             if name == "inner" and name_of(args[1]) == "*":
                 matrix, u = parsed(args[1])[1]
@@ -122,6 +128,8 @@ class Norms:
         for (first, u), (second, v) in combinations(weighted, 2):
             if self.space.form(first) == self.space.form(second):
                 yield self.steps.pending("form_cauchy_schwarz", first, u, v)[-1]
+                if self.multiplied:
+                    yield from self.steps.pending("form_cauchy_schwarz_squared", first, u, v)
 
     def _comparisons(self) -> Iterator[Pending]:
         if self.normed["norm"] and self.normed["norm_one"]:
@@ -155,6 +163,15 @@ class Norms:
                             yield self._triangle(
                                 name, [scaled(self.space.term(c), u) for c, u in zip(weights, chosen, strict=True)]
                             )
+
+    def _reversed_triangles(self, name: str, terms: Sequence[Term], triangles: Sequence[Pending]) -> Iterator[Pending]:
+        """A bound for the absolute difference of two norms, if a coefficient has brought one in."""
+        space = self.space
+        inside = {a.args[0] for law in triangles for a in outer_atoms(space.poly(law.formula.args[1])) if a.op == "abs"}
+        for u, v in combinations(terms, 2) if inside and name == "norm" else ():
+            gap = space.poly(call(name, u)) - space.poly(call(name, v))
+            if gap in inside or -gap in inside:
+                yield from self.steps.pending("reversed_triangle", u, v)
 
     def _is_weight(self, c: Poly, target: Term) -> bool:
         if target.sort == MAT and self.space.products_in(c):

@@ -12,7 +12,7 @@ from ....kernel.terms import Term, bind, make
 from ..lemmas import call
 from .bounds import Problem
 from .dimensions import SizedSteps, size_bound
-from .forms import coefficient
+from .forms import coefficient, unknowns_in
 from .norms import distinct
 from .steps import Pending, required
 from .symbols import (
@@ -54,7 +54,7 @@ class Spectra:
         self, problem: Problem, polys: Sequence[Poly], facts: Sequence[Fact], formulas: Sequence[Term]
     ) -> None:
         self.problem, self.space, self.steps = problem, problem.space, problem.steps
-        self.goal, self.formulas = polys[0], formulas
+        self.goal, self.polys, self.formulas = polys[0], polys, formulas
         self.products = list(dict.fromkeys(unknown for p in polys for unknown in problem.products(p)))
         self.orders = [parsed(fact.formula)[1] for fact in facts if name_of(fact.formula) == "loewner"]
         eigenvalues = occurrences(["lambda_min", "lambda_max"], formulas)
@@ -63,16 +63,44 @@ class Spectra:
         self.inverted = [parsed(term)[1][0] for term in occurrences(["inverse"], formulas)]
 
     def laws(self) -> Iterator[Pending]:
-        if not (self.orders or self.eigenvalues or self.normed or self.inverted):
-            yield from self._traces()
-            return
         words = {unknown for unknown in self.products if self._letters(unknown)}
-        for u in self._vectors() if words else ():
-            for law in self._at(u):
-                low, high = law.formula.args
-                if not words.isdisjoint(self.problem.products(self.space.poly(high) - self.space.poly(low))):
+        if words and (self.orders or self.eigenvalues or self.normed):
+            vectors = self._vectors()
+            for law in (law for u in vectors for law in self._at(u)):
+                if not words.isdisjoint(self.space.poly(difference(*law.formula.args)).variables):
                     yield law
+            yield from self._images(vectors)
+        if any(definition.letters for definition in self.space.definitions):
+            yield from self._hidden_squares()
         yield from self._traces()
+
+    def _images(self, vectors: Sequence[Term]) -> Iterator[Pending]:
+        """The length of A*u, where its words occur in an inner product or in a norm."""
+        space, occurring = self.space, set[Term]()
+        for unknown in (unknown for p in self.polys for unknown in unknowns_in(p)):
+            name, args = parsed(space.meanings[unknown])
+            if name == "norm":
+                occurring.update(end for u in space.form(args[0]) for end in suffixes(u))
+            elif name == "inner":
+                occurring.update(atom for end in self._ends(unknown) for atom in space.form(end))
+        occurring = {u for u in occurring if word(u)[0]}
+        for matrix, u in product(distinct(space, self.normed), vectors):
+            for name, acting in (("image_below", matrix), ("transposed_image_below", call("transpose", matrix))):
+                if not occurring.isdisjoint(space.form(call("*", acting, u))):
+                    yield from self.steps.pending(name, matrix, u)
+
+    def _hidden_squares(self) -> Iterator[Pending]:
+        """An equation such as P*P = P turns some squares into products that do not look like squares."""
+        for unknown in self.products:
+            if len(self._letters(unknown)) % 2:
+                u, v = parsed(self.space.meanings[unknown])[1]
+                for w in (v, difference(u, v)):
+                    yield from self.steps.pending("inner_nonnegative", w)
+
+    def _ends(self, unknown: Atom) -> list[Term]:
+        """The vectors that stand on one side of an inner product, for each way to share its letters between the sides."""
+        u, v = parsed(self.space.meanings[unknown])[1]
+        return [*reversed(suffixes(v)), *suffixes(through(transposes(word(v)[0]), u))]
 
     def _letters(self, unknown: Atom) -> tuple[Term, ...]:
         name, args = parsed(self.space.meanings[unknown])
@@ -85,12 +113,9 @@ class Spectra:
         space = self.space
         written = [parsed(t)[1][1] for t in occurrences(["*"], self.formulas) if t.sort == VEC]
         normed = [parsed(t)[1][0] for t in occurrences(["norm"], self.formulas) if MAT not in {v.sort for v in t.free}]
-        ends = []
-        for unknown in self.products:
-            if letters := self._letters(unknown):
-                u, v = parsed(space.meanings[unknown])[1]
-                ends += [*reversed(suffixes(v)), *suffixes(through(transposes(letters), u))[1:]]
-        ends = distinct(space, ends)
+        ends = [end for unknown in self.products if self._letters(unknown) for end in self._ends(unknown)]
+        longest = (max(len(word(end)[0]) for end in ends) + 1) // 2
+        ends = distinct(space, (end for end in ends if len(word(end)[0]) <= longest))
         solutions = [u for u in ends if word(u)[0] and name_of(word(u)[0][0]) == "inverse"]
         short = [u for u in ends if not word(u)[0] or u in solutions]
         extra = [difference(u, v) for u, v in combinations(solutions, 2) if word(u)[1] is word(v)[1]]
@@ -127,8 +152,6 @@ class Spectra:
                 yield steps.pending("rayleigh", matrix, u, d)[0 if name == "lambda_min" else 1]
         for matrix in distinct(self.space, self.normed):
             yield from steps.pending("form_below_norm", matrix, u)
-            yield from steps.pending("image_below", matrix, u)
-            yield from steps.pending("transposed_image_below", matrix, u)
         for matrix, (lows, highs) in self._spectral_bounds():
             if (d := steps.dimension(matrix)) and steps.within(u, d) and self._meets_twice(matrix):
                 for low, high in product(lows, highs):
@@ -186,7 +209,7 @@ class Spectra:
         ]
         sides = [side for order in self.orders for side in order]
         weights = distinct(space, [*gaps[: len(self.orders)], *sides, *grams])[:6]
-        laws = [self._with_form("trace_nonnegative", gap) for gap in (*gaps, *self._goal_matrix(traces))]
+        laws = [self._with_form("trace_nonnegative", gap) for gap in gaps]
         laws += [self._with_form("trace_of_product", gap, weight) for gap in gaps for weight in weights]
         for term in occurrences(["operator_norm"], self.formulas):
             (matrix,) = parsed(term)[1]
@@ -195,6 +218,7 @@ class Spectra:
             for weight in weights:
                 for form, level in ((matrix, term), (opposite, term), (call("*", MINUS_ONE, gram), squared(term))):
                     laws += steps.pending("trace_against", form, weight, make("neg", level))
+        laws += [self._with_form("trace_nonnegative", matrix) for matrix in self._goal_matrix(traces)]
         for law in laws:
             if not set(traces).isdisjoint(space.poly(difference(*law.formula.args)).variables):
                 yield law

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import combinations_with_replacement
+from itertools import chain, combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,9 @@ from .symbols import added, inner_product, multiplied, parsed, scaled, suffixes,
 
 SAMPLES = 12
 BEAMS = (1, 60, 14, 10, 6, 4)  # the paths that are continued after this many facts
+SHORT_BEAMS = (1, 12, 6)
+# Completing a square may call for twice or half the multiplier that cancels, or for the one that doubles instead.
+FACTORS = (Fraction(1), Fraction(2), Fraction(-1), Fraction(1, 2))
 MAX_BOUNDS = 60
 MAX_GENERATORS = 12
 TOLERANCE = 1e-9
@@ -30,7 +33,15 @@ WORK = 25e-6  # seconds charged for trying one multiplier
 Row = dict[
     Poly, Poly
 ]  # the coefficient of each feature: an inner product, a function's value, or a monomial in the rest
-Path = tuple[tuple[int, int], ...]  # the bounds that are subtracted, each with the feature that it cancels
+class Move(NamedTuple):
+    """Subtract the multiple of a bound that cancels a feature, times a factor."""
+
+    bound: int
+    feature: int
+    factor: Fraction
+
+
+Path = tuple[Move, ...]
 
 
 class Position(NamedTuple):
@@ -135,7 +146,11 @@ class SumOfSquares:
     def solutions(self) -> Iterator[tuple[Weights, Poly]]:
         """Weighted bounds, among them squares, and a scalar rest that seems not to be negative."""
         points = self.problem.points()
-        for path in self._paths(points):
+        if not self.features:
+            yield self.problem.expanded(self.goal)[1], ZERO
+            return
+        table, values = self._tables(points)
+        for path in chain(self._paths(table, values, FACTORS[:1]), self._paths(table, values, FACTORS)):
             if solution := self._exact(path, points):
                 yield solution
 
@@ -157,39 +172,45 @@ class SumOfSquares:
         chosen = np.argsort(vanishing * 100 + np.maximum(np.where(vanishing, 0, oddness), 3), kind="stable")[:SAMPLES]
         return np.nan_to_num(table[:, :, chosen]), np.nan_to_num(values[:, chosen])
 
-    def _paths(self, points: Points) -> Iterator[Path]:
-        if not self.features:
-            yield ()
-            return
-        table, values = self._tables(points)
-        goal, facts = table[0], table[1:]
-        free = np.array([each.relation == "eq" for each in self.bounds], bool)
+    def _paths(self, table: Array, values: Array, factors: Sequence[Fraction]) -> Iterator[Path]:
+        """The paths that seem to succeed, shortest first. With several factors, only short ones are tried."""
         must = np.array([self._must_cancel(feature) for feature in self.features])
         paths: list[Path] = [()]
-        states, seen = goal[None], {b""}
-        for beam in (*BEAMS, 0):
+        states, seen = table[:1], set[bytes]()
+        for beam in (*(BEAMS if len(factors) == 1 else SHORT_BEAMS), 0):
             deficits, open_values = self._deficits(states, values, must)
-            yield from (paths[n] for n in np.flatnonzero(deficits == 0))
+            for n in np.flatnonzero(deficits == 0):
+                if len(factors) == 1 or any(move.factor != 1 for move in paths[n]):
+                    yield paths[n]
             next_paths, next_states = [], []
             for n in np.argsort(deficits, kind="stable")[:beam]:
-                state = states[n]
-                wanted = (state != 0).any(axis=1) & (must if open_values[n] else True)
-                usable = (facts != 0).any(axis=2) & wanted
-                usable[[b for b, _ in paths[n]]] = False
-                bs, ks = np.nonzero(usable)
-                ratios = np.where(state[ks] == 0, 0, state[ks] / facts[bs, ks])
-                valid = np.isfinite(ratios).all(axis=1) & (free[bs] | (ratios >= 0).all(axis=1))
-                self.space.steps.reasoner.spend(WORK * (4 + valid.sum()))
-                for b, k, ratio in zip(bs[valid].tolist(), ks[valid].tolist(), ratios[valid], strict=True):
-                    child = state - ratio * facts[b]
-                    child[np.abs(child) <= TOLERANCE * np.abs(state)] = 0
+                # A value can only cancel, and nothing else is worth doing until it has.
+                wanted, options = (must, factors[:1]) if open_values[n] and paths[n] else (np.ones_like(must), factors)
+                for move, child in self._children(states[n], table[1:], paths[n], wanted, options):
                     if (key := child[:, :2].astype(np.float32).tobytes()) not in seen:
                         seen.add(key)
-                        next_paths.append((*paths[n], (b, k)))
+                        next_paths.append((*paths[n], move))
                         next_states.append(child)
             if not next_paths or self.space.steps.reasoner.exhausted:
                 return
             paths, states = next_paths, np.array(next_states)
+
+    def _children(
+        self, state: Array, facts: Array, path: Path, wanted: Array, factors: Sequence[Fraction]
+    ) -> Iterator[tuple[Move, Array]]:
+        usable = (facts != 0).any(axis=2) & (state != 0).any(axis=1) & wanted
+        usable[[move.bound for move in path]] = False
+        bs, ks = np.nonzero(usable)
+        cancelling = np.where(state[ks] == 0, 0, state[ks] / facts[bs, ks])
+        free = np.array([self.bounds[b].relation == "eq" for b in bs], bool)
+        for factor in factors:
+            ratios = cancelling * float(factor)
+            valid = np.isfinite(ratios).all(axis=1) & (free | (ratios >= 0).all(axis=1))
+            self.space.steps.reasoner.spend(WORK * (4 + valid.sum()))
+            children = state - ratios[valid, None] * facts[bs[valid]]
+            children[np.abs(children) <= TOLERANCE * np.abs(state)] = 0
+            for b, k, child in zip(bs[valid].tolist(), ks[valid].tolist(), children, strict=True):
+                yield Move(b, k, factor), child
 
     def _deficits(self, states: Array, values: Array, must: Array) -> tuple[Array, Array]:
         """How far each state is from being nonnegative, and whether it has values that must still cancel."""
@@ -213,9 +234,9 @@ class SumOfSquares:
 
     def _exact(self, path: Path, points: Points) -> tuple[Weights, Poly] | None:
         space, row, weights = self.space, self.target, []
-        for b, k in path:
+        for b, k, factor in path:
             each, feature = self.bounds[b], self.features[k]
-            weight = space.quotient(row.get(feature, ZERO), self.rows[b][feature])
+            weight = space.quotient(row.get(feature, ZERO), self.rows[b][feature]) * factor
             if each.failed or not seems_defined(points, weight):
                 return None
             if each.relation != "eq" and not seems_nonnegative(points, weight):
