@@ -19,7 +19,7 @@ from .inequalities import Comparing, setting
 from .reals import by_real_convexity
 from .spectra import semidefinite
 from .steps import Stuck, linear_equations, required
-from .symbols import ZERO, difference, is_geometric, name_of, parsed, quadratic_form
+from .symbols import ZERO, difference, is_geometric, occurrences, parsed, quadratic_form
 
 __all__ = ["expanding_equations", "prove"]
 
@@ -66,6 +66,12 @@ def _equal(reasoner: Reasoner, goal: Term, known: Sequence[Fact]) -> Fact | None
     gap = difference(left, right)
     if not space.form(gap):
         return space.equal(left, right)
+    for term in occurrences(["inverse"], [goal]):
+        matrix, d = parsed(term)[1]
+        if not space.form(call("*", matrix, gap)):
+            same = space.equal(call("*", matrix, left), call("*", matrix, right))
+            name = "vector_cancelled" if left.sort == VEC else "matrix_cancelled"
+            return space.steps.lemma(name, matrix, d, left, right, given=[same])
     # Facts about inner products may force it, as they make a projection unique.
     if left.sort == VEC and any(is_comparison(fact.formula) and gap.free <= fact.formula.free for fact in known):
         square = Comparing(reasoner, make("le", call("sq", gap), ZERO), known).prove()

@@ -14,9 +14,11 @@ from ....kernel.logic.rules import Fact
 from ....kernel.scalar.context import EMPTY, Comparison
 from ....kernel.scalar.polynomials import ZERO as NOTHING
 from ....kernel.scalar.polynomials import Atom, Poly, raised, total
+from ....kernel.sorts import VEC
 from ....kernel.terms import Term, make
 from ....numeric.floats import Points
 from ....numeric.sampling import samples
+from ..lemmas import call
 from .equations import SIGNS, is_comparison
 from .forms import coefficient, unknowns_in
 from .space import Space
@@ -145,6 +147,12 @@ class Problem:
             self._squares[unknown] = next(iter(bounds_of(self.space, known)), None)
         return self._squares[unknown]
 
+    def diagonal(self, unknown: Atom) -> Bound | None:
+        """For the inner product of a word with itself, the equation with its squared length."""
+        u = self.space.root(unknown)
+        length = u and self.space.poly(call("norm" if u.sort == VEC else "frobenius", u)).lone
+        return self.square(length) if length else None
+
     def expanded(self, p: Poly) -> tuple[Poly, Weights]:
         """p without squares of lengths, and the multiples of their equations by which it differs."""
         weights = []
@@ -182,7 +190,7 @@ class Problem:
 
     def inner_square(self, u: Term) -> Bound:
         """That the inner product of a vector or matrix with itself is not negative."""
-        name = "inner_nonnegative" if u.sort.name == "vec" else "trace_square"
+        name = "inner_nonnegative" if u.sort == VEC else "trace_square"
         return _halves(self.space, self.steps.pending(name, u)[0])[0]
 
     # ---- Proofs
@@ -209,7 +217,10 @@ class Problem:
         `last` may state the sign of the rest.
         """
         space, steps = self.space, self.steps
-        weights = [(weight, each) for weight, each in weights if weight.terms]
+        merged: dict[Bound, Poly] = {}
+        for part, each in weights:
+            merged[each] = space.lowest_terms(merged.get(each, NOTHING) + part)
+        weights = [(weight, each) for each, weight in merged.items() if weight.terms]
         if any(each.failed for _, each in weights):
             raise Stuck("a bound is not proved")
         remainder = space.term(rest)

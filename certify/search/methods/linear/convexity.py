@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations, product
 
-from ....kernel.logic.functions import reduced, spine
+from ....kernel.logic.functions import applied, reduced, spine
 from ....kernel.logic.rules import Fact
 from ....kernel.sorts import VEC
 from ....kernel.terms import Term, make, subterms, variable
@@ -15,7 +15,7 @@ from .equations import is_comparison
 from .norms import distinct, in_span
 from .space import Space
 from .steps import Pending, conclusion_at
-from .symbols import ONE, ZERO, difference, occurrences, parsed
+from .symbols import ONE, ZERO, difference, occurrences, oriented, parsed
 
 PROPERTIES = ("convex", "strongly_convex", "smooth", "lipschitz")
 MAX_POINTS = 5
@@ -53,29 +53,33 @@ def _vector_variables(formula: Term) -> int:
     return 0 if is_size_bound(formula) or not (is_comparison(formula) or formula.op == "and") else count
 
 
-def gradient_equations(steps: SizedSteps, facts: Sequence[Fact], formulas: Sequence[Term]) -> Iterator[Pending]:
-    """That the gradient vanishes at a minimum, and that of -f is the opposite of that of f."""
+def minima(facts: Sequence[Fact]) -> Iterator[tuple[Term, Term]]:
+    """The functions and the points at which a general fact says that they are least."""
+    z = variable("?", VEC)
     for fact in facts:
-        name, args = parsed(fact.formula)
+        if _vector_variables(fact.formula) == 1 and is_comparison(comparison := conclusion_at(fact.formula, [z])):
+            low, high, relation = oriented(comparison)
+            if relation == "ge" and low.op == "apply" and low.args[1].sort == VEC and z not in low.free and high is applied(low.args[0], z):
+                yield low.args[0], low.args[1]
+
+
+def gradient_equations(steps: SizedSteps, facts: Sequence[Fact], formulas: Sequence[Term]) -> Iterator[Pending]:
+    """That the gradient vanishes at a minimum, and that the gradient of -f is the opposite of that of f."""
+    for name, args in (parsed(fact.formula) for fact in facts):
         if name in PROPERTIES and _core(args[0]) is not args[0]:
             for x in dict.fromkeys(points_of(args[0], formulas)):
                 yield from steps.pending("gradient_negated", _core(args[0]), args[-1], x)
-        if _vector_variables(fact.formula) == 1:
-            z = variable("?", VEC)
-            comparison = conclusion_at(fact.formula, [z])
-            low, high = comparison.args if comparison.op in ("le", "lt") else reversed(comparison.args)
-            if high.op == low.op == "apply" and high.args[1] is z and low.args[0] is high.args[0] and z not in low.free:
-                for d in steps.dimensions:
-                    if steps.reasoner.recall(call("differentiable", low.args[0], d), steps.known) or any(
-                        parsed(other.formula)[0] == "smooth" for other in facts
-                    ):
-                        yield from steps.pending("fermat", low.args[0], d, low.args[1])
+    for f, x in minima(facts):
+        for name, args in (parsed(fact.formula) for fact in facts):
+            if name in ("differentiable", "smooth") and args[0] is f:
+                yield from steps.pending("fermat", f, args[-1], x)
 
 
 class Functions:
     def __init__(self, space: Space, facts: Sequence[Fact], formulas: Sequence[Term]) -> None:
         self.space, self.steps, self.formulas = space, space.steps, formulas
         self.generals = [fact for fact in facts if _vector_variables(fact.formula) in (1, 2)]
+        self.minima = list(minima(facts))
         self.properties: dict[tuple[Term, Term], dict[str, Term]] = {}
         for fact in facts:
             name, args = parsed(fact.formula)
@@ -128,6 +132,8 @@ class Functions:
             steps.note(steps.lemma("convex_strongly", f, d))
         tangents = self._differentiable(f, d, known)
         for x, y in permutations(points, 2):
+            if mu is not None and not tangents and (f, x) in self.minima:
+                yield from steps.pending("quadratic_growth", f, mu, d, x, y)
             if mu is not None and tangents:
                 yield from steps.pending("above_tangent", f, mu, d, x, y)
             if smoothness is not None:

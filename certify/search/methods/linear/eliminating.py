@@ -9,57 +9,69 @@ from itertools import count
 from ....algebra.polys import outer_atoms
 from ....kernel.scalar.context import Comparison
 from ....kernel.scalar.polynomials import Atom, Poly
+from ....kernel.sorts import VEC
 from ..lemmas import call
 from .bounds import Bound, Problem, Weights, divided, seems_defined, seems_nonnegative
 from .forms import coefficient, unknowns_in
 from .symbols import is_geometric, parsed
 
-MAX_VISITS = 80
+MAX_DIVISIONS = 250
+MAX_TERMS = 30  # of a rest
 MAX_FACTS = 7  # in one proof
-WORK = 200e-6  # seconds charged for one division
+WORK = 60e-6  # seconds charged for each term in a division
 
 
 class Elimination:
-    def __init__(self, problem: Problem, goal: Poly, bounds: Sequence[Bound]) -> None:
-        self.problem, self.space, self.goal = problem, problem.space, goal
+    """The squares of the lengths in `expanding` are multiplied out. Other squares are written as squared lengths."""
+
+    def __init__(self, problem: Problem, goal: Poly, bounds: Sequence[Bound], expanding: Sequence[Atom] = ()) -> None:
+        self.problem, self.space, self.goal, self.expanding = problem, problem.space, goal, expanding
+        self.tidied = {each: self.tidy(each.poly) for each in bounds if each.relation != "ne"}
         self.by_unknown: dict[Atom, list[Bound]] = {}
-        for each in bounds:
-            if each.relation != "ne":
-                for unknown in outer_atoms(each.poly):
-                    if any(is_geometric(self.space.meanings[u]) for u in unknown.variables):
-                        self.by_unknown.setdefault(unknown, []).append(each)
-        self.diagonal = {u: each for u in self.space.meanings.copy() if (each := diagonal_square(problem, u))}
+        for each, (poly, _) in self.tidied.items():
+            for unknown in outer_atoms(poly):
+                if any(is_geometric(self.space.meanings[u]) for u in unknown.variables):
+                    self.by_unknown.setdefault(unknown, []).append(each)
+        self.start = self.tidy(goal)
+        self.at_hand = self.start[0].variables.union(*(each.poly.variables for each in problem.scalars))
         self.points = problem.points()
+        between_lengths = [poly for poly, _ in self.tidied.values() if not self._signless(poly)]
+        self.bounded = {a for poly in between_lengths for m, c in poly.terms.items() if c < 0 for a, _ in m.powers}
+
+    def tidy(self, p: Poly) -> tuple[Poly, Weights]:
+        """p with its squares in the chosen form, and the multiples of equations by which it differs."""
+        weights = []
+        for unknown in self.expanding:
+            if unknown in p.variables and (square := self.problem.square(unknown)):
+                quotient, p = divided(self.space, p, square.poly, unknown)
+                weights.append((quotient, square))
+        for unknown in self.space.products_in(p):
+            if square := self.problem.diagonal(unknown):
+                quotient, p = divided(self.space, p, square.poly, unknown)
+                weights.append((quotient, square))
+        return p, weights
 
     def solutions(self) -> Iterator[tuple[Weights, Poly]]:
         """Weighted bounds, and a rest that seems not to be negative. The simplest rests are followed first."""
         ticket = count()
-        rest, weights = self.by_lengths(self.goal)
-        queue: list[tuple[float, int, int, Poly, Weights]] = [(0, next(ticket), 0, rest, weights)]
-        seen = {rest}
-        for _ in range(MAX_VISITS):
-            if not queue or self.space.steps.reasoner.exhausted:
-                return
+        queue: list[tuple[float, int, int, Poly, Weights]] = [(0, next(ticket), 0, *self.start)]
+        seen, divisions = {self.start[0]}, 0
+        while queue and divisions < MAX_DIVISIONS and not self.space.steps.reasoner.exhausted:
             _, _, depth, rest, weights = heappop(queue)
             if seems_nonnegative(self.points, rest):
                 yield weights, rest
-            if depth == MAX_FACTS:
-                continue
-            for quotient, each, remainder in self._divisions(rest, [each for _, each in weights]):
-                remainder, squares = self.by_lengths(remainder)
-                if remainder not in seen:
+            for unknown, each in self._choices(rest, [each for _, each in weights]) if depth < MAX_FACTS else ():
+                divisions += 1
+                self.space.steps.reasoner.spend(WORK * (len(rest.terms) + len(each.poly.terms)))
+                divisor, squares = self.tidied[each]
+                quotient, remainder = divided(self.space, rest, divisor, unknown)
+                if remainder in seen or len(remainder.terms) > MAX_TERMS or not seems_defined(self.points, quotient):
+                    continue
+                if each.relation == "eq" or seems_nonnegative(self.points, quotient):
                     seen.add(remainder)
-                    entry = depth + 1, remainder, [*weights, (quotient, each), *squares]
+                    more = [(quotient, each), *((-quotient * weight, square) for weight, square in squares)]
+                    entry = depth + 1, remainder, [*weights, *more]
                     heappush(queue, (depth + self._distance(remainder), next(ticket), *entry))
-
-    def by_lengths(self, p: Poly) -> tuple[Poly, Weights]:
-        """p with squared lengths in the place of the inner products of vectors with themselves."""
-        weights = []
-        for unknown in unknowns_in(p):
-            if unknown in self.diagonal:
-                quotient, p = divided(self.space, p, self.diagonal[unknown].poly, unknown)
-                weights.append((quotient, self.diagonal[unknown]))
-        return p, weights
 
     def _signless(self, p: Poly) -> list[Atom]:
         return [u for u in outer_atoms(p) if self.space.is_product(u) or self.space.is_value(u)]
@@ -69,45 +81,28 @@ class Elimination:
         if seems_nonnegative(self.points, p):
             return -MAX_FACTS
         failing = self.points.fails(Comparison(p, ">=")).mean()
-        return 1.2 * len(self._signless(p)) + 0.25 * len(p.terms) + 3 * float(failing)
+        foreign = [u for u in p.variables - self.at_hand if self.space.is_length(u)]
+        unbounded = [u for u in foreign if u not in self.bounded]
+        return 1.2 * len(self._signless(p)) + 0.25 * len(p.terms) + 0.5 * len(foreign) + 2 * len(unbounded) + float(failing)
 
-    def _divisions(self, p: Poly, used: Sequence[Bound]) -> Iterator[tuple[Poly, Bound, Poly]]:
-        signless = self._signless(p)
-        if signless:  # they must all go, so one is enough to branch on
-            options = [(u, self._options(p, u, used)) for u in signless]
-            options = [min(options, key=lambda option: len(option[1]) or 1000)]
-        if not signless or not options[0][1]:
-            options = [(u, self._options(p, u, used)) for u in outer_atoms(p) if u not in signless]
-        for unknown, bounds in options:
-            for each in bounds:
-                self.space.steps.reasoner.spend(WORK)
-                quotient, remainder = divided(self.space, p, each.poly, unknown)
-                signed = each.relation == "eq" or seems_nonnegative(self.points, quotient)
-                if quotient.terms and signed and seems_defined(self.points, quotient):
-                    yield quotient, each, remainder
+    def _choices(self, p: Poly, used: Sequence[Bound]) -> list[tuple[Atom, Bound]]:
+        """Inner products must all go, so one of them is enough to branch on."""
+        options = {unknown: self._options(p, unknown, used) for unknown in outer_atoms(p)}
+        products = [unknown for unknown, found in options.items() if found and self.space.is_product(unknown)]
+        chosen = [min(products, key=lambda unknown: len(options[unknown]))] if products else options
+        return [(unknown, each) for unknown in chosen for each in options[unknown]]
 
     def _options(self, p: Poly, unknown: Atom, used: Sequence[Bound]) -> list[Bound]:
         """The bounds in which the unknown may have the sign that it has in p."""
-        side = self.points.sign(coefficient(p, unknown))
-        is_length = not self._signless(unknown.poly)
         found = []
         for each in self.by_unknown.get(unknown, ()):
+            poly = self.tidied[each][0]
             if each.failed or each in used:
                 continue
             if each.relation != "eq":
-                own = self.points.sign(coefficient(each.poly, unknown))
-                if (side and own == -side) or (
-                    is_length and self._signless(each.poly) and each not in self.problem.given
-                ):
+                side, own = (self.points.sign(coefficient(q, unknown)) for q in (p, poly))
+                brings_products = self._signless(poly) and not self._signless(unknown.poly)
+                if (side and own == -side) or (brings_products and each not in self.problem.given):
                     continue
             found.append(each)
         return found
-
-
-def diagonal_square(problem: Problem, unknown: Atom) -> Bound | None:
-    """For the inner product of a vector with itself, the equation with its squared length."""
-    space = problem.space
-    if not space.is_square(unknown):
-        return None
-    length = space.poly(call("norm", parsed(space.meanings[unknown])[1][0])).lone
-    return problem.square(length) if length else None

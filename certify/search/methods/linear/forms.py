@@ -21,7 +21,7 @@ from ....kernel.terms import BINDERS, INTEGER, SCALARS, Term, make, substitute, 
 from ..lemmas import call
 from .dimensions import SizedSteps
 from .steps import Pending, Stuck, linear_equations
-from .symbols import NORMS, added, is_geometric, multiplied, name_of, parsed, scaled, through, transposes, word
+from .symbols import NORMS, added, inner_product, is_geometric, multiplied, name_of, parsed, scaled, through, transposes, word
 
 Form = dict[Term, Poly]  # the coefficient of each atom
 MAX_LETTERS = 8
@@ -238,9 +238,21 @@ class Forms:
         """Whether the unknown is the value of a function at a vector, of which only general facts tell anything."""
         return unknown in self.meanings and self.kind(unknown) in ("", "entry") and is_geometric(self.meanings[unknown])
 
-    def is_square(self, unknown: Atom) -> bool:
-        """Whether the unknown is the inner product of a vector with itself."""
-        return self.kind(unknown) == "inner" and len(set(parsed(self.meanings[unknown])[1])) == 1
+    def root(self, unknown: Atom) -> Term | None:
+        """The word, a vector or a matrix, of which the unknown is the inner product with itself."""
+        if not self.is_product(unknown):
+            return None
+        name, args = parsed(self.meanings[unknown])
+        u = args[1] if name == "inner" else next(iter(self.form(args[0])))
+        letters, base = word(u)
+        half, odd = divmod(len(letters), 2)
+        if odd or (name == "inner" and args[0] is not base):
+            return None
+        if name == "inner":
+            options = [through(letters[half:], base)]
+        else:
+            options = [multiplied((letters * 2)[start : start + half]) for start in range(2 * half)]
+        return next((v for v in options if self.poly(inner_product(v, v)) == unknown.poly), None)
 
     def is_linear(self, p: Poly) -> bool:
         """Whether no inner product in p multiplies another."""

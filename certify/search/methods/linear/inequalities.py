@@ -16,6 +16,7 @@ from ....kernel.scalar.polynomials import Poly
 from ....kernel.sorts import VEC
 from ....kernel.terms import SCALARS, Term, body_at, make, rewrite, subterms
 from ...logic.context import parts
+from ..lemmas import call
 from ..reasoner import Reasoner
 from .bounds import Bound, Problem, Weights, bounds_of, seems_nonnegative
 from .convexity import Functions, gradient_equations
@@ -33,6 +34,8 @@ from .symbols import ONE, ZERO, difference, is_geometric, name_of, oriented, par
 MAX_FACTS = 24  # about vectors and matrices, and as many about numbers
 MAX_TRIES = 3  # solutions of one search that are handed to the scalar prover
 MAX_FOR_SCALAR_PROVER = 16
+MAX_WITNESSES = 3
+_ROOTS = {"ge": "roots_ordered", "gt": "roots_apart"}
 
 
 def relevant(goal: Term, known: Sequence[Fact]) -> list[Fact]:
@@ -66,8 +69,8 @@ def setting(reasoner: Reasoner, goal: Term, known: Sequence[Fact]) -> tuple[Spac
 
 
 class Comparing:
-    def __init__(self, reasoner: Reasoner, goal: Term, known: Sequence[Fact]) -> None:
-        self.reasoner, self.goal = reasoner, goal
+    def __init__(self, reasoner: Reasoner, goal: Term, known: Sequence[Fact], witnesses: int = 0) -> None:
+        self.reasoner, self.goal, self.witnesses = reasoner, goal, witnesses
         self.space, self.facts = setting(reasoner, goal, known)
         self.steps = self.space.steps
         self.formulas = [goal, *(fact.formula for fact in self.facts if not fact.formula.quantified)]
@@ -98,15 +101,17 @@ class Comparing:
 
     def inequality(self, low: Term, high: Term, relation: str) -> Fact:
         """`high - low >= 0`, or `> 0`."""
-        gap = difference(high, low)
         direct = Inequality(self, low, high, relation)
         if direct.is_scalar and (fact := direct.by_scalar_facts()):
             return fact
         if fact := self._by_cases(low, high, relation):
             return fact
-        ways = [direct]
+        # Each other form of the goal comes with the lemma that leads back from it.
+        ways = {direct: ""}
         if self.problem.has_roots(direct.poly) and direct.seems_nonnegative(self.space.poly(high)):
-            ways.append(Inequality(self, squared(low), squared(high), relation))
+            ways[Inequality(self, squared(low), squared(high), relation)] = _ROOTS[relation]
+            if relation == "ge" and self.problem.has_roots(self.space.poly(low)) and len(self.space.poly(low).terms) == 1:
+                ways[Inequality(self, squared(low), make("mul", low, high), relation)] = "factor_cancelled"
         quadratic = [way for way in ways if not self.problem.has_roots(way.poly)]
         plans = [
             *((way, Inequality.by_squares) for way in quadratic),
@@ -118,9 +123,8 @@ class Comparing:
             if not self.reasoner.exhausted and (fact := plan(way)):
                 if way is direct:
                     return fact
-                name = "roots_ordered" if relation == "ge" else "roots_apart"
-                return self.steps.lemma(name, low, high, given=[fact, self.problem.sign(high, "ge")])
-        raise Stuck(f"no search proves the sign of a term of depth {gap.depth}")
+                return self.steps.lemma(ways[way], low, high, given=[fact, self.problem.sign(high, "ge")])
+        raise Stuck("no search proves the inequality")
 
     def _by_cases(self, low: Term, high: Term, relation: str) -> Fact | None:
         """An absolute value or a maximum on the small side is one of two terms."""
@@ -208,7 +212,14 @@ class Inequality:
         return self._first(SumOfSquares(problem, self.poly, bounds).solutions()) if bounds else None
 
     def by_lengths(self) -> Fact | None:
-        return self._first(Elimination(self.problem, self.poly, self.with_norms).solutions())
+        problem, polys = self.problem, [self.poly, *(each.poly for each in self.general)]
+        if fact := self._first(Elimination(problem, self.poly, self.with_norms).solutions()):
+            return fact
+        powers = [pair for p in polys for m in p.terms for pair in m.powers]
+        odd = {a for a, e in powers if e % 2}
+        even = [a for a in dict(powers) if a not in odd and a in self.space.meanings]
+        compound = [a for a in even if (square := problem.square(a)) and len(self.space.products_in(square.poly)) > 1]
+        return self._first(Elimination(problem, self.poly, self.with_norms, compound).solutions()) if compound else None
 
     def by_scalar_prover(self) -> Fact | None:
         """For a goal in which lengths or inner products stand inside other functions, or multiply each other."""
@@ -219,36 +230,44 @@ class Inequality:
         if not any(is_geometric(space.meanings[u]) for u in inside) and all(map(space.is_linear, [rest, *touching])):
             return None
         norms = Norms(problem, [rest, *(each.poly for each in self.general)], self.comparing.formulas)
-        elimination = Elimination(problem, rest, bounds := [*self.general, *bounds_of(space, norms.laws())])
-        rest, squares = elimination.by_lengths(rest)
+        bounds = [*self.general, *bounds_of(space, norms.laws())]
+        rest, squares = Elimination(problem, rest, ()).start
         near = _nearest(space, rest, [each for each in bounds if each not in problem.scalars], problem.scalars)
         unknowns = dict.fromkeys(u for each in near for u in unknowns_in(each.poly))
-        near += [elimination.diagonal[u] for u in unknowns if u in elimination.diagonal]
+        near += filter(None, map(problem.diagonal, unknowns))
         with suppress(Stuck):
             last = problem.sign(space.term(rest), self.relation, near, 2 * SCALAR_SECONDS)
             return problem.summed(self.gap, self.relation, [*weights, *squares], rest, last)
         return None
 
     def by_witness(self) -> Fact | None:
-        """An eigenvalue or an operator norm on the side where it hurts is the value at some unit vector."""
-        comparing, space, steps = self.comparing, self.space, self.space.steps
-        for unknown in unknowns_in(self.poly):
-            name, args = parsed(space.meanings[unknown])
-            rising = {c * e > 0 for m, c in self.poly.items() for a, e in m.powers if a is unknown}
-            if name not in ("operator_norm", "lambda_min", "lambda_max") or rising != {name == "lambda_min"}:
-                continue
-            with suppress(Stuck):
-                if name != "operator_norm":
-                    existence = steps.lemma("least_attained" if name == "lambda_min" else "greatest_attained", *args)
-                elif (d := steps.dimension(args[0])) and steps.shown(make("ge", d, ONE)):
-                    existence = steps.lemma("operator_norm_within", *args, d)
-                else:
-                    existence = steps.lemma("operator_norm_attained", *args)
-                u = steps.fresh("u", VEC, self.gap)
-                known = (*steps.known, *parts(rules.assume(body_at(existence.formula, u))))
-                fact = Comparing(comparing.reasoner, make(self.relation, self.gap, ZERO), known).prove()
-                return rules.choose(existence, u, fact)
+        """Name a vector that exists, and start again with what is known of it."""
+        steps, (high, low) = self.space.steps, self.gap.args
+        with suppress(Stuck):
+            for unknown in unknowns_in(self.poly):
+                rising = {c * e > 0 for m, c in self.poly.items() for a, e in m.powers if a is unknown}
+                if len(rising) == 1 and (existence := self._existence(self.space.meanings[unknown], *rising)):
+                    u = steps.fresh("u", VEC, self.gap)
+                    known = (*steps.known, *parts(rules.assume(body_at(existence.formula, u))))
+                    again = Comparing(steps.reasoner, make(self.relation, high, low), known, self.comparing.witnesses + 1)
+                    return rules.choose(existence, u, again.inequality(low, high, self.relation))
+        return None
+
+    def _existence(self, term: Term, on_large_side: bool) -> Fact | None:
+        """A unit vector at which an extreme value is attained, or a subgradient, if the term's side calls for it."""
+        steps, (name, args) = self.space.steps, parsed(term)
+        if self.comparing.witnesses == MAX_WITNESSES or on_large_side != (name == "lambda_min"):
             return None
+        if name in ("lambda_min", "lambda_max"):
+            return steps.lemma("lambda_min_attained" if name == "lambda_min" else "lambda_max_attained", *args)
+        if name == "operator_norm":
+            if (d := steps.dimension(args[0])) and steps.shown(make("ge", d, ONE)):
+                return steps.lemma("operator_norm_within", *args, d)
+            return steps.lemma("operator_norm_attained", *args)
+        for d in steps.dimensions if term.op == "apply" and not name and not self.comparing.witnesses else ():
+            f, x = term.args
+            if x.sort == VEC and steps.reasoner.recall(call("convex", f, d), steps.known):
+                return steps.lemma("subgradient", f, d, x)
         return None
 
 
@@ -260,6 +279,6 @@ def _nearest(space: Space, p: Poly, bounds: Sequence[Bound], scalars: Sequence[B
 
     wanted = objects(p)
     at_hand = wanted.union(*(objects(each.poly) for each in scalars))
-    lengths = {u for u in space.meanings if space.is_length(u) or space.is_square(u)}
+    lengths = {u for each in bounds for u in each.poly.variables if space.is_length(u) or space.root(u)}
     near = [each for each in bounds if objects(each.poly) & wanted and not objects(each.poly) - at_hand - lengths]
     return sorted(near, key=lambda each: len(objects(each.poly) - at_hand))[:MAX_FOR_SCALAR_PROVER]

@@ -53,9 +53,12 @@ class Norms:
 
     def __init__(self, problem: Problem, polys: Sequence[Poly], formulas: Sequence[Term]) -> None:
         self.problem, self.space, self.steps = problem, problem.space, problem.steps
-        space, self.formulas = self.space, formulas
+        space, self.goal, self.formulas = self.space, polys[0], formulas
         unknowns = dict.fromkeys(unknown for p in polys for unknown in unknowns_in(p))
         self.products = {unknown for unknown in unknowns if space.is_product(unknown)}
+        for p in polys:  # a square may be wanted multiplied out
+            squared = (a for m in p.terms for a, e in m.powers if e == 2 and a in space.meanings)
+            self.products.update(unknown for a in squared for unknown in problem.products(a.poly))
         self.roots = [space.meanings[u].args[0] for u in unknowns if space.kind(u) == "sqrt"]
         self.multiplied = not space.is_linear(polys[0])  # whether inner products multiply each other in the goal
         known_in_size = [norm for norm in occurrences(NORMS, formulas) if space.poly(norm).number]
@@ -74,8 +77,11 @@ class Norms:
                 normed[name] += everything + factors
         else:
             normed["norm"] += factors
-        if normed["frobenius"] and normed["operator_norm"]:
+        if normed["frobenius"]:
             normed["frobenius"] += normed["operator_norm"]
+        self.factors = [parsed(m)[1] for m in normed["frobenius"] if name_of(m) == "*"]
+        for pair in self.factors:
+            normed["operator_norm"] += pair
         self.normed = {name: self._primitive(name, terms)[:MAX_NORMED] for name, terms in normed.items()}
 
     def _primitive(self, name: str, terms: Iterable[Term]) -> list[Term]:
@@ -92,10 +98,9 @@ class Norms:
         yield from self._cauchy_schwarz()
         yield from self._weighted()
         yield from self._comparisons()
-        for name, terms in self.normed.items():
-            triangles = list(self._triangles(name, terms))
-            yield from triangles
-            yield from self._reversed_triangles(name, terms, triangles)
+        triangles = [law for name, terms in self.normed.items() for law in self._triangles(name, terms)]
+        yield from triangles
+        yield from self._absolute_values(triangles)
 
     def lengths(self) -> list[Poly]:
         return [self.space.poly(call(name, u)) for name in ("norm", "frobenius") for u in self.normed[name]]
@@ -145,6 +150,8 @@ class Norms:
                 if v is not u and len(self.space.form(v)) > 1:
                     yield from self.steps.pending("entry_below", v, i)
                     yield from self.steps.pending("norms_ordered", v)
+        for pair in self.factors:
+            yield from self.steps.pending("frobenius_product", *pair)
         if self.normed["frobenius"]:
             for matrix in self.normed["operator_norm"]:
                 yield from self.steps.pending("operator_below_frobenius", matrix)
@@ -164,14 +171,17 @@ class Norms:
                                 name, [scaled(self.space.term(c), u) for c, u in zip(weights, chosen, strict=True)]
                             )
 
-    def _reversed_triangles(self, name: str, terms: Sequence[Term], triangles: Sequence[Pending]) -> Iterator[Pending]:
-        """A bound for the absolute difference of two norms, if a coefficient has brought one in."""
+    def _absolute_values(self, triangles: Sequence[Pending]) -> Iterator[Pending]:
+        """Bounds for the absolute values that the coefficients inside norms bring in."""
         space = self.space
-        inside = {a.args[0] for law in triangles for a in outer_atoms(space.poly(law.formula.args[1])) if a.op == "abs"}
-        for u, v in combinations(terms, 2) if inside and name == "norm" else ():
-            gap = space.poly(call(name, u)) - space.poly(call(name, v))
-            if gap in inside or -gap in inside:
+        polys = [self.goal, *(space.poly(law.formula.args[1]) for law in triangles)]
+        inside = {a.args[0] * sign for p in polys for a in outer_atoms(p) if a.op == "abs" for sign in (1, -1)}
+        inside = {p for p in inside if any(space.is_length(u) or space.is_product(u) for u in p.variables)}
+        for u, v in combinations(self.normed["norm"], 2) if inside else ():
+            if space.poly(call("norm", u)) - space.poly(call("norm", v)) in inside:
                 yield from self.steps.pending("reversed_triangle", u, v)
+            if space.poly(call("inner", u, v)) in inside:
+                yield from self.steps.pending("absolute_inner", u, v)
 
     def _is_weight(self, c: Poly, target: Term) -> bool:
         if target.sort == MAT and self.space.products_in(c):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar.factoring import factor
-from ....kernel.scalar.polynomials import ONE, Poly, constant, product, raised
+from ....kernel.scalar.polynomials import ONE, Poly, product, raised, ratio
 from ....kernel.sorts import MAT
 from ....kernel.terms import Term, make
 from ..lemmas import call
@@ -242,18 +242,13 @@ class Space(Settling):
     def _content(self, form: Form, probe: Term | None) -> tuple[Poly, Form]:
         """A factor and a form whose product is this form. All its multiples get the same second part."""
         factored = {atom: factor(form[atom]) for atom in sorted(form, key=self.order)}
-        unit, powers = next(iter(factored.values()))
-        common = {}
-        for base, _ in powers:
-            exponents = [dict(others).get(base, 0) for _, others in factored.values()]
-            if all(probe not in self.meanings[v].free for v in base.variables) and min(exponents) * max(exponents) > 0:
-                common[base] = min(exponents, key=abs)
-        rest = {
-            atom: self.lowest_terms(
-                product(
-                    [constant(c), raised(constant(unit), -1), *(raised(f, e - common.get(f, 0)) for f, e in others)]
-                )
-            )
-            for atom, (c, others) in factored.items()
-        }
-        return product([constant(unit), *(raised(f, e) for f, e in common.items())]), rest
+        exponents = {atom: dict(powers) for atom, (_, powers) in factored.items()}
+        bases = dict.fromkeys(base for powers in exponents.values() for base in powers)
+        bases = {base: None for base in bases if all(probe not in self.meanings[v].free for v in base.variables)}
+        common = {base: min(powers.get(base, 0) for powers in exponents.values()) for base in bases}
+        unit = next(iter(factored.values()))[0]
+        rest = {}
+        for atom, (c, _) in factored.items():
+            powers = dict.fromkeys(common, 0) | exponents[atom]
+            rest[atom] = product(raised(f, e - common.get(f, 0)) for f, e in powers.items()) * ratio(c, unit)
+        return product(raised(f, e) for f, e in common.items()) * unit, rest

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar.polynomials import ONE, Atom, Poly
@@ -58,21 +58,28 @@ class Spectra:
         self.products = list(dict.fromkeys(unknown for p in polys for unknown in problem.products(p)))
         self.orders = [parsed(fact.formula)[1] for fact in facts if name_of(fact.formula) == "loewner"]
         eigenvalues = occurrences(["lambda_min", "lambda_max"], formulas)
-        self.eigenvalues = list(eigenvalues)
+        self.eigenvalues = [term for term in eigenvalues if not self.space.products_in(self.space.poly(term))]
         self.normed = [parsed(term)[1][0] for term in occurrences(["operator_norm", "frobenius"], formulas)]
-        self.inverted = [parsed(term)[1][0] for term in occurrences(["inverse"], formulas)]
+        self.inverted = distinct(self.space, (parsed(term)[1][0] for term in occurrences(["inverse"], formulas)))
 
     def laws(self) -> Iterator[Pending]:
         words = {unknown for unknown in self.products if self._letters(unknown)}
         if words and (self.orders or self.eigenvalues or self.normed):
             vectors = self._vectors()
-            for law in (law for u in vectors for law in self._at(u)):
-                if not words.isdisjoint(self.space.poly(difference(*law.formula.args)).variables):
+            waiting = {law: self._words_of(law) for u in vectors for law in self._at(u)}
+            for _ in range(3):  # one law may lead to the words of another
+                for law in [law for law, found in waiting.items() if not words.isdisjoint(found)]:
+                    words |= waiting.pop(law)
                     yield law
             yield from self._images(vectors)
-        if any(definition.letters for definition in self.space.definitions):
+        for matrix in self.inverted:
+            yield from self._overlaps(matrix)
+        if self.inverted or any(definition.letters for definition in self.space.definitions):
             yield from self._hidden_squares()
         yield from self._traces()
+
+    def _words_of(self, law: Pending) -> set[Atom]:
+        return {unknown for unknown in self.space.poly(difference(*law.formula.args)).variables if self._letters(unknown)}
 
     def _images(self, vectors: Sequence[Term]) -> Iterator[Pending]:
         """The length of A*u, where its words occur in an inner product or in a norm."""
@@ -89,10 +96,22 @@ class Spectra:
                 if not occurring.isdisjoint(space.form(call("*", acting, u))):
                     yield from self.steps.pending(name, matrix, u)
 
+    def _solutions(self) -> list[Term]:
+        """The vectors `inverse(A)*u` that occur."""
+        ends = [end for unknown in self.products if self._letters(unknown) for end in self._ends(unknown)]
+        atoms = [atom for end in ends for atom in self.space.form(end)]
+        return distinct(self.space, (u for u in atoms if word(u)[0] and name_of(word(u)[0][0]) == "inverse"))[:3]
+
+    def _overlaps(self, matrix: Term) -> Iterator[Pending]:
+        """A matrix between two inverses may cancel against either, and the results are equal."""
+        for u, v in permutations(self._solutions(), 2):
+            if word(u)[0][0] is not word(v)[0][0]:
+                yield from self.steps.pending("inner_moved", matrix, u, v)
+
     def _hidden_squares(self) -> Iterator[Pending]:
         """An equation such as P*P = P turns some squares into products that do not look like squares."""
         for unknown in self.products:
-            if len(self._letters(unknown)) % 2:
+            if len(self._letters(unknown)) % 2 and (len(self._letters(unknown)) > 1 or not self.inverted):
                 u, v = parsed(self.space.meanings[unknown])[1]
                 for w in (v, difference(u, v)):
                     yield from self.steps.pending("inner_nonnegative", w)
@@ -114,10 +133,10 @@ class Spectra:
         written = [parsed(t)[1][1] for t in occurrences(["*"], self.formulas) if t.sort == VEC]
         normed = [parsed(t)[1][0] for t in occurrences(["norm"], self.formulas) if MAT not in {v.sort for v in t.free}]
         ends = [end for unknown in self.products if self._letters(unknown) for end in self._ends(unknown)]
-        longest = (max(len(word(end)[0]) for end in ends) + 1) // 2
+        longest = max(len(word(end)[0]) for end in ends) // 2
+        ends, solutions = [atom for end in ends for atom in space.form(end)], self._solutions()
         ends = distinct(space, (end for end in ends if len(word(end)[0]) <= longest))
-        solutions = [u for u in ends if word(u)[0] and name_of(word(u)[0][0]) == "inverse"]
-        short = [u for u in ends if not word(u)[0] or u in solutions]
+        short = [*(u for u in ends if not word(u)[0]), *solutions]
         extra = [difference(u, v) for u, v in combinations(solutions, 2) if word(u)[1] is word(v)[1]]
         extra += [call("*", matrix, u) for u in solutions for matrix, _ in self._spectral_bounds()]
         matrices = distinct(space, [*self.inverted, *(side for order in self.orders for side in order)])
@@ -204,20 +223,18 @@ class Spectra:
             name, (matrix, d) = parsed(term)
             level = call("*", term, call("eye", d))
             gaps.append(difference(matrix, level) if name == "lambda_min" else difference(level, matrix))
-        grams = [
-            call("*", *pair) for m in self.normed for pair in ((m, call("transpose", m)), (call("transpose", m), m))
-        ]
+        for unknown in space.products_in(self.goal):  # a quadratic form is the trace against an outer product
+            u = parsed(space.meanings[unknown])[1][0]
+            if self._letters(unknown) and (d := steps.dimension(u)):
+                gaps.append(difference(call("*", call("inner", u, u), call("eye", d)), call("outer", u, u)))
         sides = [side for order in self.orders for side in order]
-        weights = distinct(space, [*gaps[: len(self.orders)], *sides, *grams])[:6]
+        weights = distinct(space, [*gaps[: len(self.orders)], *sides])[:6]
         laws = [self._with_form("trace_nonnegative", gap) for gap in gaps]
         laws += [self._with_form("trace_of_product", gap, weight) for gap in gaps for weight in weights]
         for term in occurrences(["operator_norm"], self.formulas):
             (matrix,) = parsed(term)[1]
-            gram = call("*", call("transpose", matrix), matrix)
-            opposite = call("*", MINUS_ONE, matrix)
-            for weight in weights:
-                for form, level in ((matrix, term), (opposite, term), (call("*", MINUS_ONE, gram), squared(term))):
-                    laws += steps.pending("trace_against", form, weight, make("neg", level))
+            for form, weight in product((matrix, call("*", MINUS_ONE, matrix)), weights):
+                laws += steps.pending("trace_against", form, weight, make("neg", term))
         laws += [self._with_form("trace_nonnegative", matrix) for matrix in self._goal_matrix(traces)]
         for law in laws:
             if not set(traces).isdisjoint(space.poly(difference(*law.formula.args)).variables):

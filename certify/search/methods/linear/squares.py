@@ -53,13 +53,25 @@ class Position(NamedTuple):
     share: Fraction
 
 
+def _unit_vector(problem: Problem) -> Term | None:
+    """A vector of length 1, if just one is known."""
+    lefts = (parsed(known.equation.formula.args[0]) for known in problem.space.definitions)
+    units = [args[0] for name, args in lefts if name == "norm" and problem.space.poly(inner_product(*args, *args)) == ONE]
+    return units[0] if len(units) == 1 else None
+
+
 class SumOfSquares:
     def __init__(self, problem: Problem, goal: Poly, bounds: Sequence[Bound]) -> None:
         self.problem, self.space, self.goal = problem, problem.space, goal
         target = problem.expanded(goal)[0]
-        self.parameters = {a for m in target.terms if self._lead(m.powers) for a, _ in m.powers}
+        polys = {each: problem.expanded(each.poly)[0] for each in bounds if each.relation != "ne"}
+        # The numbers that bound something, such as G in norm(g) <= G, make features. All others are in coefficients.
+        about_vectors = [p for p in polys.values() if any(self._lead(m.powers) for m in p.terms)]
+        self.levels = {a for p in about_vectors for m in p.terms for a, _ in m.powers}
+        self.levels -= {a for p in (target, *about_vectors) for m in p.terms if self._lead(m.powers) for a, _ in m.powers}
+        self.unit = _unit_vector(problem)
         self.target = self._row(target)
-        rows = {each: self._row(problem.expanded(each.poly)[0]) for each in bounds if each.relation != "ne"}
+        rows = {each: self._row(p) for each, p in polys.items()}
         self.generators, self.positions = self._layout([self.target, *rows.values()])
         self.placed = {position.feature for position in self.positions}
         self.bounds = self._useful(rows)
@@ -72,13 +84,16 @@ class SumOfSquares:
         found = [(a, e) for a, e in powers if self.space.is_product(a) or self.space.is_value(a)]
         return found[0][0] if len(found) == 1 and found[0][1] == 1 else None
 
+    def _is_parameter(self, a: Atom) -> bool:
+        return not self._lead([(a, 1)]) and (a not in self.levels or self.unit is not None)
+
     def _row(self, p: Poly) -> Row:
         parts: dict[Poly, list[Poly]] = {}
         for m, c in p.items():
             lead = self._lead(m.powers)
             outside = [(a, e) for a, e in m.powers if a is not lead]
             if lead is None:
-                outside = [(a, e) for a, e in outside if a in self.parameters and not self._lead([(a, 1)])]
+                outside = [pair for pair in outside if self._is_parameter(pair[0])]
             feature = from_powers(pair for pair in m.powers if pair not in outside)
             parts.setdefault(feature, []).append(from_powers(outside) * c)
         row = {feature: self.space.lowest_terms(total(found)) for feature, found in parts.items()}
@@ -88,11 +103,9 @@ class SumOfSquares:
         """The vectors and matrices whose squares occur, and the places of the inner products among them."""
         space = self.space
         features = dict.fromkeys(f for row in rows for f in row if f.lone and space.is_product(f.lone))
-        squares: dict[Poly, Term] = {}
-        for feature in features:
-            for half in self._halves(space.meanings[next(iter(feature.variables))]):
-                if space.poly(inner_product(half, half)) == feature:
-                    squares.setdefault(feature, half)
+        squares = {feature: u for feature in features if feature.lone and (u := space.root(feature.lone))}
+        if self.unit is not None:  # the constant is its square
+            features[ONE], squares[ONE] = None, self.unit
         generators = list(squares.values())[:MAX_GENERATORS]
         places: dict[Poly, list[tuple[int, int, int]]] = {}
         for (i, u), (j, v) in combinations_with_replacement(enumerate(generators), 2):
@@ -106,18 +119,6 @@ class SumOfSquares:
             for feature, found in places.items()
             for i, j, sign in found
         ]
-
-    def _halves(self, product: Term) -> list[Term]:
-        """What the inner product or the trace may be the square of."""
-        name, args = parsed(product)
-        u = args[1] if name == "inner" else next(iter(self.space.form(args[0])))
-        letters, base = word(u)
-        half, odd = divmod(len(letters), 2)
-        if odd or (name == "inner" and args[0] is not base):
-            return []
-        if name == "inner":
-            return [suffixes(u)[half], through(transposes(letters[:half]), base)]
-        return [multiplied((letters * 2)[start : start + half]) for start in range(2 * half)]
 
     def _must_cancel(self, feature: Poly) -> bool:
         return feature not in self.placed and feature.lone is not None and self._lead([(feature.lone, 1)]) is not None
@@ -139,7 +140,7 @@ class SumOfSquares:
         for _ in range(3):
             linked |= dict.fromkeys(each for each in kept if not reached.isdisjoint(rows[each]))
             reached.update(*(rows[each] for each in linked))
-        return [each for each in linked if any(feature.variables for feature in rows[each])][:MAX_BOUNDS]
+        return [each for each in linked if rows[each].keys() != {ONE}][:MAX_BOUNDS]
 
     # ---- The search, in floating point
 
