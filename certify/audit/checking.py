@@ -14,17 +14,20 @@ from ..kernel.logic.statement import Line, Statement, constant_values
 from ..kernel.logic.theorem import Ledger, Point, Trust, at_values, check_point, owed
 from ..kernel.printing import show
 from ..kernel.scalar import defined
-from ..kernel.terms import TRUE, Claim, Term, substitute
+from ..kernel.terms import TRUE, Claim, Term, conjuncts, substitute
 from ..language.outline import Hint, Item
 from ..numeric.budget import OUT_OF_TIME
 from ..search import Budget
 from ..search.logic import Context, Prover, Stuck
+from ..search.logic.selection import connected
 from ..search.logic.shapes import is_scalar
 from .options import Options
 from .points import BRIEF, candidate, supported
 from .results import Check
 
 NEARBY = 40  # facts without a quantifier that a search is given
+FEW = 3  # earlier checks, past which a line is first tried without them
+GLANCE = 0.02  # seconds for that
 FIRST_TRY = 0.25  # seconds of search before a counterexample is looked for
 
 
@@ -87,6 +90,8 @@ class Checker:
 
         if self.methods_first:
             return self.search_with_methods_first(line, context, attempt)
+        if not hints and (found := self.as_a_claim(line, context)):
+            return found
         remark, why = "", Stuck("")
         for effort in dict.fromkeys([min(seconds, FIRST_TRY), seconds]):
             if effort <= FIRST_TRY or why.starved:
@@ -103,6 +108,23 @@ class Checker:
             return result
         reason, left_open = why.explained()
         return Stuck("; ".join(filter(None, [reason, remark])), left_open)
+
+    def as_a_claim(self, line: Line, context: Context) -> Fact | Point | None:
+        """A quick answer from the hypotheses alone, so that a line costs no more for having many others before it."""
+        goal, seconds = owed(line), min(self.options.seconds, GLANCE)
+        is_long = len(self.evidence) - len(self.ledger.hypotheses) >= FEW
+        if not (is_long or context.has_granted) or not is_scalar(goal) or goal.op == "and":
+            return None
+        hypotheses = [part for formula in (*self.ledger.hypotheses, *line.local) for part in conjuncts(formula)]
+        facts = [fact for part in hypotheses if is_scalar(part) and (fact := context.lookup(part))]
+        near = connected(goal, (), [fact.formula for fact in facts], 4)
+        self.prover.leaves.begin(seconds, granting=False)
+        if is_long and (fact := self.prover.leaves.prove(goal, [f for f in facts if f.formula in near], seconds)):
+            return fact
+        if not context.has_granted or not all(map(is_scalar, hypotheses)):
+            return None
+        # After a slip, a search for a proof would wade through all that is granted.
+        return self.counterexample(line, context, min(self.options.seconds, FIRST_TRY))[0]
 
     def search_with_methods_first(
         self, line: Line, context: Context, attempt: Callable[[float, bool], Fact | Stuck]

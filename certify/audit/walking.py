@@ -107,6 +107,9 @@ class Block:
             result = self.by_cases(item) or self.checker.decide(item, self.context)
         check, fact = self.checker.enter(item, self.freed(result, item))
         self.checks.append(_with_children(check, children))
+        if item.kind == "let":  # or a later use of one condition, such as k != 0, would rest on all that the others do
+            for piece in _separately(fact):
+                self.context.add(piece)
         self.keep(fact, item.line)
 
     def run_cover(self, item: Item) -> None:
@@ -249,6 +252,13 @@ class Block:
             found = checker.may_search(item) and checker.counterexample(line, self.context, checker.options.seconds)[0]
             result = found or Stuck("no counterexample was found")
         self.checks.append(checker.enter(item, result)[0])
+
+
+def _separately(fact: Fact) -> list[Fact]:
+    """The proofs from which that of a conjunction was put together."""
+    if fact.rule != "both":
+        return []
+    return [piece for premise in fact.premises for piece in _separately(premise) or [premise]]
 
 
 def _chosen(existence: Fact, var: Term, hypothesis: Term, fact: Fact) -> Fact:

@@ -17,6 +17,7 @@ from .shapes import is_scalar
 
 OVERHEAD = 4000  # microseconds charged for each call, besides the work that it reports
 SLACK = 4.0  # seconds by which the clock, a mere backstop, may exceed a budget
+AGAIN = 0.04  # seconds for a proof without the premises about some variable
 TRIMS = 300  # scalar premises that are tried without, in one theorem
 
 
@@ -101,8 +102,36 @@ class Leaves:
             self.cache[goal] = found
         return found
 
+    def _from(self, goal: Term, found: Found, kept: Sequence[Term], seconds: float) -> Found | None:
+        """A proof from these premises alone: the one that was found, if it still serves, or else a quick new one."""
+        claim = Claim(tuple(kept), goal)
+        if _accepted(claim, found.proof):
+            return found._replace(premises=claim.assumptions)
+        if not seconds:
+            return None
+        again = prove(claim, Budget(seconds, SLACK), explain=False)
+        return again.proof and Found(tuple(kept[i] for i in again.used), again.proof, again.method)
+
+    def _without_strangers(self, goal: Term, found: Found) -> Found:
+        """Drop the premises about variables that the goal lacks: all at once, or else a variable at a time."""
+        own = [premise for premise in found.premises if premise.free and premise.free <= goal.free]
+        if len(own) == len(found.premises):
+            return found
+        if shorter := self._from(goal, found, own, AGAIN):
+            return shorter
+        strangers = set[Term]().union(*(premise.free for premise in found.premises)) - goal.free
+        needed = {frozenset(own)}  # sets of premises that are too few
+        for var in sorted(strangers, key=lambda var: var.data):
+            rest = [premise for premise in found.premises if var not in premise.free]
+            if len(rest) < len(found.premises) and frozenset(rest) not in needed:
+                needed.add(frozenset(rest))
+                found = self._from(goal, found, rest, AGAIN) or found
+        return found
+
     def _trimmed(self, goal: Term, found: Found, costly: Collection[Term]) -> Found:
         """Drop the premises that the proof does without, so that a check is said to rest only on what it needs."""
+        if not self.for_methods:
+            found = self._without_strangers(goal, found)
         scalar = is_scalar(goal) and all(map(is_scalar, found.premises))
         for premise in sorted(found.premises, key=lambda premise: (premise not in costly, -len(premise.free))):
             rest = tuple(other for other in found.premises if other is not premise)
@@ -112,15 +141,12 @@ class Leaves:
             if len(rest) == len(found.premises) or not worthwhile:
                 continue
             self.trims -= 1
-            claim, bound = Claim(rest, goal), premise.depth == 1 and len(premise.free) == 1
-            if _accepted(claim, found.proof):
-                found = found._replace(premises=rest)
-            elif self.thorough or bound:  # the proof may refer to its premises by position
-                again = prove(claim, Budget(0.1 if self.thorough else 0.01, SLACK), explain=False)
-                if again.proof:
-                    found = Found(tuple(rest[i] for i in again.used), again.proof, again.method)
-                elif bound:
-                    self.essential.add(premise)
+            bound = premise.depth == 1 and len(premise.free) == 1
+            seconds = 0.1 if self.thorough else 0.01 if bound else 0
+            if shorter := self._from(goal, found, rest, seconds):
+                found = shorter
+            elif bound:
+                self.essential.add(premise)
         return found
 
     def conclude(self, goal: Term, found: Found, premises: Sequence[Fact]) -> Fact:
@@ -138,4 +164,7 @@ class Leaves:
         if self.last is None:
             return "", ""
         outcome = prove(self.last, Budget(0.1, SLACK))
-        return self.why_starved if self.starved else outcome.reason, outcome.open_goal
+        reason = outcome.reason
+        if not all(map(is_scalar, (*self.last.assumptions, self.last.goal))):  # its samples say nothing of the truth
+            reason = "it was not proved from the facts at hand: a lemma in a `by` may be missing"
+        return self.why_starved if self.starved else reason, outcome.open_goal
