@@ -7,6 +7,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from queue import LifoQueue
 from typing import TYPE_CHECKING, Any
 
 from certify.api.expressions import name, question
@@ -14,7 +15,8 @@ from certify.api.results import Answer, Best, Theorem, Verification
 from certify.audit.options import Request
 from certify.language import InputError
 from certify.tasks import MAX_SECONDS, SECONDS, VERIFY_SECONDS, certificates, claims, proofs
-from certify.workers.child import Stopped
+from certify.workers.child import Died, Stopped
+from certify.workers.pool import cores
 from certify.workers.process import Worker
 
 if TYPE_CHECKING:
@@ -22,26 +24,36 @@ if TYPE_CHECKING:
 
 __all__ = ["Answer", "Best", "InputError", "Theorem", "Verification", "best", "check", "prove", "verify"]
 
-_idle: dict[tuple[int, tuple[str, ...]], list[Worker]] = {}  # by process, because a fork must not share its parent's
+
+class _Pool:
+    """At most a worker for each core, however many threads call. The last one used is the first to be used again."""
+
+    def __init__(self) -> None:
+        self.idle: LifoQueue[Worker] = LifoQueue()
+        for _ in range(cores()):
+            worker = Worker()
+            atexit.register(worker.close)
+            self.idle.put(worker)
+
+
+_pools = {os.getpid(): _Pool()}  # by process, because a fork must not share its parent's workers
 
 
 @contextmanager
-def _worker(modules: tuple[str, ...], timeout: float) -> Iterator[Worker]:
-    """An idle worker, or a new one, so that threads can call the API at the same time."""
+def _worker(timeout: float) -> Iterator[Worker]:
+    """An idle worker. A thread waits here while all are busy."""
     if not 0 < timeout <= MAX_SECONDS:
         raise InputError(f"timeout must be above 0 and at most {MAX_SECONDS:,} seconds")
-    idle = _idle.setdefault((os.getpid(), modules), [])
-    try:
-        worker = idle.pop()
-    except IndexError:
-        worker = Worker(modules)
-        atexit.register(worker.close)
+    pool = _pools.get(os.getpid()) or _pools.setdefault(os.getpid(), _Pool())
+    worker = pool.idle.get()
     try:
         yield worker
+    except Died as why:
+        raise RuntimeError(str(why)) from None
     except Stopped as why:
         raise InputError(f"the input could not be read: {why}") from None
     finally:
-        idle.append(worker)
+        pool.idle.put(worker)
 
 
 def prove(
@@ -58,7 +70,7 @@ def prove(
     `vars` gives names their sorts, such as "vec". The other names are real, unless they are in `integer`.
     """
     asked = question(claim, assume, integer)._replace(declared=dict(vars or {}))
-    with _worker(claims.MODULES, timeout) as worker:
+    with _worker(timeout) as worker:
         return Answer(claims.prove(worker, asked, timeout, repair))
 
 
@@ -77,7 +89,7 @@ def best(
     if minimize == maximize:
         raise InputError("give either minimize=True or maximize=True")
     asked = question(claim, assume, integer, constant)._replace(declared=dict(vars or {}))
-    with _worker(claims.MODULES, timeout) as worker:
+    with _worker(timeout) as worker:
         return Best(claims.best(worker, name(constant), asked, "minimize" if minimize else "maximize", timeout))
 
 
@@ -86,7 +98,7 @@ def check(
 ) -> Theorem:
     """Audit a proof file, given by its path or, as a string of several lines, by its text."""
     file, text = ("<text>", proof) if isinstance(proof, str) and "\n" in proof else (os.fspath(proof), None)
-    with _worker(claims.MODULES, timeout) as worker:
+    with _worker(timeout) as worker:
         return Theorem(proofs.audit(worker, file, Request(timeout, slack, repairs), text=text).theorem)
 
 
@@ -104,6 +116,6 @@ def verify(
         certificate = json.dumps(dict(certificate))
     is_text = isinstance(certificate, str) and certificate.lstrip().startswith("{")
     file, text = ("<certificate>", str(certificate)) if is_text else (os.fspath(certificate), None)
-    with _worker(certificates.MODULES, timeout) as worker:
+    with _worker(timeout) as worker:
         stated = None if against is None else os.fspath(against)
         return Verification(certificates.verify(worker, file, stated, timeout, text))

@@ -22,7 +22,7 @@ from ..search.logic import Context, Prover, Stuck
 from ..search.logic.selection import connected
 from ..search.logic.shapes import is_scalar
 from .options import Options
-from .points import BRIEF, candidate, supported
+from .points import BRIEF, candidate, denial, opened, supported
 from .results import Check
 
 NEARBY = 40  # facts without a quantifier that a search is given
@@ -139,6 +139,7 @@ class Checker:
         if isinstance(result := attempt(min(seconds, FIRST_TRY), False), Fact):
             return result
         point, _ = self.counterexample(line, context, min(seconds, FIRST_TRY))
+        point = point or self.against_all_values(self.ledger.to_refute(line), min(seconds, 1))
         return point or Stuck(decision.reason, *filter(None, [decision.open_goal]))
 
     def by_methods(self, line: Line, context: Context) -> Fact | Point | None:
@@ -192,19 +193,35 @@ class Checker:
         shown = ", ".join(f"{var.name} = {show(values[var])}" for var in Claim((), claim.goal).variables)
         return None, f"it fails{' at ' + shown if shown else ''}, but no point is confirmed to meet every earlier fact"
 
+    def against_all_values(self, claim: Claim, seconds: float) -> Point | None:
+        """A counterexample to a goal that begins with `forall`. In a file, its block finds one."""
+        bound, guards, body = opened(claim.goal)
+        if not bound or not (
+            values := candidate(Claim((*claim.assumptions, *guards), body), (*bound, *claim.variables), seconds)
+        ):
+            return None
+        if not set(claim.variables) <= values.keys():
+            return None
+        point = Point({var: values[var] for var in claim.variables})
+        try:
+            fact = denial(instance(claim.goal, point.values), [values[var] for var in bound], self.prover, seconds)
+        except (Stuck, Rejected):
+            return None
+        return self.confirmed(point, claim, known=[fact])
+
     def at_the_example(self, example: Point, claim: Claim, seconds: float) -> Point | None:
         """A counterexample at the instance, whose hypotheses are proved, with values for the blocks' variables."""
         local = [instance(f, example.values) for f in claim.assumptions if not f.free <= example.values.keys()]
         found = candidate(Claim(tuple(local), instance(claim.goal, example.values)), (), seconds)
         return None if found is None else self.confirmed(Point(example.values | found), claim)
 
-    def confirmed(self, point: Point, claim: Claim, seconds: float = BRIEF) -> Point | None:
+    def confirmed(self, point: Point, claim: Claim, seconds: float = BRIEF, known: Sequence[Fact] = ()) -> Point | None:
         """The point, with any proofs that it still needs, if the kernel agrees that the claim fails there."""
-        known = Context()
-        for fact in self.example.facts if self.example else ():
-            known.add(fact)
+        context = Context()
+        for fact in (*known, *(self.example.facts if self.example else ())):
+            context.add(fact)
         try:
-            point = supported(point.values, claim, self.prover, seconds, known)
+            point = supported(point.values, claim, self.prover, seconds, context)
             self.check_point(point, claim)
         except (Stuck, Rejected):
             return None

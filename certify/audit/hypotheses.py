@@ -9,29 +9,22 @@ from ..kernel.errors import Rejected
 from ..kernel.logic import rules
 from ..kernel.logic.rules import Fact
 from ..kernel.logic.theorem import Point
-from ..kernel.terms import FALSE, SCALARS, Claim, Term, body_at, number, variable
+from ..kernel.terms import FALSE, SCALARS, Claim, Term, number
 from ..language.modules import Lemma
 from ..language.outline import Hint, Item
 from ..search.logic import Context, Prover, Stuck
 from .lemmas import Run
-from .points import candidate
+from .points import candidate, opened
 
 MANY_VARIABLES = 30  # past which the search for an example is slow, so that the plainest points are tried first
 
 
-def _failing_values(formula: Term, around: Sequence[Term], seconds: float) -> tuple[Term, ...]:
+def _failing_values(formula: Term, seconds: float) -> tuple[Term, ...]:
     """Numbers for the leading variables of a general statement, at which it seems to fail."""
-    variables, guards = list[Term](), list[Term]()
-    while formula.op == "implies" or (formula.op == "forall" and formula.data[1] in SCALARS):
-        if formula.op == "forall":
-            variables.append(variable(f"?{len(variables)}", formula.data[1]))
-            formula = body_at(formula, variables[-1])
-        else:
-            guards.append(formula.args[0])
-            formula = formula.args[1]
+    variables, guards, body = opened(formula)
     if not variables or not formula.free <= set(variables):
         return ()
-    values = candidate(Claim((*around, *guards), formula), variables, seconds)
+    values = candidate(Claim(tuple(guards), body), variables, seconds)
     return tuple(values[var] for var in variables) if values else ()
 
 
@@ -42,11 +35,11 @@ def contradiction(
     context, hints = Context(), list[Hint]()
     for hypothesis in hypotheses:
         context.assume(hypothesis)
-        if hypothesis.op == "forall" and (values := _failing_values(hypothesis, (), seconds / 4)):
+        if hypothesis.op == "forall" and (values := _failing_values(hypothesis, seconds / 4)):
             hints.append(Hint("a hypothesis", formulas=(hypothesis,), values=values))
     for lemma in cited:
         if lemma.formula.quantified:
-            hints.append(Hint(lemma.name, lemma, values=_failing_values(lemma.formula, (), seconds / 4)))
+            hints.append(Hint(lemma.name, lemma, values=_failing_values(lemma.formula, seconds / 4)))
         else:
             context.add(rules.lemma(lemma.formula, {}))
     try:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from ..kernel.logic import rules
 from ..kernel.logic.functions import instance
 from ..kernel.logic.rules import Fact
 from ..kernel.logic.theorem import Point, obligations
 from ..kernel.scalar import defined
-from ..kernel.terms import FALSE, INTEGER, SCALARS, TRUE, Claim, Term, bind, conjuncts, make, number, variable
+from ..kernel.terms import FALSE, INTEGER, SCALARS, TRUE, Claim, Term, bind, body_at, conjuncts, make, number, variable
 from ..language.outline import Hint
 from ..search import Budget, refute, satisfy
 from ..search.logic import Context, Prover, Stuck
@@ -53,6 +54,30 @@ def candidate(claim: Claim, variables: Sequence[Term], seconds: float) -> dict[T
     values = {var: functions.get(var, var) for var in named.values()}
     numbers = {var: found.get(var, number(0)) for value in values.values() for var in value.free}
     return {var: instance(value, numbers) for var, value in values.items() if var.sort in SCALARS or var in functions}
+
+
+def opened(formula: Term) -> tuple[list[Term], list[Term], Term]:
+    """New variables for a formula's leading `forall`s over numbers, its hypotheses about them, and what is left."""
+    variables, guards = list[Term](), list[Term]()
+    while formula.op == "implies" or (formula.op == "forall" and formula.data[1] in SCALARS):
+        if formula.op == "forall":
+            variables.append(variable(f"?{len(variables)}", formula.data[1]))
+            formula = body_at(formula, variables[-1])
+        else:
+            guards.append(formula.args[0])
+            formula = formula.args[1]
+    return variables, guards, formula
+
+
+def denial(formula: Term, values: Sequence[Term], prover: Prover, seconds: float) -> Fact:
+    """`not formula`, for a closed one that fails with these values for its leading variables. Raises Stuck."""
+    context = Context()
+    context.assume(formula)
+    absurdity = prover.prove(FALSE, context, [Hint("the claim", formulas=(formula,), values=tuple(values))], seconds)
+    evidence = [] if defined(formula) is TRUE else [prover.prove(defined(formula), Context(), (), seconds)]
+    context = Context()
+    context.add(rules.discharge(formula, absurdity, evidence))
+    return prover.prove(make("not", formula), context, (), seconds)
 
 
 def supported(

@@ -17,6 +17,7 @@ from typing import BinaryIO
 
 MAX_MEMORY = 4 * 2**30
 DIED = "the worker process"  # begins the reason for every call that is worth making again
+CROWDED = 2_000_000  # live allocations, about 200 MB, past which a worker is replaced so that its caches start afresh
 RARELY = 100_000  # allocations between collections: terms are many, long-lived, and seldom garbage
 
 
@@ -115,6 +116,10 @@ def _answer(function: Callable[..., object] | str, args: tuple[object, ...], sec
         if os.environ.get("CERTIFY_DEBUG"):
             sys.excepthook(type(error), error, error.__traceback__)
         _reply("raised", _for_the_user(error.with_traceback(None)))
+
+
+def is_crowded() -> bool:
+    return sys.getallocatedblocks() > CROWDED
 
 
 def serve() -> None:

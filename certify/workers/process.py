@@ -10,9 +10,11 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, Self, TypeVar
 
-from .child import DIED, STALLED, TIMED_OUT, Died, Stopped
+from .child import DIED, STALLED, TIMED_OUT, Died, Stopped, is_crowded
 
 T = TypeVar("T")
+
+INSPECTED = 100  # calls between two looks at how much a child has cached
 
 # One thread each, because the workers are the parallelism; one hash seed, so that no library's set order can vary.
 _ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
@@ -37,6 +39,7 @@ class Worker:
         self._process: subprocess.Popen[bytes] | None = None
         self._lifeline = -1
         self._closed = False
+        self._calls = 0
 
     def start(self) -> subprocess.Popen[bytes]:
         if self._process and self._process.poll() is not None:
@@ -69,6 +72,11 @@ class Worker:
         A function that is named as "module:function" is imported by the child alone. `on_stage` gets what the function
         passes to `announce`.
         """
+        self._calls += 1
+        if self._calls % INSPECTED == 0 and self._process:
+            with suppress(Stopped):
+                if self.call(is_crowded, seconds=seconds):
+                    self._discard()
         request = pickle.dumps((function, args, seconds, os.getcwd()))
         process: Any = self.start()
         try:

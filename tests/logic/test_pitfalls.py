@@ -93,7 +93,7 @@ def test_a_constant_empties_the_assumptions():
     lines, two = [("assume", "C <= x <= 1"), ("conclude", "x <= 0")], [Constant(C, number(2), (), True)]
     proof = shown("x <= 0", "2 <= x <= 1")
     rejected(part(lines, proof, constants=two, example=point(x="1")))
-    assert "not shown to be satisfiable" in check(part(lines, proof, constants=two)).statement[-1]
+    assert check(part(lines, proof, constants=two)).verdict == "vacuous"
 
 
 def test_a_useless_constant():

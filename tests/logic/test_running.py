@@ -97,7 +97,7 @@ NOT_PROVED = {
     "swapped quantifiers": ("have a: forall x: exists y: y > x\nconclude exists y: forall x: y > x by a", "unknown"),
     "a real for an integer": (
         "have a: exists s: 0 < s < 1\n  take 1/2\nconclude exists n : integer: 0 < n < 1",
-        "unknown",
+        "refuted",
     ),
     "an undefined guard": ("conclude forall x: log(x) > 0 => x > 1", "unknown"),
     "a shadowed variable": ("fix t\nassume t > 0\nconclude forall t: t > 0", "refuted"),
@@ -240,7 +240,7 @@ def test_a_long_proof_offers_each_step_a_few_facts(monkeypatch):
     offered, prove = [], leaves.prove
     monkeypatch.setattr(leaves, "prove", lambda claim, *a, **k: offered.append(claim) or prove(claim, *a, **k))
     assert run(read_text(long_proof(120))).verdict == "proved"
-    assert len(offered) <= 125 and len(offered[-2].assumptions) <= 45
+    assert len(offered) <= 3 * 125 + leaves.STRANGERS and len(offered[-2].assumptions) <= 45
 
 
 def test_the_cache_spares_unchanged_steps(monkeypatch):

@@ -12,9 +12,9 @@ import psutil
 import pytest
 
 from certify.language import InputError, parse_claim
-from certify.workers.child import MAX_MEMORY, Stopped
+from certify.workers.child import CROWDED, MAX_MEMORY, Stopped
 from certify.workers.pool import in_order
-from certify.workers.process import Worker
+from certify.workers.process import INSPECTED, Worker
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="the limit is Linux's")
 
@@ -60,6 +60,13 @@ def test_memory_is_limited(worker):
         worker.call(bytearray, MAX_MEMORY, seconds=30)
 
 
+def test_a_worker_that_has_kept_much_is_replaced(worker):
+    first = worker.call(os.getpid, seconds=30)
+    assert {worker.call(os.getpid, seconds=30) for _ in range(INSPECTED)} == {first}
+    worker.call(exec, f"import sys; sys.kept = [object() for _ in range({CROWDED})]", {}, seconds=30)
+    assert len({worker.call(os.getpid, seconds=30) for _ in range(INSPECTED)}) == 2
+
+
 def test_errors_reach_the_caller_and_the_process_is_kept(worker):
     before = worker.call(os.getpid, seconds=30)
     with pytest.raises(InputError, match="claim:1:"):
@@ -76,7 +83,7 @@ def test_what_a_library_prints_is_kept_out_of_the_replies(worker):
 @linux_only
 def test_a_busy_worker_dies_with_its_parent():
     script = (
-        "from certify.workers.process import Worker; import os; w = Worker();"
+        "from certify.workers.process import INSPECTED, Worker; import os; w = Worker();"
         "print(w.call(os.getpid, seconds=30), flush=True); w.call(sum, range(10**15), seconds=600)"
     )
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:

@@ -18,6 +18,7 @@ from .shapes import is_scalar
 OVERHEAD = 4000  # microseconds charged for each call, besides the work that it reports
 SLACK = 4.0  # seconds by which the clock, a mere backstop, may exceed a budget
 AGAIN = 0.04  # seconds for a proof without the premises about some variable
+STRANGERS = 400  # variables that are tried without, in one theorem
 TRIMS = 300  # scalar premises that are tried without, in one theorem
 
 
@@ -46,6 +47,7 @@ class Leaves:
         self.failed: dict[Claim, float] = {}  # with the budget that was not enough
         self.methods: dict[Fact, str] = {}
         self.trims = 0 if for_methods else TRIMS
+        self.strangers = STRANGERS
         self.essential: set[Term] = set()  # simple bounds that some proof could not do without
         self.begin(0, False)
 
@@ -120,11 +122,12 @@ class Leaves:
         if shorter := self._from(goal, found, own, AGAIN):
             return shorter
         strangers = set[Term]().union(*(premise.free for premise in found.premises)) - goal.free
-        needed = {frozenset(own)}  # sets of premises that are too few
+        tried = {frozenset(own)}
         for var in sorted(strangers, key=lambda var: var.data):
             rest = [premise for premise in found.premises if var not in premise.free]
-            if len(rest) < len(found.premises) and frozenset(rest) not in needed:
-                needed.add(frozenset(rest))
+            if len(rest) < len(found.premises) and frozenset(rest) not in tried and self.strangers > 0:
+                self.strangers -= 1
+                tried.add(frozenset(rest))
                 found = self._from(goal, found, rest, AGAIN) or found
         return found
 
