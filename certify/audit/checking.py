@@ -21,6 +21,7 @@ from ..search import Budget
 from ..search.logic import Context, Prover, Stuck
 from ..search.logic.selection import connected
 from ..search.logic.shapes import is_scalar
+from .confirming import model_of
 from .options import Options
 from .points import BRIEF, candidate, denial, opened, supported
 from .results import Check
@@ -179,7 +180,7 @@ class Checker:
     def counterexample(self, line: Line, context: Context, seconds: float) -> tuple[Point | None, str]:
         """A confirmed point. Failing that, a remark about one that meets all the facts that can be evaluated."""
         claim = self.ledger.to_refute(line)
-        if self.example and (point := self.at_the_example(self.example, claim, seconds)):
+        if self.example and not self.example.model and (point := self.at_the_example(self.example, claim, seconds)):
             return point, ""
         derived = () if all(map(is_scalar, claim.assumptions)) else context.relevant([claim.goal], NEARBY)
         known = Claim((*claim.assumptions, *(fact.formula for fact in derived)), claim.goal)
@@ -249,7 +250,7 @@ class Checker:
         if isinstance(result, Fact):
             check = self.explained(check, result)
         elif isinstance(result, Point):
-            check = replace(check, witness=finding.witness, under=under)
+            check = replace(check, witness=finding.witness, model=model_of(finding), under=under)
         elif finding.verdict == "unknown":
             reason, left_open = result.explained()
             check = replace(check, reason=reason, open_goal=left_open)

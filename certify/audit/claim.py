@@ -17,9 +17,9 @@ from ..kernel.logic.theorem import Development
 from ..kernel.printing import show
 from ..kernel.scalar import defined
 from ..kernel.terms import TRUE, Claim, conjuncts, subterms
-from ..language import parse_claim
+from ..language.claims import read_claim
 from ..search import Budget, decide, refute, satisfy
-from .confirming import confirmed, is_arithmetic
+from .confirming import confirmed, is_arithmetic, verified
 from .options import GRACE, READING, Announce, Options, Question
 from .results import Answer, Best, Direction
 
@@ -103,20 +103,13 @@ def proposal(claim: Claim, seconds: float, announce: Announce) -> Answer:
     return answer
 
 
-def _read(question: Question) -> Claim:
-    return parse_claim(question.claim, question.assumptions, integers=question.integers, **_declared(question))
-
-
-def _declared(question: Question) -> dict:  # type: ignore[type-arg]
-    return {"declared": question.declared} if question.declared else {}
-
-
 def audit_claim(question: Question, seconds: float, repair: bool, announce: Announce) -> Answer:
     """The verdict, with what the assumptions grant silently and, if asked for, a repair. Raises InputError."""
-    claim = _read(question)
+    reading = read_claim(question.claim, question.assumptions, None, question.integers, question.declared)
+    claim = reading.claim
     proposed = proposal(claim, seconds, announce)
     announce(Answer(claim, "unknown"), seconds + 5 * GRACE)
-    answer = confirmed(claim, proposed)
+    answer = replace(confirmed(claim, proposed), supplied=reading.supplied, inferred=tuple(reading.inferred))
     if any(defined(assumption) is not TRUE for assumption in claim.assumptions):
         from .points import hidden_restrictions
 
@@ -146,11 +139,10 @@ def _where_undefined(best: Best) -> str:
 
 def audit_constant(name: str, question: Question, direction: Direction, seconds: float, announce: Announce) -> Best:
     """The best value of a constant in the claim. Raises InputError."""
-    from .confirming import verified
     from .constants import best_constant
     from .constants.notation import read_question
 
-    asked = read_question(name, *question[:3], direction == "minimize")
+    asked = read_question(name, *question[:3], direction == "minimize", question.declared)
     announce(Best(asked.constant, asked.claim, direction, "unknown"), 2 * seconds + GRACE)
 
     def checked(best: Best) -> Best:
@@ -159,7 +151,7 @@ def audit_constant(name: str, question: Question, direction: Direction, seconds:
         announce(best, seconds + GRACE)
         return best
 
-    best = checked(best_constant(name, *question[:3], direction, seconds, checked))
+    best = checked(best_constant(name, *question[:3], direction, seconds, checked, question.declared))
     if best.verdict in ("refuted", "unknown") and (reason := _where_undefined(best)):
         return replace(best, reason=reason, undefined=True)
     return best

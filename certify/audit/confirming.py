@@ -11,12 +11,13 @@ from ..kernel.errors import Rejected, require
 from ..kernel.logic.encoding import decode_development
 from ..kernel.logic.rules import Fact
 from ..kernel.logic.statement import Library
-from ..kernel.logic.theorem import Judgement
+from ..kernel.logic.theorem import Finding, Judgement
+from ..kernel.models.describing import describe_model
 from ..kernel.operators import TWINS
 from ..kernel.scalar import check_witness, defined
 from ..kernel.terms import BINDERS, FALSE, SCALARS, Claim, Term, conjuncts, subterms
 from . import verifying
-from .results import Answer, Lemma, Verdict
+from .results import Answer, Lemma, Model, Verdict
 
 _BEYOND_SCALARS = (BINDERS | {"apply", "symbol"}) - {"sum"}
 _EXISTENCE = ("integrable", "integrable_vector", "differentiable")  # the library's symbols that say so
@@ -34,6 +35,10 @@ def verified(certificate: Any, library: Library | None = None) -> tuple[Verified
     if found.judgement is None:
         raise Rejected("the certificate is not for a claim or a theorem")
     return found, found.judgement
+
+
+def model_of(finding: Finding | None) -> Model:
+    return tuple(describe_model(finding.model)) if finding and finding.model else ()
 
 
 def _says_exists(formula: Term) -> bool:
@@ -103,6 +108,9 @@ def _established(claim: Claim, proposed: Answer) -> Answer:
         repair=None,
         witness=judgement.findings[-1].witness,
         example=example,
+        model=model_of(judgement.findings[-1] if found.verdict == "refuted" else judgement.example),
+        supplied=(),
+        inferred=(),
         lemmas=tuple(Lemma(r.name, r.statement, r.source) for r in trusted),
         constants=_constants_found(claim, certificate) if found.verdict == "proved" else (),
     )

@@ -12,6 +12,7 @@ from certify.kernel.terms import Claim, Term, variable
 Verdict = Literal["proved", "refuted", "unknown", "cited", "conditional", "vacuous", "invalid"]
 Direction = Literal["minimize", "maximize"]
 Point = dict[Term, Term]  # a closed term for each variable
+Model = tuple[tuple[str, str], ...]  # the rest of a point: vectors, functions and laws, each with its value as text
 GAP_KINDS = ("fault", "left to the reader", "supplied")
 
 
@@ -89,6 +90,7 @@ class Check:
     reason: str = ""  # why it is unknown, or a remark such as "restates a citation"
     open_goal: str = ""
     witness: Point | None = None
+    model: Model = ()
     under: tuple[Term, ...] = ()  # all that a counterexample to it must meet, expanded likewise
     uses: tuple[int, ...] = ()  # the lines of the assumptions and checks that it rests on directly
     lemmas: tuple[str, ...] = ()  # applied here
@@ -142,6 +144,7 @@ class Theorem:
     citations: tuple[Fact, ...] = ()  # all of them; `unused` tells which the conclusion does without
     lemmas: tuple[Lemma, ...] = ()  # the trusted base lemmas that it rests on
     sections: tuple[Section, ...] = ()
+    model: Model = ()  # of the example
     cites_lemmas: bool = False  # then `example` meets only the assumptions and the `cite` lines
     survives: bool = False  # a check is refuted, and every conclusion is proved without it
     unused: tuple[Fact, ...] = ()
@@ -180,6 +183,9 @@ class Answer:
     certificate: Any = None  # a JSON value
     seconds: float = 0.0
     lemmas: tuple[Lemma, ...] = ()  # the trusted base lemmas that it rests on
+    model: Model = ()  # of the witness, or else of the example
+    supplied: tuple[Term, ...] = ()  # the assumptions that the reader added to the user's
+    inferred: tuple[str, ...] = ()  # the names whose sorts were taken from their use
     exists: tuple[Term, ...] = ()  # what the assumptions say exists: a mean, an integral, a gradient
     constants: tuple[tuple[str, Term], ...] = ()  # the values that the proof gives to the goal's `exists` variables
 

@@ -19,7 +19,7 @@ from ..language.modules import ProofFile, bundled_library
 from ..language.outline import Item, Outline, walk
 from ..search import Budget, prove
 from . import results
-from .confirming import verified
+from .confirming import model_of, verified
 from .hypotheses import examine
 from .lemmas import Part, Run, Shelf
 from .options import Options
@@ -145,6 +145,7 @@ def _statement(theorem: Theorem, outline: Outline, judgement: Judgement, run: Ru
             for var, formula, _, derived in statement.constants
         ),
         example=judgement.example and judgement.example.witness,
+        model=model_of(judgement.example),
         survives=all_proved and theorem.verdict == "refuted",
         unused=tuple(fact for index, fact in of_kind("assume", "cite").items() if all_proved and index not in needed),
         contradiction=tuple(facts[index] for index in _positions(absurd, run)) if absurd else (),

@@ -283,6 +283,9 @@ def _with_children(check: Check, children: Sequence[Check]) -> Check:
         last = goals[-1]
         check = replace(check, method=last.method, uses=last.uses, given=last.given, lemmas=last.lemmas)
         if len(children) == 1 and last.verdict in ("refuted", "unknown"):
-            fault = {name: getattr(last, name) for name in ("verdict", "witness", "reason", "open_goal", "expanded")}
+            fault = {
+                name: getattr(last, name)
+                for name in ("verdict", "witness", "model", "under", "reason", "open_goal", "expanded")
+            }
             return replace(check, **fault)
     return replace(check, children=tuple(_without_goal(children)))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -53,7 +54,7 @@ def propose(line: Line, settings: Settings) -> Answer | None:
     from certify.audit.claim import proposal
 
     try:
-        return proposal(read_claim(line), settings.seconds, _limit)
+        return proposal(read_claim(line).claim, settings.seconds, _limit)
     except ValueError:
         return None
 
@@ -69,12 +70,13 @@ def reply_to(line: Line, settings: Settings, proposed: Answer | None = None) -> 
     from certify.report import to_json
 
     try:
-        claim = read_claim(line)
+        reading = read_claim(line)
     except ValueError as why:
         return undecided(line, "invalid", str(why))
-    proposed = proposed or proposal(claim, settings.seconds, _limit)
+    proposed = proposed or proposal(reading.claim, settings.seconds, _limit)
     _limit(None, settings.seconds + 5 * GRACE)
-    result, identifier, files = confirmed(claim, proposed), read_id(line), {}
+    result = replace(confirmed(reading.claim, proposed), supplied=reading.supplied, inferred=tuple(reading.inferred))
+    identifier, files = read_id(line), {}
     fields = to_json(result)
     if settings.certificates is not None and result.certificate:
         path = settings.certificates / certificate_name(line, identifier)

@@ -9,7 +9,7 @@ from hashlib import blake2b
 from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
 
 if TYPE_CHECKING:
-    from certify.kernel.terms import Claim
+    from certify.language.claims import Reading
 
 MAX_LINE = 2_000_000  # characters
 _SHAPE = 'write one object a line, such as {"id": "a", "vars": {"x": "real"}, "assume": ["x > 0"], "claim": "x >= 0"}'
@@ -89,9 +89,9 @@ def read_id(line: Line) -> object:
     return found
 
 
-def read_claim(line: Line) -> Claim:
+def read_claim(line: Line) -> Reading:
     """Raises ValueError, of which InputError is one."""
-    from certify.language import InputError, parse_claim
+    from certify.language import InputError, claims
 
     fields = read_fields(line)
     for key in fields:
@@ -106,13 +106,13 @@ def read_claim(line: Line) -> Claim:
         raise ValueError("`assume` must be a list of formulas, each in a string")
     if not isinstance(sorts, dict | None):
         raise ValueError('`vars` must map each name to its sort, such as "real", "integer" or "vec"')
-    if any(re.search("[\b\f]|\t[a-z]{2}|\r[a-z]|\n(?:eq?|u|ot|mid)\\b", text) for text in (claim, *assumptions)):
-        raise ValueError(
-            "JSON read a LaTeX command, such as \\frac, as a control character: write each backslash twice"
-        )
     try:
-        return parse_claim(claim, assumptions, sorts and {n: str(sort).strip().lower() for n, sort in sorts.items()})
+        return claims.read_claim(
+            claim, assumptions, sorts and {n: str(sort).strip().lower() for n, sort in sorts.items()}
+        )
     except InputError as why:
         if why.fix.startswith("declare it"):  # which tells how to in a proof file
             why.fix = "add it to `vars`"
+        elif "control character" in why.message:
+            why.fix = "in JSON, write each backslash twice"
         raise

@@ -2,36 +2,48 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from certify.audit.results import Answer, Best
 from certify.kernel.terms import Claim, Term
 
 from . import phrases
-from .card import Card, Phrase, Row, filled, row, sentence
+from .card import Card, Phrase, Row, filled, joined, row, sentence
 from .subjects import Verification
 
 
-def _claim_rows(claim: Claim, constant: Term | None = None, exists: tuple[Term, ...] = ()) -> list[Row]:
-    listed = {formula.plain for formula in exists}
+def _claim_rows(claim: Claim, constant: Term | None = None, elsewhere: Iterable[Term] = ()) -> list[Row]:
+    listed = {formula.plain for formula in elsewhere}
     return [
         row("Claim", (claim.goal,)),
         row("For all", phrases.declarations(var for var in claim.variables if var is not constant)),
         row("Assuming", *[(assumption,) for assumption in claim.assumptions if assumption.plain not in listed]),
-        row("Assumed to exist", *[(formula,) for formula in exists]),
     ]
 
 
 def answer_card(answer: Answer) -> Card:
     proved = answer.verdict == "proved"
-    example: Phrase = ("The assumptions hold at ", *phrases.point(answer.example)) if answer.example else ()
+    at = () if answer.example is None else phrases.point(answer.example, answer.model)
+    example: Phrase = ("The assumptions hold at ", *at) if at else ()
+    existing = {formula.plain for formula in answer.exists}
+    supplied = joined((formula,) for formula in answer.supplied if formula.plain not in existing)
     rows = filled(
-        *_claim_rows(answer.claim, exists=answer.exists),
+        *_claim_rows(answer.claim, elsewhere=(*answer.exists, *answer.supplied)),
+        row("Assumed to exist", *[(formula,) for formula in answer.exists]),
+        row("Supplied", supplied),
+        row(
+            "Note",
+            (f"Sorts were taken from use for {', '.join(answer.inferred)}; --var sets them.",)
+            if answer.inferred
+            else (),
+        ),
         phrases.restrictions_row(answer.restrictions),
         row("Proof", (sentence(answer.method),) if proved and answer.method else ()),
         row("Found", phrases.named_values(answer.constants)),
         row("Base lemmas", (", ".join(lemma.name for lemma in answer.lemmas),) if answer.lemmas else ()),
         row("Example", example if proved and answer.claim.assumptions else ()),
         row("Caution", (phrases.NOT_MET,) if proved and answer.claim.assumptions and answer.example is None else ()),
-        *phrases.witness_rows(answer.claim.goal, answer.witness),
+        *phrases.witness_rows(answer.claim.goal, answer.witness, answer.model),
         *phrases.repair_rows(answer.repair, carried=False),
         *phrases.open_rows(answer.reason, answer.open_goal),
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
-from certify.audit.results import Answer, Best, Check, Constant, Fact, Gap, Point, Repair, Slack, Theorem, walk
+from certify.audit.results import Answer, Best, Check, Constant, Fact, Gap, Model, Point, Repair, Slack, Theorem, walk
 from certify.kernel.printing import show_sort
 from certify.kernel.terms import Claim, Term
 from certify.numeric.digits import decimal
@@ -36,8 +36,8 @@ class _Writer:
     def terms(self, terms: Iterable[Term]) -> list[str]:
         return [printed(term, self.names) for term in terms]
 
-    def point(self, point: Point | None) -> Json | None:
-        return None if point is None else {var.name: self.term(value) for var, value in point.items()}
+    def point(self, point: Point | None, model: Model = ()) -> Json | None:
+        return None if point is None else {var.name: self.term(value) for var, value in point.items()} | dict(model)
 
     def named(self, values: Iterable[tuple[str, Term]]) -> Json:
         """Two values of one name, as in an order that holds both ways, are told apart by a prime."""
@@ -82,7 +82,7 @@ class _Writer:
             "kind": check.kind,
             "verdict": check.verdict,
             "formula": self.term(check.formula),
-            "witness": self.point(check.witness),
+            "witness": self.point(check.witness, check.model),
         } | _present(
             link=check.link,
             sides=check.witness is not None and list(sides(check.expanded or check.formula, check.witness) or ()),
@@ -119,7 +119,7 @@ def theorem_json(theorem: Theorem) -> Json:
         "restrictions": out.terms(theorem.restrictions),
         "citations": out.facts(theorem.citations),
         "conclusions": out.facts(theorem.conclusions),
-        "example": None if theorem.cites_lemmas else out.point(theorem.example),
+        "example": None if theorem.cites_lemmas else out.point(theorem.example, theorem.model),
         "constants": {constant.name: out.constant(constant) for constant in theorem.constants},
         "lemmas": [{"name": x.name, "statement": out.term(x.statement), "source": x.source} for x in theorem.lemmas],
         "checks": [out.check(check) for check in theorem.checks],
@@ -133,7 +133,7 @@ def theorem_json(theorem: Theorem) -> Json:
 
 def answer_json(answer: Answer) -> Json:
     out = _Writer(answer.claim.variables)
-    witness = {} if answer.witness is None else {"witness": out.point(answer.witness)}
+    witness = {} if answer.witness is None else {"witness": out.point(answer.witness, answer.model)}
     return (
         {"verdict": answer.verdict, "seconds": round(answer.seconds, 6)}
         | out.claim(answer.claim)
@@ -142,8 +142,10 @@ def answer_json(answer: Answer) -> Json:
             method=answer.method,
             reason=answer.reason,
             open_goal=answer.open_goal,
-            example=out.point(answer.example),
+            example=out.point(answer.example, answer.model),
             restrictions=out.terms(answer.restrictions),
+            supplied=out.terms(answer.supplied),
+            inferred={var.name: show_sort(var.sort) for var in answer.claim.variables if var.name in answer.inferred},
             assumed_to_exist=out.terms(answer.exists),
             constants=out.named(answer.constants),
             lemmas=[lemma.name for lemma in answer.lemmas],

@@ -9,7 +9,7 @@ from functools import partial, reduce
 
 from flint import fmpq
 
-from certify.audit.results import Point, Repair
+from certify.audit.results import Model, Point, Repair
 from certify.kernel.errors import Rejected, TooLarge
 from certify.kernel.logic.functions import instance
 from certify.kernel.printing import show, show_sort
@@ -58,8 +58,9 @@ def equation(var: Term, value: Term) -> Phrase:
     return (var, " = ", value)
 
 
-def point(values: Point) -> Phrase:
-    return joined(equation(var, value) for var, value in values.items())
+def point(values: Point, model: Model = ()) -> Phrase:
+    numbers = [equation(var, value) for var, value in values.items()]
+    return joined([*numbers, *((f"{name} = {text}",) for name, text in model)])
 
 
 def distinctly_named(values: Iterable[tuple[str, Term]]) -> list[tuple[str, Term]]:
@@ -108,14 +109,14 @@ def sides(formula: Term | None, witness: Point) -> tuple[str, str] | None:
     return (left, right) if left and right else None
 
 
-def witness_rows(formula: Term | None, witness: Point | None) -> list[Row]:
+def witness_rows(formula: Term | None, witness: Point | None, model: Model = ()) -> list[Row]:
     if witness is None:
         return []
     values = sides(formula, witness)
     there: Phrase = (f"The left side is {values[0]} and the right side is {values[1]}.",) if values else ()
     if not values and formula is not None and (term := _undefined(formula, witness)):
         there = (term, " is undefined.")
-    return [row("Witness", point(witness), there)]
+    return [row("Witness", point(witness, model), there)]
 
 
 def _undefined(formula: Term, witness: Point) -> Term | None:

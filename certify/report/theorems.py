@@ -79,7 +79,9 @@ def headline(theorem: Theorem) -> str:
     in_gaps = walk(check for gap in theorem.gaps for check in gap.checks)
     if undecided := [check for check in (*checks, *in_gaps) if check.verdict == "unknown"]:
         return f"Not decided: {_listed(undecided)}. {counted}"
-    if theorem.verdict != "proved" or not checks:
+    if theorem.verdict != "proved":
+        return f"Not proved. {counted}".strip() if theorem.verdict == "unknown" else counted
+    if not checks:
         return counted
     proved = "The conclusion is" if theorem.conclusions else "The steps are"
     granted = ", granting what is cited" if theorem.citations else ""
@@ -147,7 +149,7 @@ def _example_row(theorem: Theorem) -> Row:
     if theorem.example is None:
         return row("Caution", (phrases.NOT_MET,))
     hypotheses = "assumptions and citations" if theorem.citations else "assumptions"
-    at: Phrase = (" at ", *phrases.point(theorem.example)) if theorem.example else ()
+    at: Phrase = (" at ", *phrases.point(theorem.example, theorem.model)) if theorem.example or theorem.model else ()
     return row("Example", (f"The {hypotheses} hold", *at), detail=True)
 
 
@@ -218,7 +220,7 @@ def remarks(check: Check, faults: dict[int, Check]) -> tuple[Row, ...]:
         row("Lemmas", (", ".join(check.lemmas),) if check.lemmas else (), detail=True),
         row("Granting", (_listed(granted),) if granted else ()),
         *(reason if check.verdict == "unknown" else [reason[0]._replace(label="Note")]),
-        *phrases.witness_rows(check.expanded or check.formula, check.witness),
+        *phrases.witness_rows(check.expanded or check.formula, check.witness, check.model),
         *phrases.repair_rows(check.repair, carried=check.kind != "conclude"),
         row("Slack", slack_phrase(check)),
     )

@@ -23,7 +23,7 @@ PLAIN = '{"id": "a", "vars": {"x": "real"}, "assume": ["x > 1"], "claim": "x > 0
     ],
 )
 def test_a_line_as_people_write_it(text):
-    assert read_claim(Line(1, text)) == parse_claim("x > 0", ["x > 1"])
+    assert read_claim(Line(1, text)).claim == parse_claim("x > 0", ["x > 1"])
 
 
 @pytest.mark.parametrize(

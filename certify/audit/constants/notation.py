@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from ...algebra.building import ZERO, times
 from ...kernel.printing import is_name
-from ...kernel.terms import INTEGER, REAL, Claim, Term, make, variable
+from ...kernel.terms import INTEGER, REAL, SCALARS, Claim, Term, make, variable
 from ...language import InputError, parse_claim
+from ...language.claims import read_claim
 from ...language.errors import did_you_mean
 
 _UP_TO = re.compile(r"(≲|\\lesssim\b|<~)|(≳|\\gtrsim\b|>~)")
@@ -60,12 +61,18 @@ def read_question(
     text = _blanked(text, phrase) if phrase else text
     if sign := _UP_TO.search(text):
         text = _blanked(text, sign, "≤" if sign.group(1) else "≥")
-    claim = parse_claim(text, assumptions, declared, integers)
+    if name in (*integers, *(declared or ())):  # the constant may be declared and not be in the text
+        claim = parse_claim(text, assumptions, None, integers, declared)
+    else:
+        claim = read_claim(text, assumptions, None, integers, declared).claim
+    if other := next((var for var in claim.variables if var.sort not in SCALARS), None):
+        fix = "give the constant a value and use `prove`, or name the numbers that the claim compares"
+        raise InputError(f"a best constant is found only in a claim about numbers, and `{other.name}` is none", fix=fix)
     names, large = {var.name: var for var in claim.variables}, None
     if phrase and (large := names.get(word := next(filter(None, phrase.groups())))) is None:
         raise InputError(f"the claim has no variable `{word}` to take large", fix=did_you_mean(word, names))
     if sign and name not in names:
-        constant = variable(name, INTEGER if name in integers else REAL)
+        constant = variable(name, INTEGER if name in integers or (declared or {}).get(name) == "integer" else REAL)
         return Question(_scaled(claim, constant, minimize), constant, large)
     if sign:
         raise InputError(f"`{name}` is in the claim, and ≲ hides another constant", fix="write <=, or use another name")
