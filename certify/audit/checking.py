@@ -117,6 +117,8 @@ class Checker:
         if not (is_long or context.has_granted) or not is_scalar(goal) or goal.op == "and":
             return None
         hypotheses = [part for formula in (*self.ledger.hypotheses, *line.local) for part in conjuncts(formula)]
+        if len(hypotheses) > NEARBY:
+            return None
         facts = [fact for part in hypotheses if is_scalar(part) and (fact := context.lookup(part))]
         near = connected(goal, (), [fact.formula for fact in facts], 4)
         self.prover.leaves.begin(seconds, granting=False)

@@ -9,9 +9,10 @@ from typing import Any, cast
 from ..kernel.certificate import Verified, certificate_text, verify
 from ..kernel.errors import Rejected, require
 from ..kernel.logic.encoding import decode_development
+from ..kernel.logic.functions import instance
 from ..kernel.logic.rules import Fact
 from ..kernel.logic.statement import Library
-from ..kernel.logic.theorem import Finding, Judgement
+from ..kernel.logic.theorem import Finding, Judgement, Point
 from ..kernel.models.describing import describe_model
 from ..kernel.operators import TWINS
 from ..kernel.scalar import check_witness, defined
@@ -72,11 +73,31 @@ def _exhibited(goal: Term, proof: Fact) -> Iterator[tuple[str, Term]]:
             seen.update(fact.premises)
 
 
-def _constants_found(claim: Claim, certificate: Any) -> tuple[tuple[str, Term], ...]:
-    if not any(part.op == "exists" for part in conjuncts(claim.goal)) or certificate["kind"] != "theorem":
+def _specialised(goal: Term, point: Point) -> Iterator[tuple[str, Term]]:
+    """The values at which the proofs of a counterexample take a goal that begins with `forall`, to contradict it."""
+    denied = instance(goal, point.values).plain
+    pending, seen = list(point.facts), set(point.facts)
+    for fact in pending:
+        if fact.rule == "specialize" and fact.premises[0].rule == "assume" and fact.premises[0].formula.plain is denied:
+            part = goal
+            for value in fact.arguments[1]:
+                yield part.name, value
+                part = part.args[0]
+        pending += [premise for premise in fact.premises if premise not in seen]
+        seen.update(fact.premises)
+
+
+def _values_found(claim: Claim, verdict: str, certificate: Any) -> tuple[tuple[str, Term], ...]:
+    """What the evidence puts for the goal's leading bound variables."""
+    quantifier = {"proved": "exists", "refuted": "forall"}.get(verdict)
+    if not any(part.op == quantifier for part in conjuncts(claim.goal)) or certificate["kind"] != "theorem":
         return ()
-    proof = decode_development(certificate["theorem"]).evidence[-1]
-    found = list(_exhibited(claim.goal, proof)) if isinstance(proof, Fact) else []
+    evidence = decode_development(certificate["theorem"]).evidence[-1]
+    found: list[tuple[str, Term]] = []
+    if isinstance(evidence, Fact):
+        found += _exhibited(claim.goal, evidence)
+    elif evidence is not None:
+        found += _specialised(claim.goal, evidence)
     # A value that mentions something obtained inside the proof would mean nothing to a reader.
     return tuple(found) if all(value.free <= set(claim.variables) for _, value in found) else ()
 
@@ -112,7 +133,7 @@ def _established(claim: Claim, proposed: Answer) -> Answer:
         supplied=(),
         inferred=(),
         lemmas=tuple(Lemma(r.name, r.statement, r.source) for r in trusted),
-        constants=_constants_found(claim, certificate) if found.verdict == "proved" else (),
+        constants=_values_found(claim, found.verdict, certificate),
     )
 
 

@@ -187,7 +187,7 @@ class Answer:
     supplied: tuple[Term, ...] = ()  # the assumptions that the reader added to the user's
     inferred: tuple[str, ...] = ()  # the names whose sorts were taken from their use
     exists: tuple[Term, ...] = ()  # what the assumptions say exists: a mean, an integral, a gradient
-    constants: tuple[tuple[str, Term], ...] = ()  # the values that the proof gives to the goal's `exists` variables
+    constants: tuple[tuple[str, Term], ...] = ()  # the values that the evidence gives to the goal's bound variables
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,9 @@ import sys
 import pytest
 
 from certify.audit import lemmas
-from certify.audit.checking import Options
+from certify.audit.checking import Checker
 from certify.audit.claims import claims
+from certify.audit.options import Options
 from certify.audit.running import run, with_formula
 from certify.kernel.certificate import certificate_text, verify
 from certify.kernel.printing import show
@@ -94,7 +95,7 @@ NOT_PROVED = {
     "a wrong witness": ("fix x\nconclude exists s: s > x\n  take x", "refuted"),
     "a wrong first case": ("conclude forall n : integer >= 0: n >= 1\n  induction n", "refuted"),
     "a wrong step": ("conclude forall n : integer >= 0: n <= 3\n  induction n", "refuted"),
-    "swapped quantifiers": ("have a: forall x: exists y: y > x\nconclude exists y: forall x: y > x by a", "unknown"),
+    "swapped quantifiers": ("have a: forall x: exists y: y > x\nconclude exists y: forall x: y > x by a", "refuted"),
     "a real for an integer": (
         "have a: exists s: 0 < s < 1\n  take 1/2\nconclude exists n : integer: 0 < n < 1",
         "refuted",
@@ -187,7 +188,8 @@ def test_a_counterexample_need_not_supply_what_was_obtained_for_other_steps():
     assert audit(text + "have K > 1\nhave exists s: s > x and f(0) >= 0\n  take K").verdict == "proved"
 
 
-def test_the_hypothesis_that_fails_is_named():
+def test_the_hypothesis_that_fails_is_named(monkeypatch):
+    monkeypatch.setattr(Checker, "by_methods", lambda *_: None)  # they would refute it
     theorem = audit(
         'lemma big(f : real -> real, x): x > 0 and x > 5 => f(x) = f(x) + 0 from "A"\n'
         "fix g : real -> real\nassume forall t: g(t)^2 = 1\nconclude g(1) > 0 by big(g, 1)"
