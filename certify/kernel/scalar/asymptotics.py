@@ -210,8 +210,8 @@ class Expander:
                 return self.of(normal.exp(ctx, v * normal.log(ctx, u)))
             case "pow" if self.y not in u.variables and self.sign(self.of(v)) > 0:
                 size = normal.absolute(ctx, u)
-                require(self.shows(ONE - size, ">="), "the base of a power is of unknown sign and size")
-                return self.bound(self.of(normal.exp(ctx, v * normal.log(ctx, (size + 1) * normal.HALF))))
+                above = (size + 1) * (normal.HALF if self.shows(ONE - size, ">=") else 1)  # positive, and at least |u|
+                return self.bound(self.of(normal.exp(ctx, v * normal.log(ctx, above))))
             case "binomial" if self.sign(self.of(u - v + 1)) > 0:
                 top, left, right = (normal.log_gamma(ctx, n + 1) for n in (u, v, u - v))
                 return self.of(normal.exp(ctx, top - left - right))

@@ -7,40 +7,43 @@ from contextlib import suppress
 
 from ....algebra.polys import at, atoms, cancelled, collect, is_smooth, outer_atoms
 from ....algebra.zeros import completed_square
-from ....kernel.errors import Rejected
+from ....kernel.errors import Rejected, require
 from ....kernel.scalar import normal
 from ....kernel.scalar.calculus import derivative
-from ....kernel.scalar.context import Context
+from ....kernel.scalar.context import EMPTY, Context
 from ....kernel.scalar.factoring import is_zero, together
-from ....kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, from_powers, raised, total, variable
+from ....kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, Rational, from_powers, raised, total, variable
 from ....numeric.budget import charge
 from ....numeric.sampling import samples
 
 MOST_TERMS, ROUNDS = 24, 7
+MOST_DEGREE, MOST_ENTRIES = 16, 600  # of the common denominator, and in the linear system
 
 
 def _without_cosine_squares(p: Poly) -> Poly:
-    def reduced(a: Atom, e: int) -> Poly:
-        sine = normal.wave(Context({}), a.args[0], 0)
-        return raised(ONE - sine * sine, e // 2) * raised(a.poly, e % 2)
-
-    result = ZERO
+    pieces = []
     for m, c in p.items():
-        squares = [(a, e) for a, e in m.powers if a.op == "cos" and e in range(2, 20)]
-        term = from_powers(pair for pair in m.powers if pair not in squares) * c
+        squares = [(a, int(e)) for a, e in m.powers if a.op == "cos" and e in range(2, 20)]
+        piece = from_powers(pair for pair in m.powers if pair not in squares) * c
         for a, e in squares:
-            term *= reduced(a, int(e))
-        result += term
-    return result
+            sine = normal.wave(EMPTY, a.args[0], 0)
+            piece *= raised(ONE - sine * sine, e // 2) * raised(a.poly, e % 2)
+        pieces.append(piece)
+    return total(pieces)
 
 
 def combination(ctx: Context, target: Poly, basis: Sequence[Poly], x: Atom) -> list[Poly] | None:
     """Coefficients free of x with which the basis adds up to the target. Earlier members are preferred."""
+    poles: dict[Atom, Rational] = {}
+    for m in (m for p in (target, *basis) for m in p.terms):
+        poles |= {a: max(-e, poles.get(a, 0)) for a, e in m.powers if a.op == "base" and e < 0}
+    require(sum(poles.values()) <= MOST_DEGREE, "the denominators are too many")
     weights = [variable(f"?{j}") for j in range(len(basis))]
     whole = _without_cosine_squares(
         together(total(w.poly * b for w, b in zip(weights, basis, strict=True)) - target)[1]
     )
     charge(300 + 150 * len(whole.terms))
+    require(len(whole.terms) <= MOST_ENTRIES, "the linear system is too large")
     rows: list[dict[Atom | None, Poly]] = []
     for equation in collect(whole, x).values():
         row: dict[Atom | None, Poly] = {}
@@ -109,7 +112,7 @@ def integration_guesses(ctx: Context, m: Poly, x: Atom) -> Iterator[Poly]:
     (monomial,) = m.terms
     powers = dict(monomial.powers)
     exponent = total(a.args[0] * e for a, e in powers.items() if a.op == "exp")
-    is_exponential = any(a.op != "log" and x in a.variables for a in outer_atoms(exponent))
+    is_exponential = any(a.op == "exp" and not _is_power(a, x) for a in powers)
     if is_exponential:
         yield from over_slope(m, exponent)
         yield from _special(ctx, exponent, x, "exp")
@@ -140,6 +143,11 @@ def integration_guesses(ctx: Context, m: Poly, x: Atom) -> Iterator[Poly]:
         yield m
 
 
+def _is_power(a: Atom, x: Atom) -> bool:
+    """Whether an exponential is a power of a term in x with a fixed exponent."""
+    return all(b.op == "log" for b in outer_atoms(a.args[0]) if x in b.variables)
+
+
 def summation_guesses(ctx: Context, m: Poly, k: Atom) -> Iterator[Poly]:
     """Terms whose difference is likely to hold the term m."""
     (monomial,) = m.terms
@@ -151,7 +159,10 @@ def summation_guesses(ctx: Context, m: Poly, k: Atom) -> Iterator[Poly]:
         if a.op == "log" or (e < 0 and a.op in ("var", "base")):
             piece = a.poly if a.op == "log" else raised(u, e)
             yield from (at(ctx, piece, k, k.poly + shift) for shift in (0, 1, 2))
-    if all(a is k for a, _ in monomial.powers) or any(a.op == "exp" and a.depth > 2 for a, _ in monomial.powers):
+    degree = dict(monomial.powers).get(k, 0)
+    if degree in range(2, 9):
+        yield from (m * raised(k.poly, -j) for j in range(2, int(degree) + 1))
+    if any(a.op == "lgamma" for a in atoms(m)) or all(a is k and e > 0 for a, e in monomial.powers):
         yield m * k.poly
 
 
@@ -162,11 +173,12 @@ def _solved(
     guesses: Callable[[Context, Poly, Atom], Iterator[Poly]],
     operator: Callable[[Poly], Poly],
     extra: Sequence[Poly] = (),
+    rounds: int = ROUNDS,
 ) -> tuple[Poly, list[Poly]] | None:
     """F and coefficients c with f = operator(F) + c*extra. What a guess brings in calls for more guesses."""
     images: dict[Poly, Poly] = {}
     waiting = seen = [shape for p in (f, *extra) for shape in shapes_of(p, x)]
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         before = len(images)
         for m in waiting:
             with suppress(Rejected):
@@ -176,7 +188,10 @@ def _solved(
                         images[guess] = operator(guess)
         if len(images) == before:
             break
-        if (weights := combination(ctx, f, [*images.values(), *extra], x)) is not None:
+        weights = None
+        with suppress(Rejected):
+            weights = combination(ctx, f, [*images.values(), *extra], x)
+        if weights is not None:
             return total(w * guess for w, guess in zip(weights, images, strict=False)), weights[len(images) :]
         waiting = list(dict.fromkeys(m for image in images.values() for m in shapes_of(image, x) if m not in seen))
         seen = seen + waiting
@@ -194,4 +209,7 @@ def antidifference(ctx: Context, f: Poly, k: Atom, extra: Sequence[Poly] = ()) -
     """F and coefficients c with f(k) = F(k) - F(k + 1) + c*extra(k)."""
     if not f.terms or not is_smooth(f, k):
         return None if f.terms else (ZERO, [ZERO] * len(extra))
-    return _solved(ctx, f, k, summation_guesses, lambda guess: guess - at(ctx, guess, k, k.poly + 1), extra)
+    # Only a geometric or factorial term calls for more than the shifts of its own poles.
+    is_geometric = any(a.op == "exp" and not _is_power(a, k) for a in outer_atoms(f))
+    rounds = 3 if is_geometric else 1
+    return _solved(ctx, f, k, summation_guesses, lambda guess: guess - at(ctx, guess, k, k.poly + 1), extra, rounds)

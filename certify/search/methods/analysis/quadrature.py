@@ -81,7 +81,7 @@ def _tail(here: Opened, position: int, side: int, tolerance: Fraction, digits: i
     def bounded_by(shape: Term) -> Bound:
         growth = times(-outward * side * tolerance, shape)
         slope = analysis.slope_of(make("derivative", piece.like(growth).args[0], piece.x, data=here.t.data))
-        need(piece.lies_beyond(piece.scope.poly(slope), side))
+        need(piece.lies_beyond(piece.scope.poly(slope), side) and piece.lies_beyond(-piece.scope.poly(slope), -side))
         return compared(piece, growth, side)
 
     return cut, first(bounded_by, shapes)

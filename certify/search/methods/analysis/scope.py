@@ -36,7 +36,7 @@ class Stuck(Rejected):
 
 
 def need(found: T | None) -> T:
-    if found is None or found is False or (isinstance(found, (list, tuple, dict)) and not found):
+    if not found:
         raise Stuck("a step is not found")
     return found
 

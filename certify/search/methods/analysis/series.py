@@ -16,7 +16,7 @@ from ....kernel.logic.rules import Fact
 from ....kernel.scalar import normal, polynomials
 from ....kernel.scalar.calculus import derivative
 from ....kernel.scalar.context import Comparison
-from ....kernel.scalar.polynomials import Poly, from_powers
+from ....kernel.scalar.polynomials import Atom, Poly, from_powers
 from ....kernel.scalar.translation import atom_of
 from ....kernel.terms import REAL, Term, bind, body_at, make, rewrite, substitute, subterms
 from ...logic.context import parts
@@ -72,14 +72,16 @@ def _known_series(f: Poly, here: Opened, signs: Positive) -> Iterator[tuple[str,
         (a, e) for a, e in monomial.powers if a.op == "exp" and not atoms(a.poly).keys() & factorials
     )
     ratio = cancelled(ctx, at(ctx, geometric, k, k.poly + 1) * normal.power(ctx, geometric, -1))
-    if k in ratio.variables or len(factorials) > 1:
+    is_rational = all(e.denominator == 1 for a, e in monomial.powers if a.op != "exp")
+    if k in ratio.variables or len(factorials) > 1 or not is_rational:
         return
     if factorials and derivative(factorials[0].args[0], k) == polynomials.ONE:
         yield "exponential_series", [ratio]
     elif factorials:
         yield from ((name, [normal.power(ctx, ratio, normal.HALF)]) for name in ("cosh_series", "sinh_series"))
     elif geometric == polynomials.ONE:
-        yield from (("zeta_two", []), ("zeta_four", []))
+        poles = {e for m in f.terms for a, e in m.powers if k in a.variables}
+        yield from ((name, []) for name, e in (("zeta_two", -2), ("zeta_four", -4)) if e in poles)
     else:
         yield "logarithmic_series", [ratio]
 
@@ -119,13 +121,16 @@ def series_value(scope: Scope, t: Term) -> Fact:
     return first(lambda choice: _reduced(here, signs, *choice), _known_series(signs.f, here, signs))
 
 
+def _signs(here: Opened) -> list[Atom]:
+    return [a for a in atoms(here.f) if a.op == "pow" and a.args == (-polynomials.ONE, here.v.poly)]
+
+
 def _alternating(here: Opened) -> Fact:
-    size = here.scope.term(
-        here.scope.poly(make("mul", make("pow", term(-1), minus(here.x, here.t.args[1])), here.body))
-    )
-    need(not any(a.op == "pow" for a in atoms(here.scope.poly(make("abs", size)))))
+    """That the series exists, and lies between 0 and its first term."""
+    g = at(here.scope.ctx, here.f, need(_signs(here))[0], polynomials.ONE)
+    size, s = here.scope.term(g), term(need(here.scope.sign(g)))
     limit = tends(here.outer, FAR.limit(here.x, size), ZERO)
-    return here.outer.lemma("alternating_series", here.function(), here.function(size), here.t.args[1], at_hand=[limit])
+    return here.outer.lemma("alternating_series", here.function(), here.function(size), s, here.t.args[1], at_hand=[limit])
 
 
 def series_exists(scope: Scope, t: Term) -> Fact:
@@ -204,7 +209,7 @@ def _after(here: Opened, skip: int, tail: Poly, slope: Poly | None, side: int) -
     bound = compared(rest, written, side, slope is not None)
     if not skip:
         return bound
-    value = plus(make("sum", here.t.args[0], low, minus(start, 1), data=here.t.data), bound.value)
+    value = plus(_head(here, start), bound.value)
 
     def prove() -> Fact:
         equation = last_part(scope.lemma("series_split", here.function(), low, start))
@@ -222,8 +227,9 @@ def _through(here: Opened, g: Poly, side: int) -> Bound:
 
 def series_bounds(scope: Scope, t: Term, side: int, target: Poly | None) -> Iterator[Bound]:
     here = Opened(scope, t)
-    if any(a.op == "pow" and a.args[0].number == -1 for a in atoms(here.f)):
-        yield from _alternating_bounds(here, side)
+    if _signs(here):
+        yield from (_alternating_bound(here, side, skip) for skip in SKIPS[: 4 if t.free else None])
+        return
     longest = 200 if not t.free else 30 if is_concrete(t) else 1
     tails = []
     for tail, slope in _tails(here, side, target):
@@ -238,21 +244,20 @@ def series_bounds(scope: Scope, t: Term, side: int, target: Poly | None) -> Iter
         yield from (_through(here, g, side) for g in simpler(here, side) if g.terms)
 
 
-def _alternating_bounds(here: Opened, side: int) -> Iterator[Bound]:
-    """A partial sum lies on the side of the series that the first term left out does not."""
+def _alternating_bound(here: Opened, side: int, skip: int) -> Bound:
+    """What is left after some terms lies between 0 and the next one."""
     scope, low = here.outer, here.t.args[1]
-    for skip in (0, 1, 2, 3, 10, 11, 100, 101) if not here.t.free else (0, 1, 2, 3):
-        start = plus(low, skip)
-        rest = make("series", here.t.args[0], start, data=here.t.data)
-        value = plus(make("sum", here.t.args[0], low, minus(start, 1), data=here.t.data))
-        if scope.sign(scope.poly(body_at(rest, start))) != 1:
-            continue
-        value = plus(value, body_at(rest, start), *([body_at(rest, plus(start, 1))] if side < 0 else []))
+    start = plus(low, skip)
+    rest = make("series", here.t.args[0], start, data=here.t.data)
+    value = plus(_head(here, start), make("max" if side > 0 else "min", ZERO, body_at(rest, start)))
 
-        def prove(start: Term = start, rest: Term = rest, value: Term = value) -> Fact:
-            equation = last_part(scope.lemma("series_split", here.function(), low, start))
-            return scope.scalar(
-                make("le" if side > 0 else "ge", here.t, value), equation, _alternating(Opened(scope, rest))
-            )
+    def prove() -> Fact:
+        equation = last_part(scope.lemma("series_split", here.function(), low, start))
+        return scope.follows(make("le" if side > 0 else "ge", here.t, value), equation, _alternating(Opened(scope, rest)))
 
-        yield Bound(value, prove)
+    return Bound(value, prove)
+
+
+def _head(here: Opened, start: Term) -> Term:
+    """The sum of the terms before `start`."""
+    return make("sum", here.t.args[0], here.t.args[1], make("sub", start, ONE), data=here.t.data)
