@@ -13,7 +13,7 @@ from ..reasoner import Reasoner
 from . import existence, orders, relations
 from .binders import OF_TWIN, binders_in
 from .refuting import refute
-from .scope import Scope, attempt, first, need, opposite
+from .scope import Scope, Stuck, attempt, first, need, opposite
 
 __all__ = ["prove", "refute"]
 
@@ -32,22 +32,27 @@ def _directly(scope: Scope, goal: Term) -> Fact:
     if goal.op == "or":
         return scope.follows(goal, first(scope.prove, goal.args))
     need(goal.op in RELATIONS and goal.args[0].sort in SCALARS and goal.args[1].sort in SCALARS)
-    return relations.relation(scope, goal) if binders_in(goal) else relations.from_facts(scope, goal)
+    return relations.exactly(scope, goal) if binders_in(goal) else relations.from_facts(scope, goal)
 
 
 def _by_cases(scope: Scope, goal: Term, splits: int) -> Fact:
     """The goal, if need be in each of two cases of a condition on which a method was stuck."""
     scope = Scope(scope.reasoner, scope.known, scope.sources, [])
-    try:
-        return _directly(scope, goal)
-    except relations.Hopeless:
-        raise
-    except Rejected:
-        named = goal.free.union(*(fact.formula.free for fact in scope.known))
-        doubts = [doubt for doubt in scope.doubts if doubt.free <= named and not binders_in(doubt)]
-        return first(
-            lambda doubt: scope.cases(doubt, lambda case: _by_cases(case, goal, splits - 1)), doubts[: 2 * splits]
-        )
+    named = goal.free.union(*(fact.formula.free for fact in scope.known))
+    tried: list[Term] = []
+    for way in [_directly, relations.by_estimates] if goal.op in RELATIONS and binders_in(goal) else [_directly]:
+        try:
+            return way(scope, goal)
+        except relations.Hopeless:
+            raise
+        except Rejected:
+            doubts = [d for d in scope.doubts if d.free <= named and not binders_in(d) and d not in tried]
+        for doubt in doubts[:splits]:
+            tried.append(doubt)
+            with scope.reasoner.limited(scope.reasoner.leaves.meter.seconds_left * 0.7):
+                if fact := attempt(scope.cases, doubt, lambda case: _by_cases(case, goal, splits - 1)):
+                    return fact
+    raise Stuck("no method applies")
 
 
 def prove(reasoner: Reasoner, goal: Term, known: Sequence[Fact]) -> Fact | None:

@@ -71,7 +71,7 @@ class Opened:
             self.guard = make("le", t.args[1], self.x)
         else:
             self.guard = between(t.args[1], self.x, t.args[2], "lt" if t.op == "integral" else "le")
-        self.scope = Scope(scope.reasoner, scope.known, (*scope.sources, self.body), scope.doubts).assuming(self.guard)
+        self.scope = scope.mentioning(self.body).assuming(self.guard)
 
     @property
     def v(self) -> Atom:

@@ -74,7 +74,7 @@ def estimate(scope: Scope, t: Term, points: Points) -> tuple[Array, Array]:
     here, ends = Opened(scope, t), [_column(scope, points, end) for end in t.args[1:]]
     if t.op == "integral":
         return _integral(here, points, *ends)
-    low = need(ends[0])
+    low = points.of(scope.poly(t.args[1]))[0][:, None]
     terms = np.nan_to_num(_body(here, points, low + np.arange(FIRST_TERMS)))
     tail, error = _integral(here, points, low + FIRST_TERMS - 0.5, None)
     return terms.sum(axis=1) + tail, error + np.abs(terms[:, -1] - terms[:, -2]) + 1e-13 * np.abs(terms).sum(axis=1)

@@ -4,31 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
+from itertools import combinations
 from typing import NamedTuple
 
 from ....algebra.building import ONE, ZERO, minus, over, plus, term, times
-from ....algebra.polys import collect, is_smooth
+from ....algebra.polys import collect, is_smooth, outer_atoms
 from ....algebra.solving import root
 from ....algebra.zeros import smooth_pieces, zeros
 from ....kernel.errors import Rejected
 from ....kernel.logic import analysis, rules
 from ....kernel.logic.functions import spine
 from ....kernel.logic.rules import Fact
-from ....kernel.scalar import defined
+from ....kernel.scalar import defined, normal
 from ....kernel.scalar.calculus import derivative
 from ....kernel.scalar.polynomials import Poly, from_powers
 from ....kernel.terms import (
     FALSE,
     INTEGER,
     MINUS_INFINITY,
-    REAL,
-    SCALARS,
+    REAL, RELATIONS, SCALARS,
     Term,
     bind,
     body_at,
-    conjuncts,
-    fits,
+    conjunction, conjuncts, fits,
     make,
     substitute,
     subterms,
@@ -52,6 +51,7 @@ class Words(NamedTuple):
     at_every_point: str
 
 
+_STRICT = {"le": "lt", "ge": "gt"}
 UP = Words(1, "le", "sup", "greatest", "sup_upper", "sup_least")
 DOWN = Words(-1, "ge", "inf", "least", "inf_lower", "inf_greatest")
 
@@ -97,21 +97,36 @@ class Extremum(Opened):
             return [over(plus(low, high), 2), ONE]
         return [plus(low, 1), ONE] if is_finite(low) else [minus(high, 1)] if is_finite(high) else [ZERO, ONE, term(-1)]
 
+    @cached_property
+    def inside(self) -> Opened:
+        """The same without the ends of the range, where the body's normal form is simpler."""
+        strict = [make(_STRICT.get(part.op, part.op), *part.args) for part in conjuncts(self.guard) if part.args]
+        is_plain = self.x.sort == REAL and all(part.op in RELATIONS for part in strict)
+        return Opened(self.outer, bind(self.t.op, self.x, self.body, conjunction(*strict))) if is_plain else self
+
+    def _solutions(self, p: Poly) -> Iterator[Poly]:
+        scope, v = self.inside.scope, self.v
+        yield from zeros(scope.ctx, p, v)
+        terms = [c * from_powers(part) for part, c in collect(p, v).items()]
+        if len(terms) == 2 and any(a.op == "exp" for a in outer_atoms(p)):  # two powers with unknown exponents
+            first, second = (normal.log(scope.ctx, q * (scope.sign(q) or 1)) for q in terms)
+            yield from zeros(scope.ctx, first - second, v)
+
     def critical(self) -> list[Poly]:
-        """Zeros of the slope, kinks, and the points at which two terms balance."""
-        ctx, v, found = self.scope.ctx, self.v, list[Poly]()
+        """The zeros of the slope, and the kinks."""
+        ctx, f, v, found = self.inside.scope.ctx, self.inside.f, self.v, list[Poly]()
         with suppress(Rejected):
-            kinks = list(corners(self.f, v))
-            for piece in smooth_pieces(ctx, self.f, kinks[-1][0]) if kinks else [self.f]:
-                found += zeros(ctx, derivative(piece, v), v) if is_smooth(piece, v) else ()
-            found += [z for _, a, b in kinks for z in zeros(ctx, a - b, v)]
+            kinks = list(corners(f, v))
+            for piece in smooth_pieces(ctx, f, kinks[-1][0]) if kinks else [f]:
+                found += self._solutions(derivative(piece, v)) if is_smooth(piece, v) else ()
+            found += [z for _, a, b in kinks for z in self._solutions(a - b)]
         return [z for z in dict.fromkeys(found) if v not in z.variables]
 
     def balanced(self) -> Iterator[Poly]:
-        terms = [c * from_powers(part) for part, c in collect(self.f, self.v).items() if part]
-        for position, a in enumerate(terms[:3]):
-            for b in terms[position + 1 : 3]:
-                yield from zeros(self.scope.ctx, a - b * (self.scope.sign(a * b) or 1), self.v)
+        """The points at which two terms of the body are of one size."""
+        terms = [c * from_powers(part) for part, c in collect(self.inside.f, self.v).items() if part]
+        for a, b in combinations(terms[:3], 2):
+            yield from self._solutions(a - b * (self.inside.scope.sign(a * b) or 1))
 
     def named(self) -> list[Term]:
         """The terms of the goal and the facts that could stand for the variable, first those that the body is given at."""
@@ -146,7 +161,7 @@ class Extremum(Opened):
         """The place of the extreme often depends on the slope at an end, or on whether a parameter is 0."""
         for end in self.ends() if self.x.sort == REAL and is_concrete(self.body) else ():
             with suppress(Rejected):
-                slope = self.scope.term(derivative(self.f, self.v))
+                slope = self.scope.term(derivative(self.inside.f, self.v))
                 there = self.outer.poly(limit_value(self.outer, end.place.limit(self.x, slope)))
                 if self.outer.sign(there) is None:
                     self.outer.doubt(make("gt", self.outer.term(there * self.words.side * end.place.side), ZERO))
@@ -261,8 +276,8 @@ def as_bound_of(scope: Scope, t: Term) -> Fact:
 
 def passes(here: Extremum, end: End, level: Term) -> Fact:
     """`false`, where the extremum exists and the body passes the level, which is no further out, near an open end."""
-    scope = here.outer
-    y = scope.fresh("y", here.x.sort, here.t)
+    scope = here.outer.mentioning(here.t)
+    y = scope.fresh("y", here.x.sort)
     place, side = end.place
     w = plus(place, over(side, y)) if is_finite(place) else times(-side, y)
     beyond = make("and", here.admits(w), opposite(make(here.words.within, here.value(w), level)))
@@ -282,7 +297,7 @@ def impossible(scope: Scope, t: Term) -> Fact:
     if t.op == words.attained:
         scope = scope.using(scope.lemma(f"{words.attained}_{words.bound}", *here.functions))
     bound = make(words.bound, *t.args, data=t.data)
-    here = Extremum(scope, bound)
+    here = Extremum(scope.mentioning(bound), bound)
     if here.scope.ctx.absurd:
         return scope.obtain(
             scope.lemma(f"{words.bound}_nonempty", *here.functions), lambda s, _, about: s.scalar(FALSE, about)

@@ -59,9 +59,10 @@ def combined(scope: Scope, goal: Term) -> Fact:
 
 def decomposed(scope: Scope, t: Term) -> Fact:
     """An equation between an integral or a series and a combination of simpler ones, without their constant factors."""
+    need(t.op in LINEAR and is_concrete(t))
     here = Opened(scope, t)
     found = collect(here.f, here.v)
-    need(t.op in LINEAR and 0 < len(found) <= 6 and (len(found) > 1 or next(iter(found.values())).variables))
+    need(0 < len(found) <= 6 and (len(found) > 1 or next(iter(found.values())).variables))
     weighted = [(scope.term(c), here.scope.term(from_powers(part))) for part, c in found.items()]
     *earlier, last = _combination(here, weighted, here.body)
     return scope.reasoner.rewritten(last, earlier)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
 from ....algebra.building import ZERO
+from ....algebra.polys import outer_atoms
 from ....kernel.logic import analysis
 from ....kernel.logic.rules import Fact
 from ....kernel.operators import BINDERS
@@ -38,14 +39,16 @@ class Curious(analysis.Approach):
     """An approach that asks the scope for what is not evident. The facts that it was given are in `learnt`."""
 
     def __init__(self, scope: Scope, t: Term, place: Place, facts: Sequence[Fact], order: int, *others: Term) -> None:
-        self.scope, self.learnt, self.truncated = scope, list[Fact](), False
+        self.scope, self.learnt, self.truncated = scope.mentioning(t, *others), list[Fact](), False
         self.asked: dict[tuple[Poly, str], bool] = {}
         super().__init__(t, place.at, place.side, facts, order, *others)
 
     def shows(self, coefficient: Poly, relation: str) -> bool:
         if super().shows(coefficient, relation):
             return True
-        if self.y in coefficient.variables or (coefficient.number is not None) or relation == "=":
+        if self.y in coefficient.variables or coefficient.number is not None or relation == "=":
+            return False
+        if any(a.op == "floor" for a in outer_atoms(coefficient)):  # whether an exponent is whole seldom matters
             return False
         if (coefficient, relation) not in self.asked:
             self.asked[coefficient, relation] = self._ask(coefficient, relation)

@@ -18,7 +18,7 @@ from ....kernel.logic.rules import Fact
 from ....kernel.scalar import normal, polynomials
 from ....kernel.scalar.polynomials import Poly
 from ....kernel.scalar.translation import atom_of
-from ....kernel.terms import MINUS_INFINITY, SCALARS, Term, bind, body_at, conjunction, conjuncts, make, substitute
+from ....kernel.terms import INFINITY, MINUS_INFINITY, SCALARS, Term, bind, body_at, conjunction, conjuncts, make, substitute
 from ....numeric.floats import Array, Points
 from ....numeric.sampling import many_samples
 from ...logic.shapes import is_scalar
@@ -162,9 +162,11 @@ def _eventual_constant(scope: Scope, order: Order, t: Term, estimates: Sequence[
     return plus(scope.term(size), 1) if size.variables else _rounded_up(float(Points({}, 1).of(size)[0][0]) + 0.01)
 
 
-def _thresholds(t: Term, r: Term) -> list[Term]:
+def _thresholds(t: Term, r: Term, estimates: Sequence[Fact], x: Term) -> list[Term]:
     """Values for the order's threshold that keep x on the right side of r."""
     place = t.args[1]
+    for guard in (body_at(estimate.formula, x).args[0] for estimate in estimates):
+        r = make("max", r, guard.args[0]) if guard.op == "lt" and guard.args[1] is x and place is INFINITY else r
     if t.op == "limit":
         return [r]
     if place.sort in SCALARS:
@@ -183,13 +185,24 @@ def _explicit(scope: Scope, goal: Term, order: Order, constant: Term, share: flo
     raise Rejected("no round threshold seems to work")
 
 
+def _with_sizes(comparison: Term, x: Term, estimates: Sequence[Fact]) -> Term:
+    """The comparison with B for its left side |S|, if all that is known of S is that |S| <= B."""
+    for estimate in estimates:
+        size, bound = conjuncts(body_at(estimate.formula, x).args[1])[-1].args
+        whole, main = size.args[0].args
+        if main is ZERO and comparison.args[0].plain is make("abs", whole).plain:
+            return make(comparison.op, bound, comparison.args[1])
+    return comparison
+
+
 def _asymptotic(scope: Scope, goal: Term, order: Order) -> Fact:
     x, t = order.variables[0], order.approach()
     x_free = [h for h in order.hypotheses[1:] for h in conjuncts(h) if h.free & {x}]
 
     def step(inner: Scope, estimates: Sequence[Fact]) -> Fact:
-        constant = _eventual_constant(inner, order, t, estimates)
-        comparison = substitute(order.comparison, {order.constants[0]: constant})
+        stronger = order._replace(comparison=_with_sizes(order.comparison, x, estimates))
+        constant = _eventual_constant(inner, stronger, t, estimates)
+        comparison = substitute(stronger.comparison, {order.constants[0]: constant})
         if not estimates and not constant.free and (fact := attempt(_explicit, inner, goal, order, constant, 0.05)):
             return fact
 
@@ -201,9 +214,14 @@ def _asymptotic(scope: Scope, goal: Term, order: Order) -> Fact:
                     return rules.generalize(x, rest_of(body_at(rest, x), within))
                 if rest.op == "implies":
                     return within.under(rest.args[0], lambda deeper: rest_of(rest.args[1], deeper))
-                return within.at(last_part(about), x) if rest.plain is comparison.plain else within.prove(rest)
+                if x not in rest.free:
+                    return within.prove(rest)
+                fact = within.at(last_part(about), x)
+                if stronger.comparison is order.comparison:
+                    return fact
+                return within.follows(rest, fact, *(within.at(estimate, x) for estimate in estimates))
 
-            return first(lambda threshold: named.exhibit(goal, [constant, threshold], rest_of), _thresholds(t, r))
+            return first(lambda threshold: named.exhibit(goal, [constant, threshold], rest_of), _thresholds(t, r, estimates, x))
 
         return inner.obtain(nearby.eventually(inner, x, comparison, t, estimates), beyond)
 

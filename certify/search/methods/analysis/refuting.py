@@ -18,15 +18,16 @@ from ....kernel.scalar import check_witness, defined
 from ....kernel.scalar.context import Comparison
 from ....kernel.scalar.domains import conditions
 from ....kernel.scalar.translation import atom_of, statements
-from ....kernel.terms import FALSE, INTEGER, SCALARS, Claim, Term, body_at, conjuncts, make, substitute
+from ....kernel.terms import FALSE, INTEGER, RELATIONS, SCALARS, Claim, Term, body_at, conjuncts, make, substitute
 from ....numeric.floats import Points
 from ... import Budget
 from ... import refute as refute_scalar
 from ...logic.shapes import is_scalar
 from ..reasoner import Reasoner
 from . import extrema, nearby
-from .binders import EXTREMA, LIMITS, binders_in, is_concrete, replaced
+from .binders import EXTREMA, LIMITS, OF_TWIN, binders_in, is_concrete, replaced
 from .estimates import estimate
+from .existence import exists
 from .families import refuted_order, simplest_first
 from .relations import closed_form
 from .scope import Scope, attempt, first, need, opposite
@@ -74,7 +75,10 @@ def _round_values(scope: Scope, x: Term) -> list[Fraction]:
 
 
 def _round_points(scope: Scope, claim: Claim) -> tuple[list[Values], Points]:
-    """Points that seem to meet the assumptions, the simplest first. An equation for a variable gives its value."""
+    """Points that seem to meet the assumptions: the simplest, and some on each side of each doubt.
+
+    An equation for a variable gives its value.
+    """
     equations = [part.args for a in claim.assumptions for part in conjuncts(a) if part.op == "eq"]
     given = {x: value for x, value in equations if x.op == "var" and x not in value.free and x.sort != INTEGER}
     free = [x for x in claim.variables if x not in given]
@@ -88,7 +92,12 @@ def _round_points(scope: Scope, claim: Claim) -> tuple[list[Values], Points]:
     for known in scope.ctx.statements:
         met &= points.meets(known)
     good = np.flatnonzero(met)
-    chosen = np.unique([*good[: MOST_POINTS // 2], *good[:: len(good) * 2 // MOST_POINTS + 1]]).astype(int)
+    kinds = np.zeros(len(rows))
+    for doubt in (doubt for doubt in scope.doubts if doubt.op in RELATIONS and doubt.free <= set(claim.variables)):
+        kinds = 3 * kinds + points.signs(scope.poly(make("sub", *doubt.args)))
+    one_of_each = good[np.sort(np.unique(kinds[good], return_index=True)[1])]
+    spread = good[:: len(good) * 2 // MOST_POINTS + 1]
+    chosen = list(dict.fromkeys([*one_of_each, *good[:8], *spread[:8], *good[: MOST_POINTS // 2], *spread]))
     found = []
     for row in chosen:
         values = {x: term(menus[j][rows[row][j]]) for j, x in enumerate(free)}
@@ -193,10 +202,24 @@ def _confirmed(claim: Claim, values: Values, facts: tuple[Fact, ...]) -> Point:
     return Point(values, facts)
 
 
+def _doubtful(scope: Scope, goal: Term) -> list[Term]:
+    """The conditions of the goal that are not proved in general. Trying them leaves doubts in the scope."""
+    found = []
+    with scope.reasoner.limited(scope.reasoner.leaves.meter.seconds_left / 4):
+        for condition in conditions(goal):
+            fact = attempt(exists, scope, condition) if condition.op in OF_TWIN else scope.easily(condition)
+            found += [] if fact else [condition]
+    return found
+
+
 def _refuted(reasoner: Reasoner, claim: Claim) -> Point:
     goal = claim.goal
     scope = Scope(reasoner, (), (goal,), []).assuming(*claim.assumptions)
+    only_products = not goal.quantified and all(t.op == "product" for t in binders_in(goal))
+    doubtful = [] if goal.quantified or only_products else _doubtful(scope, goal)
     candidates, points = _round_points(scope, claim)
+    if only_products:
+        return first(lambda values: _confirmed(claim, values, ()), candidates)
 
     def bare(values: Values) -> Scope:
         need(not reasoner.exhausted)
@@ -206,23 +229,18 @@ def _refuted(reasoner: Reasoner, claim: Claim) -> Point:
         with reasoner.limited(reasoner.leaves.meter.seconds_left / 2):
             return _confirmed(claim, values, (_false(bare(values), substitute(goal, values)),))
 
-    if not goal.quantified and all(t.op == "product" for t in binders_in(goal)):
-        return first(lambda values: _confirmed(claim, values, ()), candidates)
-    doubtful = []
-    if not goal.quantified:
-        with reasoner.limited(reasoner.leaves.meter.seconds_left / 4):
-            doubtful = [condition for condition in conditions(goal) if not scope.easily(condition)]
-    if doubtful:
-        with suppress(Rejected):
-            return first(
-                lambda v: _confirmed(claim, v, (_undefined(bare(v), goal, doubtful, v),)), candidates[:MOST_TRIED]
-            )
-    failing = None if goal.quantified else attempt(_failing, scope, goal, points)
-    likely = [candidates[position] for position in failing[:4]] if failing is not None else []
-    with suppress(Rejected):
-        return first(false_at, likely)
-    with suppress(Rejected):
-        return first(false_at, _by_closed_forms(scope, claim) if not goal.quantified else ())
+    def undefined_at(values: Values) -> Point:
+        return _confirmed(claim, values, (_undefined(bare(values), goal, doubtful, values),))
+
+    if point := attempt(first, undefined_at, candidates[:MOST_TRIED] if doubtful else ()):
+        return point
+    if goal.quantified:
+        return first(false_at, candidates[:8])
+    failing = attempt(_failing, scope, goal, points)
+    if point := attempt(first, false_at, [candidates[position] for position in (failing or [])[:4]]):
+        return point
+    if point := attempt(first, false_at, _by_closed_forms(scope, claim)):
+        return point
     return first(false_at, candidates[:MOST_TRIED] if failing is None else ())
 
 

@@ -132,31 +132,27 @@ def _with_each(step: Callable[[Scope, Term], Fact], scope: Scope, goal: Term) ->
     return by_equations(scope, goal, equations)
 
 
-def relation(scope: Scope, goal: Term) -> Fact:
-    try:
-        return _with_each(equation_for, scope, goal)
-    except Hopeless:
-        raise
-    except Rejected:
-        if any(t.op in ("greatest", "least") for t in binders_in(goal)):
-            raise
+def exactly(scope: Scope, goal: Term) -> Fact:
+    return _with_each(equation_for, scope, goal)
+
+
+def _by_extremes(scope: Scope, goal: Term) -> Fact:
+    return _with_each(lambda inner, t: extrema.extremum_value(inner, need(t if t.op in EXTREMA else None)), scope, goal)
+
+
+def _term_by_term(scope: Scope, goal: Term) -> Fact:
+    return _with_each(general.decomposed, scope, goal)
+
+
+def by_estimates(scope: Scope, goal: Term) -> Fact:
+    need(not any(t.op in ("greatest", "least") for t in binders_in(goal)))  # these have become suprema and infima
     scope = scope.using(*scope.all_of(conditions(goal)))
     if (facts := list(general.related(scope, goal))) and (fact := attempt(scope.scalar, goal, *facts)):
         return fact
-    ways: list[Callable[[Scope, Term], Fact]] = [general.combined, _in_parts]
+    ways = [general.combined, _in_parts]
     if goal.op not in ("eq", "ne"):
         ways += [by_bounds, general.at_large_index]
-    ways += [
-        lambda s, g: _with_each(
-            lambda inner, t: extrema.extremum_value(inner, need(t if t.op in EXTREMA else None)), s, g
-        ),
-        lambda s, g: _with_each(
-            lambda inner, t: general.decomposed(inner, need(t if is_concrete(t) and t.op in general.LINEAR else None)),
-            s,
-            g,
-        ),
-    ]
-    return first(lambda way: way(scope, goal), ways)
+    return first(lambda way: way(scope, goal), [*ways, _by_extremes, _term_by_term])
 
 
 def from_facts(scope: Scope, goal: Term) -> Fact:

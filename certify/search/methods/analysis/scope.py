@@ -77,6 +77,10 @@ class Scope:
         new = [part for fact in facts for part in parts(fact) if part not in self.known]
         return Scope(self.reasoner, (*self.known, *new), self.sources, self.doubts) if new else self
 
+    def mentioning(self, *terms: Term) -> Scope:
+        """The same scope, in which the unknowns of these terms can be written and their variables are not new."""
+        return Scope(self.reasoner, self.known, (*self.sources, *terms), self.doubts)
+
     def assuming(self, *formulas: Term) -> Scope:
         return self.using(*(rules.assume(formula) for formula in formulas if formula is not TRUE))
 
@@ -119,7 +123,7 @@ class Scope:
 
     def follows(self, goal: Term, *facts: Fact) -> Fact:
         """The goal from these facts, which leave little to do. What else is known comes in only if it must."""
-        shown = [self.prove(condition) for condition in conditions(goal)]
+        shown = [self.using(*facts).prove(condition) for condition in conditions(goal)]
         found = self.reasoner.leaves.prove(goal, (*facts, *shown), SIDE_CONDITION / 4)
         return found or self.scalar(goal, *facts, *shown)
 
@@ -204,7 +208,7 @@ class Scope:
         formula = existence.formula
         var = self.fresh(formula.name, formula.data[1], formula, *existence.hypotheses)
         about = rules.assume(body_at(formula, var))
-        inner = Scope(self.reasoner, self.using(about).known, (*self.sources, var), self.doubts)
+        inner = self.using(about).mentioning(var)
         return rules.choose(existence, var, step(inner, var, about))
 
     def exhibit(self, goal: Term, values: Sequence[Term], step: Callable[[Term], Fact]) -> Fact:
@@ -227,4 +231,4 @@ class Scope:
 
     def by_contradiction(self, goal: Term, step: Callable[[Scope], Fact]) -> Fact:
         """The goal, where the step proves `false` from its opposite."""
-        return need(self.reasoner.leaves.prove(goal, [self.under(opposite(goal), step)], SIDE_CONDITION))
+        return self.follows(goal, self.under(opposite(goal), step))
