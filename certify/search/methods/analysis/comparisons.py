@@ -5,13 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from itertools import islice
 
+from ....algebra.building import minus, over, plus, term, times
 from ....algebra.polys import at, atoms, collect, outer_atoms
 from ....kernel.errors import Rejected
-from ....kernel.scalar import normal
+from ....kernel.scalar import defined, normal
 from ....kernel.scalar.context import PI, Context
 from ....kernel.scalar.factoring import factor
 from ....kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, from_powers, product, raised, total
+from ....kernel.terms import Term, make
+from ...logic.shapes import is_scalar
 from ...majorants import simpler_terms
 from .binders import Opened, is_finite
 
@@ -73,6 +77,26 @@ def _variants(ctx: Context, f: Poly, v: Atom, ends: list[Poly]) -> Iterator[Poly
         yield from (f - c * from_powers(part) for part, c in collect(f, v).items())
 
 
+def _rewordings(t: Term, x: Term) -> Iterator[Term]:
+    """The term with one part replaced by a textbook bound, or with one summand left out."""
+    if x not in t.free or not is_scalar(t) or t.op == "sum":
+        return
+    one = term(1)
+    match t.op:
+        case "log":
+            yield from (minus(t.args[0], one), minus(one, over(one, t.args[0])))
+        case "exp":
+            yield from (plus(one, t.args[0]), over(one, minus(one, t.args[0])))
+        case "add" | "min" | "max":
+            yield from t.args
+        case "sub":
+            yield t.args[0]
+        case "pow" if x not in t.args[1].free and t.args[1].op != "num":  # 1 + u <= exp(u)
+            yield make("exp", times(t.args[1], minus(t.args[0], one)))
+    for position, arg in enumerate(t.args):
+        yield from (make(t.op, *t.args[:position], new, *t.args[position + 1 :]) for new in _rewordings(arg, x))
+
+
 def simpler(here: Opened, side: int) -> Iterator[Poly]:
     """Functions above the body if `side` is 1, or else below it: first by one change, then by two."""
     scope, v = here.scope, here.v
@@ -82,6 +106,9 @@ def simpler(here: Opened, side: int) -> Iterator[Poly]:
         if position >= len(found):
             break
         candidates: list[Poly] = []
+        for wording in islice(_rewordings(here.body, here.x), 20 if position == 0 else 0):
+            with suppress(Rejected):
+                candidates += [scope.poly(wording)] if scope.plausible(defined(wording)) else []
         with suppress(Rejected):
             candidates.extend(simpler_terms(scope.ctx, found[position], v, (ends[0], ends[-1]), side) if ends else ())
         with suppress(Rejected):

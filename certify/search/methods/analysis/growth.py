@@ -91,10 +91,8 @@ def _asymptotic(scope: Scope, t: Term, step: Callable[[Scope, Fact], Fact]) -> F
         )
 
     if t.op == "product":
-        size = make("exp", plus(main, error))
-        earlier = substitute(size, {k: before})
-        claim = make("and", make("gt", earlier, ZERO), make("le", make("mul", make("abs", body), earlier), size))
-        functions = [body, size]
+        claim = make("and", make("gt", body, ZERO), make("le", make("log", body), increase(plus(main, error))))
+        functions = [body, plus(main, error)]
     else:
         claim = make("le", make("abs", make("sub", body, increase(main))), increase(error))
         functions = [body, main, error, *([increase(main), increase(error)] if t.op == "integral" else [])]

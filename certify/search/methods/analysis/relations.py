@@ -32,7 +32,7 @@ def equation_for(scope: Scope, t: Term) -> Fact:
     if t.op in ("greatest", "least"):
         return extrema.as_bound(extrema.Extremum(scope, t))
     if t.op in ("product", "infinite_product"):
-        return last_part(scope.lemma(f"{t.op}_logarithms", Opened(scope, t).function(), *t.args[1:]))
+        return last_part(scope.lemma(f"{t.op}_exponential", Opened(scope, t).function(), *t.args[1:]))
     if t.op in LIMITS:
         need(is_concrete(t))
         return last_part(growth.limit_of(scope, t))
