@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 from typing import TYPE_CHECKING
 
-from ....algebra.polys import is_linear_in
+from ....algebra.polys import coefficient_of, is_linear_in
 from ....kernel.logic.rules import Fact
-from ....kernel.scalar.calculus import derivative
-from ....kernel.scalar.polynomials import Atom, Poly, total
 from ....kernel.terms import Term, make, number
 from ..lemmas import call
 from ..sums.operators import Part
@@ -41,7 +38,7 @@ def normal_parts(mean: Mean, study: Study) -> Iterator[Part]:
             if event and is_comparison(event[0]) and event[0].op == "le":
                 p = -study.poly(gap(event[0])[0])
                 if name in p.variables and is_linear_in(p, name):
-                    slope = derivative(p, name)
+                    slope = coefficient_of(p, name)
                     if not study.is_unknown(slope) and not study.is_unknown(p - slope * name.poly):
                         tail = mean.given("gaussian_below", *law, study.term(slope), study.term(p - slope * name.poly)
                         )

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
-from ....algebra.polys import is_linear_in
+from ....algebra.polys import coefficient_of, is_linear_in
 from ....kernel.logic import rules
 from ....kernel.logic.functions import filled, reduced
 from ....kernel.logic.rules import Fact
-from ....kernel.scalar.calculus import derivative
 from ....kernel.scalar.polynomials import total
 from ....kernel.terms import INTEGER, SCALARS, Term, bind, body_at, make, number
 from ...logic.context import parts
@@ -173,10 +172,10 @@ class Mean(Operator):
         expansion = Expansion()
         p = expansion.poly(term)
         found = {a: part for a, t in expansion.sources(p).items() if (part := self.part(t))}
-        if not found or not all(is_linear_in(p, a) and derivative(p, a).variables.isdisjoint(found) for a in found):
+        if not found or not all(is_linear_in(p, a) and coefficient_of(p, a).variables.isdisjoint(found) for a in found):
             return None
-        weights = [(expansion.term(derivative(p, a)), part) for a, part in found.items()]
-        return self.combination(expansion.term(p - total(derivative(p, a) * a.poly for a in found)), weights)
+        weights = [(expansion.term(coefficient_of(p, a)), part) for a, part in found.items()]
+        return self.combination(expansion.term(p - total(coefficient_of(p, a) * a.poly for a in found)), weights)
 
     def combination(self, constant: Term, weights: Weights) -> Part:
         """The part for a constant plus multiples of other parts."""
@@ -257,7 +256,7 @@ class Mean(Operator):
         tails.add_tail_rows(self, study)
 
     def estimates(self, study: Study) -> Iterator[Fact | None]:
-        for part in study.named.values():
+        for part in study.own.values() if study.bent else ():
             if event := arguments(part.value, "Pr"):
                 yield self.lemma("probability_range", event[1])
         yield from laws.estimates(self, study)

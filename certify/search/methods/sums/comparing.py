@@ -9,18 +9,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
-from ....algebra.polys import is_linear_in
+from ....algebra.polys import coefficient_of, is_linear_in
 from ....kernel.errors import Rejected
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar.calculus import derivative
-from ....kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, total
+from ....kernel.scalar.polynomials import ONE, ZERO, Poly, total
 from ....kernel.terms import Term, make
 from . import shapes
 from .elimination import Elimination, Plan
 from .estimates import standard_estimates, triples
 from .operators import Operator, Part
 from .shapes import arguments, gap, is_comparison
-from .steps import INDUCTION, THROUGH_FACT, Known, concluded, glance, using
+from .steps import INDUCTION, THROUGH_FACT, Known, added_up, concluded, glance, using
 from .study import Study
 
 MOST_PLANS = 5
@@ -38,7 +38,6 @@ class Comparison:
         self.expansion, self.exact = study.expansion, study.relation == "eq"
         self.goal = study.poly(study.difference)
         self.known: Known = self.operator.known
-        self.is_linear = all(map(self._is_plain, study.own))
         self.relations: dict[Part, Fact | None] = {}
         self.tried: set[object] = set()
 
@@ -49,7 +48,7 @@ class Comparison:
         study.add_roots()
         study.add_corners()
         self.operator.add_rows(study)
-        bent = [part for a, part in study.own.items() if not self._is_plain(a)]
+        bent = study.bent
         free = [part for part in study.parts if part in bent or part not in tangent]
         subjects = [study.expansion.terms[a] for a in study.named] + study.vectors
         subjects += [part.value for part in study.parts if self.operator.part(part.value)]
@@ -60,20 +59,18 @@ class Comparison:
                 settled = [plan for plan in settled if self._simplifies(plan)]
             if fact := self._first(settled):
                 return fact
-            early = tangent and not bent and not any(f in tangent for f, *_ in triples(study))
+            special = [fact for fact in self.operator.estimates(study) if fact]
+            early = tangent and not bent and not special and not any(f in tangent for f, *_ in triples(study))
             if early and (fact := self._first(self._guided(plans, tangent))):
                 return fact
-            if facts := self._estimates(bool(bent) or not tangent):
+            found = (*standard_estimates(study), *(self._bounds() if bent or not tangent else ()))
+            if facts := [*special, *filter(None, found)]:
                 if fact := concluded(self.reasoner, study.goal, facts, self.known):
                     return fact
                 self.known, self.tried = (*self.known, *facts), set()
                 if fact := self._first(settled):
                     return fact
             return self._first(self._guided(plans, tangent)) if tangent and not early else None
-
-    def _is_plain(self, a: Atom) -> bool:
-        """Whether the goal is linear in this part, with a coefficient that holds no other."""
-        return is_linear_in(self.goal, a) and derivative(self.goal, a).variables.isdisjoint(self.study.own)
 
     def _simplifies(self, plan: Plan) -> bool:
         """Whether the plan does more than to undo the tangent, and drop what is never negative."""
@@ -131,7 +128,7 @@ class Comparison:
             bounds.append(self.expansion.quotient(-outer, mass))
             if mass != ONE:  # the terms at the ends of a range are not to be shared out over it
                 plain = total(m.poly * c for m, c in outer.items() if not self.expansion.sources(m.poly))
-                bounds += [self.expansion.quotient(-plain, mass), ZERO] if self.is_linear else []
+                bounds += [self.expansion.quotient(-plain, mass), ZERO] if not study.bent else []
         for bound in bounds:
             key = frozenset(plan.weights.items()), bound
             if key not in self.tried:
@@ -170,7 +167,7 @@ class Comparison:
             names = [a for a in study.named if a in p.variables]
             if not names or all(a in study.own for a in names) or not all(is_linear_in(p, a) for a in names):
                 continue
-            slopes = {study.named[a]: derivative(p, a) for a in names}
+            slopes = {study.named[a]: coefficient_of(p, a) for a in names}
             rest = p - total(slopes[study.named[a]] * a.poly for a in names)
             for factor in self._factors(outer, rest, weights, slopes):
                 if fact.formula.op == "eq" or self.expansion.sign(factor) >= 0:
@@ -205,22 +202,19 @@ class Comparison:
         pieces = study.split(bound)
         constant = pieces.pop(ONE, ZERO)
         weights = dict(weights)
-        if pieces:
-            weights[operator.whole(study.term(total(key * c for key, c in pieces.items())))] = -ONE
+        weights |= {operator.whole(study.term(key)): -c for key, c in pieces.items()}
         remainder = self.expansion.simplified(self._outer(weights) + constant * study.poly(operator.mass))
-        relation = "eq" if self.exact else "ge"
-        facts = []
+        relation, enough = "eq" if self.exact else "ge", None
         if remainder.terms:
             enough = self._remainder(remainder, study.relation)
             if enough is None and study.relation == "gt":
                 relation, enough = "gt", self._remainder(remainder, "ge")
             if enough is None:
                 return None
-            facts.append(enough)
         elif study.relation == "gt":
             relation = "gt"
         lifted = self._lift(weights, -constant, relation, plan)
-        return lifted and concluded(self.reasoner, study.goal, [*facts, lifted], self.known)
+        return lifted and added_up(self.reasoner, study.goal, [lifted, enough] if enough else [lifted], self.known)
 
     def _remainder(self, remainder: Poly, relation: str) -> Fact | None:
         if remainder.number is not None and (remainder.number < 0 or relation == "eq"):
@@ -252,12 +246,6 @@ class Comparison:
             return self.operator.lift(study.term(constant), terms, relation, [f for f in inside if f not in idle])
         with self.reasoner.limited(ATTEMPT):
             return self.operator.lift_somehow(study.term(constant), terms, relation, inside)
-
-    def _estimates(self, bent: bool) -> list[Fact]:
-        facts = [*standard_estimates(self.study), *self.operator.estimates(self.study)]
-        if bent:
-            facts += self._bounds()
-        return [fact for fact in facts if fact]
 
     def _bounds(self) -> Iterator[Fact | None]:
         """What elimination says of each of the goal's parts by itself."""

@@ -44,6 +44,7 @@ class Elimination:
         self.study, self.expansion, self.exact = study, study.expansion, exact
         self.rows = [row for row in study.rows if row.exact or not exact]
         self.steps = 0
+        self.values = {a for part in study.parts if (a := study.poly(part.value).lone) and study.operator.part(part.value)}
 
     def plans(self, weights: Mapping[Part, Poly], free: list[Part]) -> list[Plan]:
         """Ways to go on from these weights with multiples of the free parts, the likeliest first."""
@@ -113,11 +114,11 @@ class Elimination:
 
     def _may_divide(self, line: Line, pivot: Line, key: Poly) -> bool:
         """A multiplier must be defined, which is not to be hoped for if a part's value is in its denominator."""
-        if pivot.pieces[key].variables.isdisjoint(self.study.named):
+        if pivot.pieces[key].variables.isdisjoint(self.values):
             return True
         factor = self.expansion.quotient(line.pieces[key], pivot.pieces[key])
         below = [a.poly for m in factor.terms for a, e in m.powers if e < 0]
-        return all(p.variables.isdisjoint(self.study.named) or self.expansion.ctx.sign(p) for p in below)
+        return all(p.variables.isdisjoint(self.values) or self.expansion.ctx.sign(p) for p in below)
 
     def _less(self, line: Line, pivot: Line, key: Poly) -> Line:
         """The line less the multiple of the pivot that cancels the monomial."""

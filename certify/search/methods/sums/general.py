@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ....algebra.polys import is_linear_in
+from ....algebra.polys import coefficient_of, is_linear_in
 from ....algebra.solving import root
 from ....kernel.logic import rules
 from ....kernel.logic.rules import Fact
-from ....kernel.scalar.calculus import derivative
 from ....kernel.scalar.polynomials import Poly, total
 from ....kernel.scalar.translation import atom_of
 from ....kernel.terms import REAL, Term, make, variable
@@ -67,7 +66,7 @@ def _made_linear(operator: Operator, goal: Term) -> Term | None:
     values = [a for a, t in expansion.sources(p).items() if operator.part(t)]
 
     def is_linear(q: Poly) -> bool:
-        return all(is_linear_in(q, a) and derivative(q, a).variables.isdisjoint(values) for a in values)
+        return all(is_linear_in(q, a) and coefficient_of(q, a).variables.isdisjoint(values) for a in values)
 
     for a in values if not is_linear(p) else ():
         found = root(expansion.ctx, p, a)

@@ -73,7 +73,7 @@ def _by_sums(reasoner: Reasoner, goal: Term, known: Known, sums: Sequence[Term])
     summed = frozenset[Term]().union(*map(families, sums))
     if families(goal) - summed and (fact := through_fact(reasoner, goal, known, partial(_is_sum_of, families(goal) - summed))):
         return fact
-    if any(map(_holds_partial_sum, fresh)) or (families(goal) - summed) & recursive(known) and not _telescopes(known, summed):
+    if any(map(_holds_partial_sum, fresh)) or ((families(goal) - summed) & recursive(known) and not _telescopes(known, summed)):
         return by_induction(reasoner, goal, known) or _with_sums(reasoner, goal, known, fresh, sums)
     return _with_sums(reasoner, goal, known, fresh, sums) or by_induction(reasoner, goal, known)
 

@@ -13,9 +13,10 @@ from ....kernel.terms import FALSE, Term, body_at, make
 from ...logic.context import parts
 from .. import lemmas
 from ..reasoner import GLANCE, Reasoner
-from .shapes import closed_terms
+from .shapes import ZERO, closed_terms, gap
 
 Known = Sequence[Fact]
+_ADDING = {"ge": "signs_add", "gt": "positive_adds", "eq": "zeros_add"}
 _IN_USE: WeakKeyDictionary[Reasoner, frozenset[Hashable]] = WeakKeyDictionary()
 
 
@@ -54,14 +55,27 @@ def glance(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
     return reasoner.recall(goal, known) or reasoner.scalar(goal, known, GLANCE)
 
 
-def concluded(reasoner: Reasoner, goal: Term, facts: Sequence[Fact], known: Known) -> Fact | None:
+def concluded(reasoner: Reasoner, goal: Term, facts: Sequence[Fact], known: Known, seconds: float | None = None) -> Fact | None:
     """The goal from facts that leave only algebra to be done, in numbers or in vectors."""
     everything = (*known, *facts)
     formulas = (goal, *(fact.formula for fact in facts))
     if any(t.sort == VEC for formula in formulas for t in closed_terms(formula)):
         if fact := reasoner.scalar(goal, everything, GLANCE) or reasoner.by("linear", goal, everything):
             return fact
-    return reasoner.scalar(goal, everything)
+    return reasoner.scalar(goal, everything, seconds)
+
+
+def added_up(reasoner: Reasoner, goal: Term, facts: Sequence[Fact], known: Known) -> Fact | None:
+    """The goal, if it is the sum of facts that compare a term with 0. Checking that identity spares a search."""
+    difference, relation = gap(goal)
+    first, second = sorted(facts, key=lambda fact: fact.formula.op != "gt") if len(facts) == 2 else (facts[0], None)
+    terms = first.formula.args[0], second.formula.args[0] if second else ZERO
+    if same := concluded(reasoner, make("eq", difference, make("add", *terms)), [], known, 4 * GLANCE):
+        second = second or reasoner.scalar(make("eq" if relation == "eq" else "ge", ZERO, ZERO), ())
+        whole = by_lemma(reasoner, _ADDING[relation], (difference, *terms), [same, first, second], known)
+        if fact := whole and reasoner.leaves.prove(goal, [whole], GLANCE):
+            return fact
+    return concluded(reasoner, goal, facts, known)
 
 
 def by_cases(
@@ -97,8 +111,7 @@ def rewriting(reasoner: Reasoner, goal: Term, known: Known, equations: Sequence[
     changed = [fact if fact.formula.quantified else reasoner.rewritten(fact, equations) for fact in known]
     normal, fact = reasoner.normal(goal, equations)[0], None
     if seconds:
-        changed += reasoner.instances([normal], changed)
-        fact = reasoner.scalar(normal, changed, seconds)
+        fact = reasoner.scalar(normal, (*changed, *reasoner.instances([normal], changed, 1)), seconds)
     fact = fact or reasoner.again(normal, changed)
     return fact and reasoner.restored(goal, fact, equations, known)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from ....algebra.polys import atoms
+from ....algebra.polys import atoms, coefficient_of, is_linear_in
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, from_powers, total
 from ....kernel.scalar.translation import atom_of
@@ -163,6 +163,7 @@ class Study:
         self.expansion.learn(fact.formula for fact in operator.known if not families(fact.formula))
         self.own = self._mentioned(self.difference)
         self.named.update(self.own)
+        self.bent = [part for a, part in self.own.items() if not self._is_plain(a)]
         self.vectors = find(lambda t: t.sort == VEC and operator.vector_integrand(t), self.goal)
         reached = set(self.goal.free)
         general = [f.formula for f in operator.known if f.formula.op == "forall" and families(f.formula) & reached]
@@ -183,6 +184,11 @@ class Study:
         self.add_facts(pointwise)
         for part in operator.further_parts(self):
             self.add(part)
+
+    def _is_plain(self, a: Atom) -> bool:
+        """Whether the goal is linear in this part, with a coefficient that holds no other."""
+        goal = self.poly(self.difference)
+        return is_linear_in(goal, a) and coefficient_of(goal, a).variables.isdisjoint(self.own)
 
     def _link(self, fact: Fact, reached: set[Term]) -> None:
         formula = fact.formula
@@ -220,8 +226,13 @@ class Study:
                     yield Row(row.poly + (key.lone.args[0] * side - key) * c, False, row.facts)
 
     def add_corners(self) -> None:
-        """An absolute value or a maximum in an integrand is at least each of its sides."""
-        for key in self.monomials():
+        """A bound holds on an event and off it. An absolute value or a maximum is at least each of its sides."""
+        monomials = self.monomials()
+        for key, _, _, row in list(self.bounds()):
+            for a in self.expansion.two_valued:
+                if self.expansion.two_valued[a] == (ZERO, ONE) and key * a.poly in monomials:
+                    self.rows += [Row(row.poly * event, False, row.facts) for event in (a.poly, ONE - a.poly)]
+        for key in monomials:
             if (a := key.lone) and a.op in ("abs", "max") and any(key in self.split(p) for p in self.parts.values()):
                 sides = a.args if a.op == "max" else (a.args[0], -a.args[0])
                 self.rows += [Row(key - side, False) for side in sides]
