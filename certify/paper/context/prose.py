@@ -33,12 +33,12 @@ _ADJECTIVE = re.compile(
 )
 _LIST = r"<\d+>(?:(?:,| and|, and) <\d+>)*"
 _PREDICATE = re.compile(
-    rf"(?P<subjects>{_LIST}) (?:is|are|be|being|denotes?)\b(?P<words>(?:(?! (?:if|then|such|of|on|for|that|which|where|"
+    rf"(?P<subjects>{_LIST}) (?:is|are|be|being|denotes?)\b(?P<words>(?:(?! (?:if|then|such|(?<!sequence )of|on|for|that|which|where|"
     r"when|whose|so|we|to|in|from|given|satisfying|over|at|by)\b)(?:[^<]|<\d+>(?= ?-)))*)"
 )
-_ATTRIBUTE = re.compile(rf"(?P<words>(?:(?:<\d+> ?-)?[a-z-]+,? ){{1,5}})(?P<subjects>{_LIST})(?! ?-)")
+_ATTRIBUTE = re.compile(rf"(?P<words>(?:(?:<\d+> ?-)?[a-z-]+,? ){{1,7}})(?<!, )(?P<subjects>{_LIST})(?! ?-)")
 _BREAKS_PHRASE = re.compile(
-    r".*\b(?:of|in|on|to|at|by|for|with|is|are|be|if|then|that|since|as|and the|where|let|so)\b"
+    r".*\b(?:(?<!sequence )of|in|on|to|at|by|for|with|is|are|be|if|then|that|since|as|and the|where|let|so)\b"
 )
 _HAS_GRADIENT = re.compile(r"(?P<subjects><\d+>) (?:has|have)\b(?P<words>(?:[^<]|<\d+>(?= ?-))*gradients?)")
 
@@ -51,6 +51,11 @@ def sentence_text(clauses: Sequence[Clause]) -> str:
 
 def subjects_of(clause: Clause) -> list[Side]:
     """The symbols that a formula in the prose is about: `x` for `$x \\in X$`, `f` for `$f$`."""
+    tokens = clause.sides[0].tokens
+    if tokens and tokens[0].text in ("(", r"\{"):  # a sequence, as in `(x_k)_{k \ge 0}`
+        closing = next((at for at, token in enumerate(tokens) if token.text in (")", r"\}")), 0)
+        member = Side(tokens[1:closing])
+        return [member] if member.head and len(member.tokens) > 2 else []
     return [clause.sides[0]] if clause.sides[0].head else []
 
 

@@ -67,6 +67,7 @@ class Arithmetic(ABC):
         self.outcome: Term | None = None  # None at the one outcome at which the link is read
         self.measure: Expr | None = None  # that the outcome is drawn from
         self.differentiated: set[Symbol] = set()  # the functions whose gradient is the library's
+        self.mentioned: set[Symbol] = set()  # by the link and its facts
         self.dimension_letter: Expr | None = None
         self.uses_dimension = False
 
@@ -123,7 +124,7 @@ class Arithmetic(ABC):
             matrix = self.term(parts[0])
             return call(symbol.name, matrix, self.dimension) if matrix.sort == MAT else None
         whole = Expr("symbol", symbol._replace(lower=0), parts[1:])
-        if symbol.lower == 1 and not symbol.arity and self.sorts.of(whole) == VECTOR and self.sort_of(expr) == REAL:
+        if symbol.lower == 1 and not symbol.arity and self.sorts.of(whole) == VECTOR and whole.value in self.mentioned and self.sort_of(expr) == REAL:
             index = self.term(parts[0])
             return call("entry", self.term(whole), index) if index.sort == INTEGER else None
         return None
@@ -155,7 +156,7 @@ class Arithmetic(ABC):
         is_local = not self.chance.is_integral or expr.kind != "norm"
         arguments = [*parts, *(self.outcomes() if is_hidden and is_local else [])]
         latex = latex or str(expr.value if expr.kind in ("opaque", "unknown") else expr.kind)
-        name = "unknown" if expr.kind == "opaque" else latex
+        name = latex if expr.kind == "unknown" and latex[-1].isalpha() else "unknown"
         return self.variables.notation((expr.kind, expr.value), name, arguments, result or self.sort_of(expr), latex)
 
     def number(self, expr: Expr) -> Term:

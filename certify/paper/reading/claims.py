@@ -47,6 +47,7 @@ class Claim:
         selection = Selection(self.goal, self.facts, [line for line in self.lines if line.clause not in chain], own)
         self.left_out = selection.left_out
         self.chosen = [fact for fact in selection.chosen if not self._restates(fact)]
+        self.goal_variables: frozenset[Term] = frozenset()
         self._settle_sorts(selection)
 
     def _own_chain(self) -> tuple[list[Fact], list[Fact]]:
@@ -108,6 +109,7 @@ class Claim:
         chance = Chance(formulas, sorts, random - declared, constant | declared)
         chance.random -= declared
         self.builder = builder = Builder(sorts, chance, notation.survey.spellings, notation.declared.is_euclidean)
+        builder.mentioned = {part.value for formula in formulas for part in _beyond_arguments(formula)}
         builder.is_ambient = notation.is_ambient
         builder.differentiated = {s.example.value for s in self.said if s.name in properties.OF_FUNCTIONS}
         if notation.dimension is not None and sorts.known.get(notation.dimension.value, SCALAR) == SCALAR:
@@ -146,11 +148,17 @@ class Claim:
             return
         where = self.place(fact.line.clause.start)
         measures = dict.fromkeys(average.parts[1] for average in averages(self.goal))
-        for measure in [*list(measures)[:2], None]:
-            if found := self.built(partial(self._fact, fact, measure)):
-                yield Premise(found[0], where, fact.line.why, fact.latex, int(fact.line.rank), found[1])
-            elif measure is None:
-                self.left_out.append(fact)
+        versions = [self.built(partial(self._fact, fact, measure)) for measure in [*list(measures)[:2], None]]
+        here = versions.pop()
+        if here is None:
+            self.left_out.append(fact)
+            return
+        everywhere = [version for version in versions if version and version[0].plain is not here[0].plain]
+        own = here[0].free.difference(*(version[0].free for version in everywhere))
+        if not everywhere or not own.isdisjoint(self.goal_variables):
+            everywhere.insert(0, here)
+        for formula, supplied in everywhere:
+            yield Premise(formula, where, fact.line.why, fact.latex, int(fact.line.rank), supplied)
 
     def _stated_in_words(self) -> Iterator[Premise]:
         used = [part for formula in self.formulas for part in occurrences(formula)]
@@ -213,9 +221,10 @@ class Claim:
             goal = builder.formula(self.goal)
         except (Rejected, Mismatch, KeyError) as why:
             raise Unreadable(str(why) or "the sorts of its terms do not fit") from None
+        self.goal_variables = goal.free
         supplied = [*variables.take_supplied(), *self._bridges()]
         premises = [premise for fact in self.chosen for premise in self._premises(fact)]
-        premises = _connected(goal, [*premises, *self._stated_in_words()])
+        premises = _distinct([*premises[:4], *self._stated_in_words(), *premises[4:]])
         withheld = [
             premise for fact in self.adjacent if fact.body.kind == "relation" for premise in self._premises(fact)
         ]
@@ -243,6 +252,14 @@ class Claim:
         return self.built(partial(self.builder.formula, goal))
 
 
+def _beyond_arguments(expr: Expr) -> Iterator[Expr]:
+    if expr.kind == "symbol":
+        yield expr
+    elif expr.kind not in ("space", "member", "opaque"):
+        for part in expr.parts:
+            yield from _beyond_arguments(part)
+
+
 def _apart(fact: Fact, number: int) -> Fact:
     """The fact with its general letters renamed, since the link may use the same letters for other things."""
     values = {old: letter(f"{old.value.name}#{number}") for old in fact.general}
@@ -257,9 +274,9 @@ def _inherit_sort(sorts: Sorts, bound: Expr, home: Sorts) -> None:
         sorts.integers.add(bound.value)
 
 
-def _connected(goal: Term, premises: Sequence[Premise]) -> list[Premise]:
-    """Each formula once, and none that only restates, at the link's outcome, what is said of all outcomes."""
-    distinct = list({p.formula.plain: p for p in reversed(premises) if p.formula is not TRUE}.values())[::-1]
-    order = {premise.formula.plain: at for at, premise in reversed(list(enumerate(premises)))}
-    distinct.sort(key=lambda premise: order[premise.formula.plain])
-    return [premise for premise in distinct if premise.formula.free]
+def _distinct(premises: Sequence[Premise]) -> list[Premise]:
+    found: dict[Term, Premise] = {}
+    for premise in premises:
+        if premise.formula.free:
+            found.setdefault(premise.formula.plain, premise)
+    return list(found.values())

@@ -8,9 +8,9 @@ from itertools import pairwise
 from certify.kernel.terms import UNARY
 from certify.language.syntax import Node, walk
 
-from .expressions import TRUE, Expr, Unreadable, all_of, free_letters, is_letter, letter, numeral, relation
+from .expressions import TRUE, Expr, Unreadable, all_of, free_letters, is_letter, letter, numeral, relation, substituted
 from .symbols import Symbols
-from .usage import peeled, round_bracket, stem, undoubted
+from .usage import is_about_sets, is_plain_argument, peeled, round_bracket, stem, undoubted
 
 _SIGNS = {"<", "<=", ">", ">=", "=", "!="}
 _AVERAGES = {"E": "mean", "Pr": "probability", "Var": "variance"}
@@ -40,6 +40,8 @@ class Resolver(Symbols):
             return Expr("constant", node.value)
         if kind in ("+", "-", "neg", "/", "and", "or", "not"):
             return Expr(kind, None, tuple(map(self.term, parts)))
+        if kind == "*" and is_about_sets(node) and self.text.startswith(r"\times", node.value):
+            return Expr("unknown", "times", tuple(map(self.term, parts)))
         if kind == "*":
             return Expr("dot", None, tuple(map(self.term, parts)))
         if kind == "!":
@@ -75,9 +77,13 @@ class Resolver(Symbols):
             return self.scripted(self.term(base), scripts)
         lower, inside = scripts[0].parts[1], tuple(map(self.term, base.parts))
         tag = re.sub(r"\\math\w+|\\(rm|sf|ell)\b_?|[\\{} ]", "", self.quote(lower))
+        if base.value == "{}" and lower.kind == "chain" and is_letter(index := self.term(lower.parts[0])):
+            ends = [self.term(end) for end in (*lower.parts[1:], *(script.parts[-1] for script in scripts[1:]))]
+            members = [substituted(member, {index: Expr("opaque", "each")}) for member in inside]
+            return Expr("unknown", "family", (*members, *ends))
         if base.value in ("{}", ".|"):
-            expr = self.opaque(scripts[0])
-        elif base.value == "⟨⟩" or len(inside) != 1:
+            return self.opaque(node)
+        if base.value == "⟨⟩" or len(inside) != 1:
             expr = Expr("unknown", base.value, (*inside, self.term(lower)))
         elif re.fullmatch(r"\d|infty|F|[Ff]ro?|op|\*", tag):
             expr = Expr("norm", tag, inside)
@@ -107,6 +113,8 @@ class Resolver(Symbols):
         while at < len(nodes):
             following = nodes[at + 1] if at + 1 < len(nodes) else None
             applied = None if following is None else self.application(nodes[at], following)
+            if following is not None and self.is_increment(nodes[at], following):
+                applied = self.increment(following)
             if applied is not None:
                 factors.append(applied)
             elif stem(nodes[at]):
@@ -121,6 +129,21 @@ class Resolver(Symbols):
                 at += 1
         return factors[0] if len(factors) == 1 else Expr("row", None, tuple(factors))
 
+    def is_increment(self, node: Node, following: Node) -> bool:
+        """Whether this is the delta of `\\Delta t` or `\\Delta u`, which is no factor."""
+        is_delta = (node.kind, node.value) == ("name", "Delta") and stem(following) is not None
+        return is_delta and not any(usage.has_plain_delta for usage in self.usages(""))
+
+    def increment(self, node: Node) -> Expr:
+        def renamed(expr: Expr) -> Expr:
+            if expr.kind != "symbol":
+                return expr._replace(parts=(renamed(expr.parts[0]), *expr.parts[1:])) if expr.parts else expr
+            symbol = expr.value._replace(name=f"Delta_{expr.value.name}")
+            self.spellings[symbol] = rf"\Delta {self.spellings[expr.value]}"
+            return expr._replace(value=symbol)
+
+        return renamed(self.symbol(node))
+
     def application(self, head: Node, following: Node) -> Expr | None:
         bracket, scripts = peeled(following)
         if bracket.kind != "tuple" or bracket.value not in ("()", "[]", "{}") or not bracket.parts:
@@ -129,6 +152,9 @@ class Resolver(Symbols):
         if base.kind == "call" and peeled(base.parts[0])[0].value == "nabla" and stem(base.parts[1]):
             if bracket.value == "()":
                 return self.scripted(self.gradient(base, bracket), [*head_scripts, *scripts])
+        if base.kind == "call" and base.parts[0].value == "indicator" and not _has_relation(base):
+            if bracket.value == "()" and len(bracket.parts) == 1 and is_plain_argument(bracket):
+                return Expr("indicator", None, (self.member(self.term(bracket.parts[0]), base.parts[1]),))
         operator = _LETTER_OPERATORS.get(base.value) if base.kind == "name" else None
         is_mean = operator in ("E", "Var") and (bracket.value == "[]" or base.value != "E")
         if operator and (is_mean or (operator != "E" and _has_relation(bracket))):
@@ -271,6 +297,9 @@ class Resolver(Symbols):
         body = self.term(body_node)
         variables, conditions = self.ranges(lower, upper, body)
         if not variables:
+            return self.opaque(node)
+        if name == "product" and body.kind in ("row", "dot") and free_letters(body.parts[-1]).isdisjoint(variables):
+            self.doubts.append("it is not clear where a product ends")
             return self.opaque(node)
         for variable in reversed(variables):
             own = [condition for condition in conditions if variable in free_letters(condition)]

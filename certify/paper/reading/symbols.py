@@ -99,7 +99,7 @@ class Symbols(ABC):
         script = undoubted(script)
         if script.kind == "tuple" and script.value == "()":
             return [index for part in script.parts for index in self.indices(part)]
-        if script.kind == "row" and all(stem(part) for part in script.parts):
+        if script.kind == "row" and script.parts[0].kind != "number" and all(stem(p) or p.kind in ("number", "fault") for p in script.parts):
             return [self.term(part) for part in script.parts]
         return [shifted(item) for item in self.items(script)]
 
@@ -182,7 +182,10 @@ class Symbols(ABC):
                 expr = Expr("top" if is_top else "unknown", script.value, (expr,))
             elif script.kind == "sub":
                 indices = self.indices(inner)
-                expr = Expr("entry" if len(indices) == 1 else "unknown", "entry", (expr, *indices))
+                if expr.kind == "bars" and len(indices) == 1 and is_index_like(inner):  # bars act on each entry
+                    expr = expr._replace(parts=(Expr("entry", "entry", (*expr.parts, *indices)),))
+                else:
+                    expr = Expr("entry" if len(indices) == 1 else "unknown", "entry", (expr, *indices))
             elif spelled == "T":
                 expr = Expr("top", "T", (expr,))
             else:

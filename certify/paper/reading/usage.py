@@ -78,7 +78,14 @@ def is_plain_argument(bracket: Node) -> bool:
     inner = undoubted(bracket.parts[0])
     if inner.kind == "row":
         return len(inner.parts) == 2 and stem(inner.parts[0]) is not None and _is_call(inner.parts[1])
-    return inner.kind in ("number", "given", "list", "chain") or stem(inner) is not None or inner.value == "*"
+    return inner.kind in ("number", "given", "list", "chain") or stem(inner) is not None or inner.value == "*" or is_about_sets(inner)
+
+
+def is_about_sets(node: Node) -> bool:
+    """Whether this is a union, an intersection or a product of sets."""
+    if node.kind == "*":
+        return all(is_about_sets(part) or name_of(peeled(part)[0])[:1].isupper() for part in node.parts)
+    return node.kind in ("meet", "over") and node.value in ("union", "intersection", "difference")
 
 
 def _is_call(node: Node) -> bool:
@@ -105,6 +112,7 @@ class Usage:
         self.iterates: set[Stem] = set()  # whose superscript can be no power
         self.powers: set[Stem] = set()  # whose superscript can be no index
         self.sequences: set[str] = set()  # with a subscript that may vary
+        self.has_plain_delta = False  # a capital delta that stands before no letter
         self.letters: set[str] = set()  # that stand by themselves
 
     def observe(self, latex: str, is_defined: bool = False) -> None:
@@ -156,6 +164,8 @@ class Usage:
             self.raised.add(found)
         elif undoubted(uppers[0]).kind in ("neg", "/", "row", "*"):
             self.powers.add(found)
+        if found == ("Delta", False) and (scripts or following is None or stem(following) is None):
+            self.has_plain_delta = True
         if not scripts and bracket is None:
             self.letters.add(name_of(base))
         for script in scripts:

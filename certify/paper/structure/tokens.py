@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 
@@ -117,7 +118,7 @@ _UNWRAPPED = frozenset(
     ]
 )
 _SYNONYMS = {r"\Vec": r"\vec", r"\Hat": r"\hat", r"\Tilde": r"\tilde", r"\Bar": r"\bar", r"\widebar": r"\bar"}
-_SYNONYMS |= {r"\widecheck": r"\check", r"\mathbold": r"\mathbf", r"\llbracket": "[", r"\rrbracket": "]"}
+_SYNONYMS |= {r"\atop": ",", r"\widecheck": r"\check", r"\mathbold": r"\mathbf", r"\llbracket": "[", r"\rrbracket": "]"}
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _ROWS = r"(?:split|aligned|gathered|multlined|alignedat|subequations|equation|align)\*?"
 _TOKEN = re.compile(
@@ -267,6 +268,10 @@ class Undecorated:
             elif token.text in _UNWRAPPED or (token.text == "{" and _is_mere_group(tokens, at)):
                 end = argument_end(tokens, at + (token.text != "{"))
                 kept += self._strip(unbraced(tokens[at + (token.text != "{") : end]))
+            elif token.text == r"\substack":
+                end = argument_end(tokens, end)
+                rows = [t._replace(kind="plain", text=",") if t.kind == "row" else t for t in tokens[at + 1 : end]]
+                kept += self._strip([t for t, after in pairwise([*unbraced(rows), token]) if (t.text, after.text) != (",", ",")])
             elif token.text == r"\not" and end < len(tokens):
                 negated = {"=": r"\ne", r"\in": r"\notin"}.get(tokens[end].text, r"\nleq")
                 kept.append(token._replace(kind="sign", text=negated))
