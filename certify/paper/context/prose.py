@@ -56,7 +56,10 @@ def subjects_of(clause: Clause) -> list[Side]:
         closing = next((at for at, token in enumerate(tokens) if token.text in (")", r"\}")), 0)
         member = Side(tokens[1:closing])
         return [member] if member.head and len(member.tokens) > 2 else []
-    return [clause.sides[0]] if clause.sides[0].head else []
+    is_order = bool(clause.signs) and all(
+        clause.relation(at) in ("<", "<=", ">", ">=") for at in range(len(clause.signs))
+    )
+    return [side for side in (clause.sides if is_order and len(clause.signs) > 1 else clause.sides[:1]) if side.head]
 
 
 def properties(clauses: Sequence[Clause]) -> Iterator[Property]:

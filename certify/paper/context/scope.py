@@ -13,6 +13,7 @@ from typing import NamedTuple
 from ..structure.blocks import Outline, references
 from ..structure.model import Block, Clause, Kind, Role
 from ..structure.roles import first_sentence, last_sentence, plain_words
+from . import standing
 from .prose import Property, properties
 from .statements import Parts, parts
 from .suppositions import SUPPOSING, Suppositions
@@ -23,6 +24,10 @@ _SAME_HYPOTHESES = re.compile(
 )
 _NAMED_TERM = re.compile(r"\\(?:emph|textit|textbf)\{([^{}$]{6,60})\}")
 _STANDING = re.compile(r"\b(assume|throughout)\b")
+_EXPLAINS = re.compile(
+    r"\b(first|second|third|fourth|last|final|penultimate) (two )?(inequalit|equalit|step|line|identit|transition)"
+    r"|\b(in)?equality (above )?(follows|is|holds|uses|comes)|^here\b|^(step |in )?\(\w{1,3}\)"
+)
 _SENTENCE_END = re.compile(r"[.?!]\s+(?=[A-Z\\])|\n[ \t]*\n")
 
 
@@ -70,11 +75,8 @@ class Context:
         """The definitions and the ranges that the text gives outside its statements and proofs, by their letter."""
         found: dict[str, list[Clause]] = {}
         for clause in self.clauses:
-            kind = clause.formula.block.kind
-            if clause.signs and kind in (Kind.TEXT, Kind.ALGORITHM, Kind.DEFINITION, Kind.PROOF, Kind.STATEMENT):
-                head = _standing_head(clause)
-                if head:
-                    found.setdefault(head, []).append(clause)
+            if head := standing.subject(clause):
+                found.setdefault(head, []).append(clause)
         return found
 
     @cached_property
@@ -107,7 +109,7 @@ class Context:
                 if clause.role is Role.CASE:  # in a definition, "if" introduces what the term means
                     is_granted = block.kind is Kind.DEFINITION and not clause.is_condition
                 if block.kind is Kind.ALGORITHM:
-                    is_granted = clause.role is Role.DEFINITION and not _is_overwritten(clause)
+                    is_granted = clause.role is Role.DEFINITION and not standing.is_overwritten(clause)
                 if clause.signs and is_granted:
                     yield Line(clause, why, rank, _conditions_beside(clause), foreign=True)
 
@@ -124,37 +126,6 @@ def _conditions_beside(clause: Clause) -> tuple[Clause, ...]:
     return tuple(c for c in same if c.role is Role.RANGE or (c.role is Role.CASE and is_case and c.signs))
 
 
-def _is_overwritten(clause: Clause) -> bool:
-    """Whether this is an assignment, as `t \\gets t + 1` is, or one of several in the branches of an algorithm."""
-    left = clause.sides[0]
-    rivals = [c for c in clause.formula.block.clauses if c.has_defining_form and c.sides[0].latex == left.latex]
-    return len(rivals) > 1 or (len(left.tokens) == 1 and left.head in clause.sides[1].letters)
-
-
-def _standing_head(clause: Clause) -> str:
-    """The letter that a clause defines or confines for the rest of the paper, if it does."""
-    kind = clause.formula.block.kind
-    if clause.role in (Role.GOAL, Role.ASIDE, Role.CASE, Role.RANGE):
-        is_explained = kind is Kind.DEFINITION and clause.has_defining_form and clause.formula.displayed
-        return clause.sides[0].head if is_explained else ""
-    if clause.relation(len(clause.signs) - 1) == "=:":
-        return clause.sides[-1].head
-    if clause.has_defining_form:
-        if kind in (Kind.PROOF, Kind.STATEMENT):
-            return clause.sides[0].head if clause.relation(0) == ":=" else ""
-        if kind is Kind.ALGORITHM:
-            return "" if _is_overwritten(clause) else clause.sides[0].head
-        is_choice = re.search(r"\b(set|setting|cho\w+|tak\w+|pick\w*|use|using|with)\W*$", last_sentence(clause.lead))
-        is_plain_value = clause.sides[1].is_number or (is_choice and len(clause.sides[0].tokens) == 1)
-        is_laid_down = clause.formula.displayed or clause.role in SUPPOSING
-        return clause.sides[0].head if is_laid_down and not is_plain_value else ""
-    if kind in (Kind.PROOF, Kind.STATEMENT) or not clause.is_condition:
-        return ""
-    subjects = [side.head for side in clause.sides if side.head]
-    is_range = all(side.is_number or side.head == subjects[0] for side in clause.sides) or clause.relation(0) == "in"
-    return subjects[0] if is_range else ""
-
-
 class Argument:
     """A proof, or a stretch of text with derivations in it."""
 
@@ -164,10 +135,10 @@ class Argument:
         self.clauses = list(block.clauses)
         outer = block.parent
         is_inner = block.kind is Kind.PROOF or block.name == "Section"
-        if outer and outer.kind is Kind.PROOF and is_inner:
-            if outer.name != "Section" or self.statement in (None, outer.statement):
-                self.clauses = [c for c in context.argument(outer).clauses if c.start < block.start] + self.clauses
-                self.statement = self.statement or outer.statement
+        is_of_other = outer is not None and outer.name == "Section" and self.statement not in (None, outer.statement)
+        if outer and outer.kind is Kind.PROOF and is_inner and not is_of_other:
+            self.clauses = [c for c in context.argument(outer).clauses if c.start < block.start] + self.clauses
+            self.statement = self.statement or outer.statement
         self.suppositions = Suppositions(self.clauses)
         self.position = {clause: at for at, clause in enumerate(self.clauses)}
 
@@ -202,9 +173,7 @@ class Argument:
     def assumptions(self) -> list[Block]:
         """Those that the statement or the proof cites, or all so far if they cite none."""
         context = self.context
-        labels = [*self.cited, *references(context.text, self.block.start, self.block.end)]
-        blocks = [context.outline.labelled.get(label) for label in labels]
-        cited = [block for block in context.assumptions if block in blocks]
+        cited = [block for block in context.assumptions if block in self.cited_blocks]
         if not cited:
             return [block for block in context.assumptions if block.start < self.anchors[0]]
         words = " ".join(context.text[block.start : block.end] for block in self.inherited)
@@ -233,7 +202,7 @@ class Argument:
             if p.clause.sentence <= clause.sentence and (p.clause.role is not Role.CASE or p.clause.sentence in active):
                 found.append(p)
         for block in context.outline.blocks:
-            if block.kind is Kind.TEXT and block.start < self.anchors[0] and block is not self.block:
+            if block.kind is Kind.TEXT and block.start < self.anchors[0] and not standing.is_digression(block):
                 stated = context.properties(block)
                 found += [p for p in stated if _STANDING.search(last_sentence(p.clause.lead))]
         return found
@@ -284,39 +253,34 @@ class Argument:
 
     def _earlier(self, clause: Clause) -> Iterator[Line]:
         before = [c for c in self.clauses[: self.position[clause]] if c.signs][: -MAX_EARLIER - 1 : -1]
-        displays = 0
+        displays, defined = 0, {c.sides[0].latex for c in self.suppositions.under[clause] if c.has_defining_form}
         for earlier in before:
             if earlier.role in (Role.CLAIM, Role.REASON):
                 rank = Rank.RECENT if displays < 2 else Rank.EARLIER
                 yield Line(earlier, "earlier line", rank, self._closed(earlier, clause))
-            elif earlier.role is Role.DEFINITION and earlier not in self.suppositions.under[clause]:
-                if not any(c.sides[0].latex == earlier.sides[0].latex for c in self.suppositions.under[clause]):
-                    yield Line(earlier, "definition", Rank.EARLIER, self._closed(earlier, clause))
+            elif earlier.role is Role.DEFINITION and earlier.sides[0].latex not in defined:
+                defined.add(earlier.sides[0].latex)
+                yield Line(earlier, "definition", Rank.EARLIER, self._closed(earlier, clause))
             displays += earlier.formula.displayed and not earlier.aside
         for block in self.context.outline.blocks:
-            if block.parent is self.block and block.kind is Kind.STATEMENT and block.end < clause.start:
-                if self.block.kind is Kind.PROOF and block not in self.statements:
-                    yield from self.context.stated(block, block.name, Rank.EARLIER)
+            is_inner = block.parent is self.block and self.block.kind is Kind.PROOF and block.end < clause.start
+            if is_inner and block.kind is Kind.STATEMENT and block not in self.statements:
+                yield from self.context.stated(block, block.name, Rank.EARLIER)
 
     def _beside(self, clause: Clause, index: int) -> Iterator[Line]:
         """The reasons and definitions that follow a display in its sentence, or in one that explains its steps."""
         explains = False
-        sign = clause.signs[index].start
         for later in self.clauses[self.position[clause] + 1 :]:
-            if later.formula.displayed and later.formula is not clause.formula and later.role is not Role.DEFINITION:
-                break
-            if later.sentence > clause.sentence + 3:
+            is_new_chain = later.formula.displayed and not later.aside and later.role in (Role.CLAIM, Role.GOAL)
+            if (is_new_chain and later.formula is not clause.formula) or later.sentence > clause.sentence + 3:
                 break
             if later.sentence != clause.sentence:
-                words = last_sentence(later.lead)
-                explains |= bool(
-                    re.search(r"\b(inequality|equality|step|line|identity|transition)\b|^here\b|^\(\w+\)", words)
-                )
-                if not explains:
+                explains |= bool(_EXPLAINS.search(last_sentence(later.lead)))
+                if not explains or is_new_chain:
                     break
-            is_own_brace = later.aside and later.start > sign and later.role is not Role.DEFINITION
+            is_own_brace = later.aside and later.start > clause.signs[index].start and later.role is not Role.DEFINITION
             is_reason = later.role in (Role.REASON, Role.DEFINITION) and not is_own_brace
-            if later.signs and (is_reason or (explains and later.role is Role.CLAIM)):
+            if later.signs and not is_new_chain and (is_reason or (explains and later.role is Role.CLAIM)):
                 yield Line(later, "given as the reason", Rank.BESIDE, self._closed(later, clause))
 
     def _cited_nearby(self, clause: Clause, index: int) -> Iterator[Line]:
@@ -331,7 +295,7 @@ class Argument:
         after = bisect_right(context.displays, formula.start, key=lambda display: display.start)
         limit = min(self.block.end, context.displays[after].start if after < len(context.displays) else self.block.end)
         end = min(limit, formula.end + 700)
-        if not re.search(r"\b(inequality|equality|step|line)\b", first_sentence(context.text[formula.end : end])):
+        if not _EXPLAINS.search(first_sentence(context.text[formula.end : end].partition("}")[2])):
             stop = _SENTENCE_END.search(context.text, max(clause.end, formula.end - 20), end)
             end = stop.start() if stop else end
         if "\\intertext" in context.text[clause.end : formula.end]:
@@ -369,14 +333,24 @@ class Argument:
             yield from context.stated(named, why, rank)
 
     def standing(self, letter: str, clause: Clause) -> list[Line]:
-        """The paper's definitions and ranges of a letter, the likeliest first: the nearest before the statement."""
-        found = []
-        for other in self.context.standing.get(letter, ()):
-            block = other.formula.block
-            is_later_line = other in self.position or block in self.statements
-            if not is_later_line and (block.kind not in (Kind.PROOF, Kind.STATEMENT) or other.start < clause.start):
-                distance = min(a - other.start if other.start < a else 20 * (other.start - a) for a in self.anchors)
-                found.append((distance * (1 if block.kind is Kind.ALGORITHM else 3), other))
-        found.sort(key=lambda pair: pair[0])
-        why = {True: "definition", False: "stated in the text"}
-        return [Line(c, why[not c.is_condition], Rank.STANDING, _conditions_beside(c), True) for _, c in found]
+        """The paper's definitions and ranges of a letter, the likeliest first."""
+        others = [c for c in self.context.standing.get(letter, ()) if c not in self.position]
+        others = [c for c in others if c.formula.block not in self.statements]
+        homes = [*self.statements, self.block]
+        return [
+            Line(
+                c,
+                "definition" if c.has_defining_form else "stated in the text",
+                Rank.STANDING,
+                _conditions_beside(c),
+                True,
+            )
+            for c in standing.in_order(others, homes, self.cited_blocks)
+            if all(condition.role is Role.RANGE for condition in _conditions_beside(c))
+        ]
+
+    @cached_property
+    def cited_blocks(self) -> list[Block]:
+        """Those that the statement or the proof cites."""
+        labels = [*self.cited, *references(self.context.text, self.block.start, self.block.end)]
+        return [block for label in labels if (block := self.context.outline.labelled.get(label))]

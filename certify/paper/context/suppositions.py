@@ -62,12 +62,12 @@ class Suppositions:
             if not is_trailing:
                 self._end({old for old in earlier if conflicts(old, clause) and not self._outlasts(old, clause)})
             self.under[clause] = tuple(self._active)
-            self._active.append(clause)
             if is_trailing:
-                passing.add(clause)
                 for claim in claims:
                     self.under[claim] += (clause,)
-            elif is_condition and not has_display and not opens_case:
+                continue
+            self._active.append(clause)
+            if is_condition and not has_display and not opens_case:
                 passing.add(clause)
             elif clause.role is Role.CASE and not opens_case:
                 self._of_paragraph.add(clause)

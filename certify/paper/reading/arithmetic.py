@@ -11,8 +11,11 @@ from flint import fmpq
 from certify.kernel.logic.functions import applied, reduced
 from certify.kernel.sorts import MAT, VEC
 from certify.kernel.terms import BOOL, INTEGER, REAL, SCALARS, Sort, Term, make, number
+from certify.language.errors import Source
 from certify.language.meanings import arithmetic, binder
-from certify.search.methods.lemmas import call, zero
+from certify.language.reading.algebra import Algebra
+from certify.language.reading.core import ROW
+from certify.language.signature import library_symbols
 
 from .chance import Chance
 from .expressions import Expr, Symbol, Unreadable
@@ -21,8 +24,10 @@ from .symbols import is_word
 from .variables import Variables
 
 SORTS = {VECTOR: VEC, MATRIX: MAT}
-_VECTOR_NORMS = {"2": "norm", "1": "norm_one", "infty": "norm_max"}
-_MATRIX_NORMS = dict.fromkeys(("", "2", "op"), "operator_norm") | dict.fromkeys(("F", "Fr", "fro", "Fro"), "frobenius")
+_NORM_NAMES = {"infty": "inf", "Fr": "F", "fro": "F"}
+
+ALGEBRA = Algebra(Source("", ""), {})
+call = ALGEBRA.symbol
 
 
 class Mismatch(Exception):
@@ -39,14 +44,8 @@ def scalar(term: Term) -> Term:
     return term
 
 
-def scaled(factor: Term, term: Term) -> Term:
-    return make("mul", factor, term) if term.sort in SCALARS else call("*", factor, term)
-
-
-def negated(term: Term) -> Term:
-    if term.sort not in SCALARS:
-        return scaled(number(-1), term)
-    return number(-term.data) if term.op == "num" else make("neg", term)
+def zero(sort: Sort) -> Term:
+    return next(symbol for symbol in library_symbols()["zero"] if symbol.sort == sort)
 
 
 def alike(left: Term, right: Term) -> tuple[Term, Term]:
@@ -72,7 +71,14 @@ class Arithmetic(ABC):
         self.uses_dimension = False
 
     @abstractmethod
-    def term(self, expr: Expr) -> Term: ...
+    def operand(self, expr: Expr) -> Term:
+        """The term, which may be a row vector."""
+
+    def term(self, expr: Expr) -> Term:
+        term = self.operand(expr)
+        if term.sort == ROW:
+            return self.variables.notation("row", "transposed", [ALGEBRA.transposed(term)], VEC, "a row vector")
+        return term
 
     @property
     def dimension(self) -> Term:
@@ -111,7 +117,12 @@ class Arithmetic(ABC):
             (symbol, prefix), prefix + symbol.name, [*sorts, *(t.sort for t in last)], result, latex
         )
         variables.symbol[head] = symbol
-        if symbol.is_hidden or (is_word(symbol.name) and symbol.arity) or result == BOOL or symbol.name.startswith(("nabla", "hessian")):
+        if (
+            symbol.is_hidden
+            or (is_word(symbol.name) and symbol.arity)
+            or result == BOOL
+            or symbol.name.startswith(("nabla", "hessian"))
+        ):
             variables.unknown[head] = ""
         return applied(head, *values, *last)
 
@@ -123,10 +134,11 @@ class Arithmetic(ABC):
         if symbol.name in ("lambda_min", "lambda_max") and symbol.arity == len(parts) == 1:
             matrix = self.term(parts[0])
             return call(symbol.name, matrix, self.dimension) if matrix.sort == MAT else None
-        whole = Expr("symbol", symbol._replace(lower=0), parts[1:])
-        if symbol.lower == 1 and not symbol.arity and self.sorts.of(whole) == VECTOR and whole.value in self.mentioned and self.sort_of(expr) == REAL:
-            index = self.term(parts[0])
-            return call("entry", self.term(whole), index) if index.sort == INTEGER else None
+        for dress in ("", "_bf", "_vec") if symbol.lower == 1 and not symbol.arity else ():
+            whole = Expr("symbol", symbol._replace(name=symbol.name + dress, lower=0), parts[1:])
+            if self.sorts.of(whole) == VECTOR and whole.value in self.mentioned and self.sort_of(expr) == REAL:
+                index = self.term(parts[0])
+                return call("entry", self.term(whole), index) if index.sort == INTEGER else None
         return None
 
     def function_of(self, expr: Expr, point: Sort) -> Term:
@@ -152,7 +164,9 @@ class Arithmetic(ABC):
         if expr.kind in ("over", "integral", "limit", "mean", "probability", "variance"):
             raise Unreadable("the sorts under a sum, an integral or an expectation do not fit")
         parts = [self.term(part) for part in expr.parts]
-        is_hidden = expr.kind == "opaque" or (expr.kind == "unknown" and str(expr.value).startswith("\\"))
+        is_hidden = (expr.kind == "opaque" and expr.value != "each") or (
+            expr.kind == "unknown" and str(expr.value).startswith("\\")
+        )
         is_local = not self.chance.is_integral or expr.kind != "norm"
         arguments = [*parts, *(self.outcomes() if is_hidden and is_local else [])]
         latex = latex or str(expr.value if expr.kind in ("opaque", "unknown") else expr.kind)
@@ -168,20 +182,19 @@ class Arithmetic(ABC):
         return make(expr.value)
 
     def sum(self, expr: Expr) -> Term:
-        left, right = alike(*map(self.term, expr.parts))
+        left, right = alike(*map(self.operand, expr.parts))
         if left.sort in SCALARS:
             return make("add" if expr.kind == "+" else "sub", left, right)
-        return call("+", left, right if expr.kind == "+" else negated(right))
+        return ALGEBRA.plus(left, right if expr.kind == "+" else ALGEBRA.negated(right))
 
     def negative(self, expr: Expr) -> Term:
-        term = self.term(expr.parts[0])
-        return negated(alike(term, term)[0])
+        return ALGEBRA.negated(self.operand(expr.parts[0]))
 
     def quotient(self, expr: Expr) -> Term:
-        top, bottom = self.term(expr.parts[0]), scalar(self.term(expr.parts[1]))
-        if top.sort in (VEC, MAT):
-            return scaled(arithmetic("div", number(1), bottom), top)
-        return arithmetic("div", scalar(top), bottom)
+        top, bottom = self.operand(expr.parts[0]), scalar(self.term(expr.parts[1]))
+        if top.sort in SCALARS:
+            return arithmetic("div", top, bottom)
+        return ALGEBRA.times(arithmetic("div", number(1), bottom), top)
 
     def power(self, expr: Expr) -> Term:
         base, exponent = self.term(expr.parts[0]), scalar(self.term(expr.parts[1]))
@@ -197,44 +210,19 @@ class Arithmetic(ABC):
         return make("pow", scalar(base), exponent)
 
     def transposed(self, expr: Expr) -> Term:
-        inner = self.term(expr.parts[0])
-        if inner.sort == MAT:
-            return call("transpose", inner)
-        if inner.sort in SCALARS and expr.value == "T":
-            return make("pow", inner, self.term(Expr("symbol", Symbol("T"))))
-        return self.unknown(expr, as_argument(inner), "transpose")
+        inner = self.operand(expr.parts[0])
+        if inner.sort not in SCALARS:
+            return ALGEBRA.transposed(inner)
+        if expr.value != "T":
+            raise Mismatch
+        return make("pow", inner, self.term(Expr("symbol", Symbol("T"))))
 
     def product(self, expr: Expr) -> Term:
-        """Numbers are taken out. The rest is multiplied from the right, where a row and a vector give a number."""
-        numbers: list[Term] = []
-        pending: list[tuple[Term, bool]] = []  # each with whether it is a row
-        for factor in factors(expr):
-            is_row = factor.kind == "top" and self.term(factor.parts[0]).sort == VEC
-            term = self.term(factor.parts[0] if is_row else factor)
-            if term.sort in SCALARS:
-                numbers.append(term)
-            else:
-                pending.append((alike(term, term)[0], is_row))
-        result: Term | None = None
-        while pending:
-            term, is_row = pending.pop()
-            if result is None and is_row:
-                if not pending or pending[-1][1] or pending[-1][0].sort != VEC:
-                    raise Mismatch
-                result = call("outer", pending.pop()[0], term)
-            elif result is None:
-                result = term
-            elif term.sort == MAT:
-                result = call("*", term, result)
-            elif result.sort == VEC and (is_row or expr.kind == "dot"):
-                numbers.append(call("inner", term, result))
-                result = None
-            else:
-                raise Mismatch
-        coefficient = reduce(scaled, numbers) if numbers else None
-        if result is None or coefficient is None:
-            return result or coefficient or number(1)
-        return scaled(coefficient, result)
+        terms = [self.operand(factor) for factor in factors(expr)]
+        vectors = [term for term in terms if term.sort not in SCALARS]
+        if expr.kind == "dot" and [term.sort for term in vectors] == [VEC, VEC]:
+            terms = [*(term for term in terms if term.sort in SCALARS), ALGEBRA.inner(*vectors)]
+        return ALGEBRA.product(terms)
 
     def function(self, expr: Expr) -> Term:
         values = [scalar(self.term(part)) for part in expr.parts]
@@ -242,23 +230,15 @@ class Arithmetic(ABC):
 
     def inner(self, expr: Expr) -> Term:
         left, right = alike(*map(self.term, expr.parts))
-        if left.sort == MAT:
-            return call("trace", call("*", call("transpose", left), right))
-        if left.sort != VEC:
+        if left.sort in SCALARS:
             raise Mismatch
-        return call("inner", left, right)
+        return ALGEBRA.inner(left, right)
 
     def trace(self, expr: Expr) -> Term:
-        matrix = self.term(expr.parts[0])
-        if matrix.sort != MAT:
-            raise Mismatch
-        return call("trace", matrix)
+        return call("trace", self.term(expr.parts[0]))
 
     def entry(self, expr: Expr) -> Term:
-        whole, index = map(self.term, expr.parts)
-        if whole.sort != VEC or index.sort != INTEGER:
-            raise Mismatch
-        return call("entry", whole, index)
+        return ALGEBRA.entry(*map(self.term, expr.parts))
 
     def bars(self, expr: Expr) -> Term:
         inner = self.term(expr.parts[0])
@@ -277,10 +257,9 @@ class Arithmetic(ABC):
             finally:
                 self.outcome = outer
         inner = self.term(expr.parts[0])
-        name = _VECTOR_NORMS.get(tag) if inner.sort == VEC else _MATRIX_NORMS.get(tag) if inner.sort == MAT else None
-        if name:
+        if inner.sort not in SCALARS and (known := ALGEBRA.norm(inner, _NORM_NAMES.get(tag, tag))) is not None:
             self.uses_dimension |= tag in ("1", "infty") and self.dimension_letter is not None
-            return call(name, inner)
+            return known
         if inner.sort == VEC and tag == "other" and self.sorts.of(expr.parts[1]) == MATRIX:
             return make("sqrt", call("inner", inner, call("*", self.term(expr.parts[1]), inner)))
         others = [self.term(part) for part in expr.parts[1:]]

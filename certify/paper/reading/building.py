@@ -23,12 +23,10 @@ from certify.kernel.terms import (
     make,
     number,
 )
-from certify.language.meanings import binder, joined
-from certify.search.methods.lemmas import call
+from certify.language.meanings import LAW, OUTCOME, binder, joined
 
-from .arithmetic import Arithmetic, Mismatch, alike, scalar, scaled
+from .arithmetic import ALGEBRA, Arithmetic, Mismatch, alike, call, scalar
 from .expressions import EXPECTATION, Expr, Unreadable, free_letters, is_letter, offset, shifted, walk
-from .variables import LAW, OUTCOME
 
 _COMPARISONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "=": "eq", "!=": "ne"}
 _FORMULAS = ("relation", "and", "or", "not", "member", "space", "true")
@@ -49,8 +47,9 @@ def _is_only_index(letter: Expr, expr: Expr) -> bool:
 
 class Builder(Arithmetic):
     is_ambient: Callable[[Expr], bool]  # whether a set holds every value that is ever considered
+    universe = "range"  # the set that a sum runs over if it names none
 
-    def term(self, expr: Expr) -> Term:
+    def operand(self, expr: Expr) -> Term:
         if expr.kind in _FORMULAS:
             return self.formula(expr)
         builders: dict[str, Callable[[Expr], Term]] = {
@@ -82,10 +81,8 @@ class Builder(Arithmetic):
         }
         try:
             return builders.get(expr.kind, self.unknown)(expr)
-        except Mismatch:
+        except (Mismatch, Rejected):
             return self.unknown(expr)
-        except Rejected as why:
-            raise Unreadable(str(why)) from None
 
     def formula(self, expr: Expr) -> Term:
         kind, parts = expr.kind, expr.parts
@@ -158,8 +155,9 @@ class Builder(Arithmetic):
         first = number(1) if low is None else scalar(self.term(low))
         ambient = next((c.parts[1] for c in rest if c.kind == "member" and self.is_ambient(c.parts[1])), None)
         if high is None and not is_endless:
-            name = ambient.value.name if ambient else "range"
+            name = ambient.value.name if ambient else self.universe
             ends = [self.variables.notation(("size", name), f"size_{name}", [], INTEGER, rf"|\mathrm{{{name}}}|")]
+            self.presume_within(letter, rest, first, ends[0])
         else:
             ends = [] if is_endless or high is None else [scalar(self.term(high))]
         sort = self.sort_of(letter)
@@ -170,11 +168,19 @@ class Builder(Arithmetic):
             selects = [part for part in map(self.formula, rest) if part is not TRUE]
             if selects:
                 selector = call("indicator", conjunction(*selects))
-                value = scaled(selector, value) if expr.value == "sum" else make("pow", scalar(value), selector)
+                value = ALGEBRA.times(selector, value) if expr.value == "sum" else make("pow", scalar(value), selector)
         if is_endless or expr.value == "product":
             scalar(value)
         op = {"sum": "series", "product": "infinite_product"}[expr.value] if is_endless else expr.value
         return self.binder(op, index, value, first, *ends)
+
+    def presume_within(self, letter: Expr, conditions: Sequence[Expr], first: Term, last: Term) -> None:
+        """What a sum over `j \\ne i` leaves out is one of the elements."""
+        for condition in conditions:
+            if condition.kind == "relation" and condition.value == "!=" and condition.parts[0] == letter:
+                other = self.term(condition.parts[1]) if letter not in free_letters(condition.parts[1]) else TRUE
+                if other.sort == INTEGER and other.free.isdisjoint(self.variables.open):
+                    self.variables.supply(conjunction(make("le", first, other), make("le", other, last)))
 
     def limit(self, expr: Expr) -> Term:
         body, letter = expr.parts
@@ -208,7 +214,7 @@ class Builder(Arithmetic):
         key, indices = self.parameters(measure)
         weight = self.variables.notation(("density", key), "density", [*indices, point], REAL, "the measure")
         self.variables.supply(make("ge", weight, number(0)))
-        return scaled(weight, alike(value, value)[0])
+        return ALGEBRA.times(weight, alike(value, value)[0])
 
     def parameters(self, measure: Expr) -> tuple[Expr, list[Term]]:
         """A measure's form, and the indices and parameters that tell one of that form from another."""

@@ -104,9 +104,13 @@ class Chance:
         """A step size that is defined from the gradients is random."""
         if formula.kind == "relation" and formula.value == "=" and formula.parts[0].kind == "symbol":
             left, right = formula.parts
-            if not left.value.arity and left not in self.fixed.get(EXPECTATION, ()):
-                if any(part.value in self.random or self._is_process(part) for part in _outside(right)):
-                    self.random.add(left.value)
+            parts = _outside(right)
+            if left in self.fixed.get(EXPECTATION, ()):
+                return
+            if not left.value.arity and any(part.value in self.random or self._is_process(part) for part in parts):
+                self.random.add(left.value)
+            if self.is_random(left.value) and not any(self.is_random(part.value) for part in parts):
+                self.random.update(part.value for part in parts if part.value.arity)
 
     def _is_process(self, part: Expr) -> bool:
         is_running = any(offset(index)[0] is not None for index in part.parts[: part.value.indices])

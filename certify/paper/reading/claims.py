@@ -10,23 +10,22 @@ from certify.kernel.logic.functions import applied
 from certify.kernel.sorts import MAT, VEC
 from certify.kernel.terms import TRUE, Term, conjunction, make, number, variable
 from certify.language.meanings import binder
-from certify.search.methods.lemmas import call
 
 from ..context.scope import Line, Rank
 from ..model import Place, Premise, Reading
 from ..structure.model import Clause, Role
 from . import gaps, properties
-from .arithmetic import Mismatch
+from .arithmetic import Mismatch, call
 from .building import Builder
 from .chance import Chance, averages, outermost_measures
-from .expressions import Expr, Unreadable, letter, occurrences, symbols
+from .expressions import EXPECTATION, Expr, Unreadable, letter, occurrences, outside_averages, symbols, walk
 from .facts import Fact, Facts, end_to_end, is_range, whole_chain
 from .notation import Notation
 from .selection import Selection, ground_terms
 from .sorts import SCALAR, Sorts
 from .usage import tree
 
-_FAILURES = (Unreadable, Rejected, Mismatch, KeyError)  # the last: the library has no symbol for these sorts
+_FAILURES = (Unreadable, Rejected, Mismatch)
 
 
 class Claim:
@@ -47,8 +46,13 @@ class Claim:
         selection = Selection(self.goal, self.facts, [line for line in self.lines if line.clause not in chain], own)
         self.left_out = selection.left_out
         self.chosen = [fact for fact in selection.chosen if not self._restates(fact)]
-        self.goal_variables: frozenset[Term] = frozenset()
         self._settle_sorts(selection)
+        near = [
+            self.goal,
+            *(fact.body for fact in self.chosen if fact.line.rank <= Rank.RECENT and averages(fact.body)),
+        ]
+        self.outside = {part for formula in near for part in outside_averages(formula)}
+        self.inside = {part for formula in near for average in averages(formula) for part in walk(average)}
 
     def _own_chain(self) -> tuple[list[Fact], list[Fact]]:
         """The earlier links of the chain, the last of them apart, and what the user declares."""
@@ -110,6 +114,14 @@ class Claim:
         chance.random -= declared
         self.builder = builder = Builder(sorts, chance, notation.survey.spellings, notation.declared.is_euclidean)
         builder.mentioned = {part.value for formula in formulas for part in _beyond_arguments(formula)}
+        sets = {
+            p.parts[1]
+            for formula in formulas
+            for p in walk(formula)
+            if p.kind == "member" and sorts.is_integer(p.parts[0].value)
+        }
+        if len(ambient := [whole for whole in sets if notation.is_ambient(whole)]) == 1:
+            builder.universe = ambient[0].value.name
         builder.is_ambient = notation.is_ambient
         builder.differentiated = {s.example.value for s in self.said if s.name in properties.OF_FUNCTIONS}
         if notation.dimension is not None and sorts.known.get(notation.dimension.value, SCALAR) == SCALAR:
@@ -147,16 +159,23 @@ class Claim:
         if fact.body.kind in ("drawn", "space"):
             return
         where = self.place(fact.line.clause.start)
-        measures = dict.fromkeys(average.parts[1] for average in averages(self.goal))
-        versions = [self.built(partial(self._fact, fact, measure)) for measure in [*list(measures)[:2], None]]
+        own = outermost_measures(fact.body)
+        measures = [m for m in dict.fromkeys(average.parts[1] for average in averages(self.goal)) if m not in own]
+        if own and not fact.general:
+            measures = [measure for measure in measures if measure == EXPECTATION]
+        elif own:
+            measures = [EXPECTATION] if EXPECTATION in measures else []
+        versions = [self.built(partial(self._fact, fact, measure)) for measure in [*measures[:2], None]]
         here = versions.pop()
         if here is None:
             self.left_out.append(fact)
             return
         everywhere = [version for version in versions if version and version[0].plain is not here[0].plain]
-        own = here[0].free.difference(*(version[0].free for version in everywhere))
-        if not everywhere or not own.isdisjoint(self.goal_variables):
-            everywhere.insert(0, here)
+        parts = [p for p in outside_averages(fact.body) if p.kind in ("symbol", "gradient")]
+        varying = [p for p in parts if any(self.builder.chance.varies(p, measure) for measure in measures)]
+        if not everywhere or any(part in self.outside for part in varying):
+            is_inside = any(part in self.inside or (fact.general and part.parts) for part in varying)
+            everywhere = [here, *everywhere] if is_inside or own else [here]
         for formula, supplied in everywhere:
             yield Premise(formula, where, fact.line.why, fact.latex, int(fact.line.rank), supplied)
 
@@ -219,9 +238,8 @@ class Claim:
         builder, variables = self.builder, self.builder.variables
         try:
             goal = builder.formula(self.goal)
-        except (Rejected, Mismatch, KeyError) as why:
+        except (Rejected, Mismatch) as why:
             raise Unreadable(str(why) or "the sorts of its terms do not fit") from None
-        self.goal_variables = goal.free
         supplied = [*variables.take_supplied(), *self._bridges()]
         premises = [premise for fact in self.chosen for premise in self._premises(fact)]
         premises = _distinct([*premises[:4], *self._stated_in_words(), *premises[4:]])
@@ -270,7 +288,7 @@ def _inherit_sort(sorts: Sorts, bound: Expr, home: Sorts) -> None:
     original = bound.value._replace(name=bound.value.name.partition("#")[0])
     if original in home.known:
         sorts.known[bound.value] = home.known[original]
-    if home.is_integer(original):
+    if home.is_integer(original) or (sorts.is_integer(original) and home.known.get(original, SCALAR) == SCALAR):
         sorts.integers.add(bound.value)
 
 

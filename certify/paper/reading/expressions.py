@@ -157,4 +157,7 @@ def substituted(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
     parts = [substituted(part, values) for part in expr.parts]
     if expr.kind in ("symbol", "gradient"):
         parts[: expr.value.indices] = map(shifted, parts[: expr.value.indices])
-    return expr._replace(parts=tuple(parts))
+    result = expr._replace(parts=tuple(parts))
+    return (
+        shifted(result) if expr.kind in ("+", "-") and parts[1].kind == "number" and parts[1].value[1] == 1 else result
+    )

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, product
+from itertools import islice, pairwise, product
+from operator import eq, ge, gt, le, lt, ne
 from typing import NamedTuple
 
 from ..context.scope import Line
@@ -23,10 +24,13 @@ from .expressions import (
     substituted,
     walk,
 )
-from .notation import Notation
+from .notation import Notation, token_of
+from .sorts import VECTOR
 from .usage import INDEX_LETTERS
 
 MAX_INSTANCES = 4
+_SINGLES_OUT = re.compile(r"\b(exists?|some|there is|pick|choose|select)( \w+){0,3}\W*$")
+_HOLDS = {"=": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 _DIRECTIONS = {"=": 0, "<=": 1, "<": 1, ">=": -1, ">": -1}
 
 
@@ -57,7 +61,7 @@ def end_to_end(links: Sequence[Expr | None]) -> Expr | None:
     directions = {_DIRECTIONS[link.value] for link in relations} - {0}
     if len(relations) < len(links) or len(links) < 2 or len(directions) > 1:
         return None
-    if any(a.parts[1] != b.parts[0] for a, b in zip(relations, relations[1:], strict=False)):
+    if any(a.parts[1] != b.parts[0] for a, b in pairwise(relations)):
         return None
     sign = "=" if not directions else "<" if 1 in directions else ">"
     is_strict = not directions or any(link.value == sign for link in relations)
@@ -98,6 +102,40 @@ def _is_sign(expr: Expr) -> bool:
     return expr.kind in ("space", "member", "drawn") or (is_range(expr) and numeral(0) in expr.parts)
 
 
+def _conjuncts(expr: Expr) -> list[Expr]:
+    return [found for part in expr.parts for found in _conjuncts(part)] if expr.kind == "and" else [expr]
+
+
+def _evident(condition: Expr) -> bool | None:
+    """Whether a comparison holds, if its sides differ by a whole number."""
+    if condition.kind in ("true", "space"):
+        return True
+    if condition.kind != "relation" or condition.value not in _HOLDS:
+        return None
+    (left, a), (right, b) = map(offset, condition.parts)
+    return _HOLDS[condition.value](a, b) if left == right else None
+
+
+def _is_index_range(condition: Expr, body: Expr) -> bool:
+    """Whether this is `1 <= i`, `k >= 0` or `i <= n` for a subscript, which holds if the term exists at all."""
+    if condition.kind != "relation" or condition.value not in ("<=", ">=") or numeral(0) in body.parts:
+        return False
+    small, large = condition.parts if condition.value == "<=" else condition.parts[::-1]
+    indices = {offset(index)[0] for part in occurrences(body) for index in part.parts[: part.value.indices]} - {None}
+    if small in (numeral(0), numeral(1)):
+        return offset(large)[0] in indices
+    bound = offset(large)[0]
+    return offset(small)[0] in indices and bound is not None and is_letter(bound) and bound.value.letter in "nmdKNT"
+
+
+def _is_idle(condition: Clause, clause: Clause) -> bool:
+    """Whether a condition only ranges over, or names, a letter that the clause does not have."""
+    subjects = {side.head for side in (condition.sides[1:-1] or condition.sides[:1])}
+    is_naming = condition.has_defining_form and len(condition.sides[0].tokens) == 1 and not condition.sides[1].is_number
+    is_range = condition.role is Role.RANGE and condition.is_condition
+    return (is_range or is_naming) and "" not in subjects and subjects.isdisjoint(clause.letters)
+
+
 class Facts:
     """The facts for one link of a clause."""
 
@@ -110,10 +148,14 @@ class Facts:
     def _chosen_letters(self) -> Iterator[Expr]:
         """Those that stand for one thing: "let k be the first time that ..."."""
         for clause in [*self.argument.clauses, *(c for block in self.argument.statements for c in block.clauses)]:
-            if not clause.signs and clause.sides[0].head and clause.start < self.clause.start:
-                if re.match(r"(be|is|denotes?|as) the\b|such that", first_sentence(clause.trail)):
-                    found = self.notation.mention(clause)
-                    yield from [found] if found and is_letter(found) else []
+            if not clause.sides[0].head or clause.start > self.clause.start or len(clause.sides[0].tokens) > 4:
+                continue
+            is_described = not clause.signs and re.match(
+                r"(be|is|denotes?|as) (the|such)\b|such that", first_sentence(clause.trail)
+            )
+            if is_described or _SINGLES_OUT.search(last_sentence(clause.lead)):
+                found = self.notation.mention(clause)
+                yield from [found] if found and is_letter(found) else []
 
     def _is_universal(self, clause: Clause, link: Expr, letter: Expr) -> bool:
         """Whether a definition or a hypothesis about `x_k` is meant for every k."""
@@ -156,10 +198,15 @@ class Facts:
         found: list[Expr] = []
         for clause in line.conditions:
             links = self.notation.links(clause)
-            if (not links and clause.role is Role.CASE) or (None in links and not is_lemma):
+            if (not links and clause.role is Role.CASE) or (
+                None in links and not is_lemma and not _is_idle(clause, line.clause)
+            ):
                 return None
             readable = [link for link in links if link and link.kind not in ("drawn", "optimal")]
-            found += [link for link in readable if not (is_lemma and _is_sign(link) and clause.role is not Role.CASE)]
+            if not _is_idle(clause, line.clause):
+                found += [
+                    link for link in readable if not (is_lemma and _is_sign(link) and clause.role is not Role.CASE)
+                ]
         return tuple(found)
 
     def general(self, fact: Fact) -> Iterator[Fact]:
@@ -175,27 +222,46 @@ class Facts:
         conditions = list(fact.conditions)
         for clause, link in self.restrictions if not line.foreign and line.rank != 2 else ():
             restricted = [letter for letter in letters if letter in free_letters(link)]
-            if clause is not line.clause and clause.start < line.clause.start and link.kind not in ("drawn", "optimal"):
-                if not all(self._is_universal(clause, link, letter) for letter in restricted):
-                    conditions.append(link)
+            is_earlier = clause.start < line.clause.start and link.kind not in ("drawn", "optimal")
+            if is_earlier and not all(self._is_universal(clause, link, letter) for letter in restricted):
+                conditions.append(link)
         yield fact._replace(general=tuple(letters), conditions=tuple(dict.fromkeys(conditions)))
+
+    def simplified(self, fact: Fact) -> Fact | None:
+        """Without the conditions that are in force or go without saying. None if one plainly fails."""
+        in_force = {part for _, link in self.restrictions for part in _conjuncts(link)}
+        kept = []
+        for condition in dict.fromkeys(part for whole in fact.conditions for part in _conjuncts(whole)):
+            is_general = not free_letters(condition).isdisjoint(fact.general)
+            verdict = _evident(condition)
+            if verdict is False:
+                return None
+            is_usual = fact.line.foreign and _is_index_range(condition, fact.body)
+            if not verdict and (is_general or not (condition in in_force or is_usual)):
+                kept.append(condition)
+        return fact._replace(conditions=tuple(kept))
 
     def _general_letters(self, fact: Fact) -> set[Expr]:
         body, line, clause = fact.body, fact.line, fact.line.clause
         free = free_letters(body)
-        if any(part.value.is_hidden for part in occurrences(body)) or clause.role in (Role.CASE, Role.RANGE):
-            if clause.formula.block.kind is not Kind.DEFINITION:
-                return set()
+        is_condition = clause.role in (Role.CASE, Role.RANGE) and clause.formula.block.kind is not Kind.DEFINITION
+        if is_condition or any(part.value.is_hidden for part in occurrences(body)):
+            return set()
         explicit = {found for condition in line.conditions for found in self._introduced(condition, line)}
         indices = {letter for letter in index_letters(body) if letter.value.name in INDEX_LETTERS}
         if clause in self.active or (clause.role is Role.DEFINITION and clause.has_defining_form):
             implicit = {letter for letter in free if self._is_universal(clause, body, letter)}
         elif clause.formula.block.kind is Kind.PROOF or not line.foreign:
-            implicit = {letter for letter in indices if letter.value.name.islower()} | self._points(body)
+            spoken_of = {token for other in self.argument.parts.hypotheses + self.active for token in other.letters}
+            points = {p for p in self._points(body) if token_of(p.value.name) not in spoken_of and not line.foreign}
+            points = {p for p in points if self.notation.sorts.of(p) == VECTOR or p.value.letter in ("x", "theta")}
+            implicit = {letter for letter in indices if letter.value.name.islower()} | points
         else:
             implicit = indices | self._points(body)
-            if fact.defined:
-                implicit &= free_letters(fact.defined)
+        if fact.defined and (clause.role is not Role.CLAIM or clause.formula.block.kind is not Kind.PROOF):
+            free &= free_letters(fact.defined)
+        elif fact.defined:
+            implicit &= free_letters(fact.defined)
         return (explicit | (implicit if line.foreign else implicit - self.fixed)) & free
 
     def _points(self, body: Expr) -> set[Expr]:
@@ -221,13 +287,13 @@ class Facts:
             return  # what exists may depend on this letter
         for link in self.notation.links(condition):
             for part in walk(link) if link else ():
-                if part.kind in ("space", "member") and is_letter(part.parts[0]):
-                    if condition.role is Role.RANGE or part.value == "vector":
-                        yield part.parts[0]
-        middle = condition.sides[len(condition.sides) // 3]
-        if condition.role is Role.RANGE and middle.head and (found := self.notation.mention(condition, middle)):
-            is_parameter = is_letter(found) and line.clause in self.active
-            yield from [found] if is_letter(found) and not (is_parameter and found in self.fixed) else []
+                is_placed = part.kind in ("space", "member") and is_letter(part.parts[0])
+                if is_placed and (condition.role is Role.RANGE or part.value == VECTOR):
+                    yield part.parts[0]
+        subjects = condition.sides[1:-1] or condition.sides[: 1 + (condition.relation(0) == "!=")]
+        for side in subjects if condition.role is Role.RANGE and condition.relation(0) != "=" else ():
+            if side.head and (found := self.notation.mention(condition, side)) and is_letter(found):
+                yield found
 
 
 def _match(pattern: Expr, target: Expr, general: Sequence[Expr], values: dict[Expr, Expr]) -> bool:
@@ -257,7 +323,8 @@ def instances(fact: Fact, targets: Iterable[Expr]) -> list[Fact]:
         instance = fact.at(dict(zip(matched, combination, strict=True)))
         compound = [part for part in occurrences(instance.body) if part.parts]
         hits = sum(part in wanted for part in compound)
-        if hits and (len(matched) < 2 or len(set(combination)) > 1):
+        is_before_start = any(p.kind == "number" and p.value[0] < 0 for part in compound for p in part.parts)
+        if hits and not is_before_start and (len(matched) < 2 or len(set(combination)) > 1):
             found.append((hits / len(compound) + (instance.defined in wanted), instance))
     found.sort(key=lambda pair: -pair[0])
-    return [instance for score, instance in found[:MAX_INSTANCES] if score >= found[0][0] / 2]
+    return [instance for score, instance in found[:MAX_INSTANCES] if score >= 0.7 * found[0][0]]

@@ -9,9 +9,9 @@ from certify.kernel.logic.functions import applied, reduced
 from certify.kernel.sorts import MAT, VEC
 from certify.kernel.terms import REAL, Term, make, number
 from certify.language.meanings import binder
-from certify.search.methods.lemmas import call, zero
 
 from ..context.prose import Property
+from .arithmetic import call, zero
 from .building import Builder
 from .expressions import Expr, Symbol, is_letter, letter, numeral, occurrences, relation
 from .notation import Notation

@@ -149,12 +149,11 @@ class Resolver(Symbols):
         if bracket.kind != "tuple" or bracket.value not in ("()", "[]", "{}") or not bracket.parts:
             return None
         base, head_scripts = peeled(head)
-        if base.kind == "call" and peeled(base.parts[0])[0].value == "nabla" and stem(base.parts[1]):
-            if bracket.value == "()":
-                return self.scripted(self.gradient(base, bracket), [*head_scripts, *scripts])
-        if base.kind == "call" and base.parts[0].value == "indicator" and not _has_relation(base):
-            if bracket.value == "()" and len(bracket.parts) == 1 and is_plain_argument(bracket):
-                return Expr("indicator", None, (self.member(self.term(bracket.parts[0]), base.parts[1]),))
+        called = peeled(base.parts[0])[0].value if base.kind == "call" and bracket.value == "()" else ""
+        if called == "nabla" and stem(base.parts[1]):
+            return self.scripted(self.gradient(base, bracket), [*head_scripts, *scripts])
+        if called == "indicator" and not _has_relation(base) and len(bracket.parts) == 1 and is_plain_argument(bracket):
+            return Expr("indicator", None, (self.member(self.term(bracket.parts[0]), base.parts[1]),))
         operator = _LETTER_OPERATORS.get(base.value) if base.kind == "name" else None
         is_mean = operator in ("E", "Var") and (bracket.value == "[]" or base.value != "E")
         if operator and (is_mean or (operator != "E" and _has_relation(bracket))):

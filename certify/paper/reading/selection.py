@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from ..context.scope import Line, Rank
+from ..structure.model import Kind
 from .expressions import BINDERS, Expr, Symbol, free_letters, is_letter, occurrences, symbols, walk
 from .facts import Fact, Facts, instances, is_range
 from .notation import token_of
 
-MAX_FACTS = 28
+MAX_FACTS = 24
 MAX_RIVALS = 12  # standing lines that are read for one letter
 
 
@@ -29,8 +30,9 @@ class Selection:
         self.goal, self.facts = goal, facts
         self.pool = [*own, *(fact for line in lines for fact in facts.of_line(line))]
         self.terms = dict.fromkeys(ground_terms(goal))
-        self.in_goal = symbols(goal)
-        self.wanted = set(self.in_goal)
+        self.near_terms = dict(self.terms)  # those of the link, and of the facts that are printed beside it
+        self.inside = set(walk(goal))
+        self.wanted = symbols(goal)
         self.summed = {part.value for part in occurrences(goal) if part not in self.terms}
         self.asked: set[Symbol] = set()
         self.scores: dict[tuple[Expr, tuple[Expr, ...]], tuple[float, Fact]] = {}
@@ -53,7 +55,7 @@ class Selection:
                 if needs_definition and any(_defines(fact, symbol) for fact in found):
                     self.pool += found
                     needs_definition = False
-                elif needs_range and line.clause.is_condition and not line.clause.has_defining_form:
+                elif needs_range and not line.clause.has_defining_form:
                     about = [fact for fact in found if symbol in symbols(fact.body) and not self._is_index(symbol)]
                     self.pool += about
                     needs_range = not any(fact.body.kind not in ("space", "member") for fact in about)
@@ -67,17 +69,15 @@ class Selection:
         if not fact.general:
             yield fact
             return
-        found = instances(fact, self.terms)
+        found = instances(fact, self.terms if fact.line.foreign or fact.defined else self.near_terms)
         yield from found
         is_printed = all(letter in self.terms or not fact.line.foreign for letter in fact.general)
         if is_printed and not any("#" in letter.value.name for letter in fact.general):
             yield fact._replace(general=())
         has_points = any(not self.facts.notation.sorts.is_integer(letter.value) for letter in fact.general)
-        if (
-            not symbols(fact.body).isdisjoint(self.summed)
-            or (has_points and fact.line.rank != Rank.EARLIER)
-            or not found
-        ):
+        is_recursion = fact.defined is not None and fact.defined.value in symbols(fact.body.parts[1])
+        is_near = fact.line.rank != Rank.EARLIER and (has_points or is_recursion or (fact.line.foreign and not found))
+        if is_near or not symbols(fact.body).isdisjoint(self.summed):
             yield fact
 
     def _round(self, depth: int) -> None:
@@ -86,13 +86,15 @@ class Selection:
         for position, source in enumerate(self.pool):
             if self.wanted.isdisjoint(symbols(source.body)):
                 continue
-            for fact in self._forms(source):
+            for fact in filter(None, map(self.facts.simplified, self._forms(source))):
                 key = (fact.body, fact.general)
                 if (key in self.scores and self.scores[key][1].conditions == ()) or not self._is_informative(fact):
                     continue
                 cost = self._cost(fact)
                 if cost is None or (key in self.scores and len(self.scores[key][1].conditions) <= len(fact.conditions)):
                     continue
+                is_moved = fact.body != source.body and not fact.line.foreign and not self._unfolds(fact)
+                cost += 0.6 * is_moved + 0.4 * bool(fact.conditions)
                 self.scores[key] = (cost + depth + position / 1000, fact)
                 if cost < 1.6 or (self._unfolds(fact) and depth < 2):
                     growth.append(fact)
@@ -125,8 +127,7 @@ class Selection:
         ]
         share = sum(hits) / len(hits)
         sides = fact.body.parts if fact.body.kind == "relation" else ()
-        inside = set(walk(self.goal))
-        has_side = any(side in inside and side.kind != "number" for side in sides)
+        has_side = any(side in self.inside and side.kind != "number" for side in sides)
         if self._unfolds(fact):
             return min(rank, 2) * 0.4 + 0.5 * (1 - share)
         if share < (0.25 if rank <= Rank.RECENT or has_side else 0.55):
@@ -138,4 +139,8 @@ class Selection:
 def _defines(fact: Fact, symbol: Symbol) -> bool:
     if fact.line.clause.has_defining_form and fact.defined is None:  # by an argmin
         return symbol in symbols(fact.body) and any("#" in letter.value.name for letter in fact.general)
-    return fact.defined is not None and fact.defined.value == symbol
+    if fact.defined is None or fact.defined.value != symbol:
+        return False
+    return (
+        free_letters(fact.body.parts[1]) >= set(fact.general) or fact.line.clause.formula.block.kind is Kind.ALGORITHM
+    )

@@ -148,7 +148,11 @@ class Sorts:
         elif kind in ("+", "-"):
             self.want(parts[0], sort)
             self.want(parts[1], sort)
-        elif kind in ("neg", "/", "mean", "integral") or (kind == "over" and expr.value == "sum") or (kind == "^" and sort != VECTOR):
+        elif (
+            kind in ("neg", "/", "mean", "integral")
+            or (kind == "over" and expr.value == "sum")
+            or (kind == "^" and sort != VECTOR)
+        ):
             self.want(parts[0], sort)
         elif kind == "top" and (sort != SCALAR or expr.value == "T"):
             self.want(parts[0], _TRANSPOSES[sort])

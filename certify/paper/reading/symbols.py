@@ -64,7 +64,7 @@ class Symbols(ABC):
             return self.declared.has("index", found[0])
         is_raised = False
         for usage in self.usages(found[0]):
-            if found in usage.iterates:
+            if found in usage.iterates or ((found[0], False) in usage.iterates and found not in usage.unraised):
                 return True
             if found in usage.powers:
                 return False
@@ -99,7 +99,11 @@ class Symbols(ABC):
         script = undoubted(script)
         if script.kind == "tuple" and script.value == "()":
             return [index for part in script.parts for index in self.indices(part)]
-        if script.kind == "row" and script.parts[0].kind != "number" and all(stem(p) or p.kind in ("number", "fault") for p in script.parts):
+        if (
+            script.kind == "row"
+            and script.parts[0].kind != "number"
+            and all(stem(p) or p.kind in ("number", "fault") for p in script.parts)
+        ):
             return [self.term(part) for part in script.parts]
         return [shifted(item) for item in self.items(script)]
 

@@ -78,7 +78,12 @@ def is_plain_argument(bracket: Node) -> bool:
     inner = undoubted(bracket.parts[0])
     if inner.kind == "row":
         return len(inner.parts) == 2 and stem(inner.parts[0]) is not None and _is_call(inner.parts[1])
-    return inner.kind in ("number", "given", "list", "chain") or stem(inner) is not None or inner.value == "*" or is_about_sets(inner)
+    return (
+        inner.kind in ("number", "given", "list", "chain")
+        or stem(inner) is not None
+        or inner.value == "*"
+        or is_about_sets(inner)
+    )
 
 
 def is_about_sets(node: Node) -> bool:

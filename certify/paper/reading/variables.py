@@ -12,8 +12,6 @@ from certify.language.meanings import binder
 
 from .expressions import Expr, Symbol
 
-OUTCOME = Sort("'outcome")
-LAW = Sort("law", (OUTCOME,))
 # A variable does not take a name that has a meaning in a proof file.
 _RESERVED = frozenset({"e", "pi", "E", "Pr", "in", "at", "by", "or", "and", "not", "min", "max", "sum", "exp", "log"})
 _RESERVED |= {"dim", "norm", "mean", "inner", "trace", "zero", "unit", "count", "let", "fix", "fun", "from", "with"}

@@ -3,15 +3,13 @@
 import re
 
 # A paper that redefines one of these changes its looks, not its mathematics.
-STRUCTURE = frozenset(
-    "\\" + name
-    for name in r"""begin end label ref eqref cref Cref autoref tag chapter section subsection subsubsection paragraph
+_STRUCTURE = r"""begin end label ref eqref cref Cref autoref tag chapter section subsection subsubsection paragraph
     appendix item caption footnote cite citep citet emph textbf textit text left right frac sqrt sum prod int hat bar
     tilde widehat widetilde overline le leq ge geq log exp min max sup inf lim [ ] ( ) \ { } , ; ! par input include
     maketitle title author proof endproof qed newtheorem intertext underbrace mathbb mathcal mathbf mathrm quad qquad
     small normalsize footnotesize scriptsize tiny large Large LARGE huge Huge def let newcommand else fi
-    cal rm bf sf it tt sc em mathsf mathit boldsymbol bm vec top nabla cdot""".split()
-)
+    cal rm bf sf it tt sc em mathsf mathit boldsymbol bm vec top nabla cdot"""
+STRUCTURE = frozenset("\\" + name for name in _STRUCTURE.split())
 
 # Packages that are often copied into a paper's folder, and hold no notation.
 LAYOUT_PACKAGES = re.compile(

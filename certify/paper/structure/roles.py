@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from .model import Clause, Kind, Role
+from .model import Clause, Kind, Role, Side
 
 _ABBREVIATIONS = re.compile(
     r"\b(?:(?:[a-zA-Z]\.){2,}|(?:[Ee]qs?|[Ee]qn|cf|resp|[Aa]s|Ass|Assump|Thm|Lem|Prop|Cor|Def|Alg|Sec|Fig|App|al|vs|Ineq)\.)"
@@ -94,6 +94,10 @@ def assign_roles(clauses: Sequence[Clause]) -> None:
         earlier = _Sentence(list(group), earlier).assign()
 
 
+def _is_plain_letter(side: Side) -> bool:
+    return bool(side.head) and len(side.letters) == 1
+
+
 class _Sentence:
     def __init__(self, clauses: list[Clause], earlier: Role) -> None:
         self.clauses = [clause for clause in clauses if not clause.aside]
@@ -116,7 +120,7 @@ class _Sentence:
 
     def hear(self, at: int) -> None:
         """Follow the words before a clause."""
-        clause, lead = self.clauses[at], self.leads[at]
+        lead = self.leads[at]
         if self.topic is Role.GOAL and _ENDS_GOAL.search(lead) and re.match(r"(in order )?to ", self.leads[0]):
             self.topic = self.mood = Role.CLAIM
         cues = list(_CUE.finditer(lead))
@@ -149,7 +153,7 @@ class _Sentence:
         clause, before, lead = self.clauses[at], self.clauses[at - 1], self.leads[at]
         if self.mood is Role.RANGE:
             is_restricted = bool(re.search(r"(such that|satisfying|with)\W*$", lead))
-            is_short = clause.is_condition or not clause.signs
+            is_short = not clause.signs or (clause.is_condition and any(map(_is_plain_letter, clause.sides)))
             return is_restricted or (is_short and not (clause.formula.displayed and not before.formula.displayed))
         if self.mood is Role.CASE:
             has_then = any(re.search(r"\bthen\b", later) for later in self.leads[at + 1 :])
@@ -172,9 +176,14 @@ class _Sentence:
         if clause.relation(0) == ":=":
             return Role.DEFINITION
         is_beside = before is not None and before.formula is clause.formula and bool(before.signs)
-        if is_beside and clause.is_condition and role is self.topic and before and not before.is_condition:
-            if not self.leads[at].strip(",; ("):
-                return Role.RANGE
+        follows_formula = is_beside and before is not None and not before.is_condition and role is self.topic
+        if (
+            follows_formula
+            and clause.is_condition
+            and not self.leads[at].strip(",; (")
+            and not clause.has_defining_form
+        ):
+            return Role.RANGE
         if re.match(
             r"\W*(or\W*$|(is|are) (equivalent|false|impossible)|if and only if|iff\b|does not|fails|cannot)", after
         ):

@@ -271,7 +271,9 @@ class Undecorated:
             elif token.text == r"\substack":
                 end = argument_end(tokens, end)
                 rows = [t._replace(kind="plain", text=",") if t.kind == "row" else t for t in tokens[at + 1 : end]]
-                kept += self._strip([t for t, after in pairwise([*unbraced(rows), token]) if (t.text, after.text) != (",", ",")])
+                kept += self._strip(
+                    [t for t, after in pairwise([*unbraced(rows), token]) if (t.text, after.text) != (",", ",")]
+                )
             elif token.text == r"\not" and end < len(tokens):
                 negated = {"=": r"\ne", r"\in": r"\notin"}.get(tokens[end].text, r"\nleq")
                 kept.append(token._replace(kind="sign", text=negated))
