@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from certify.kernel.printing import is_name
@@ -17,9 +17,12 @@ Formula: TypeAlias = "str | Basic"
 
 _INFIX = {"Add": "+", "Mul": "*", "Pow": "^", "And": "and", "Or": "or", "Implies": "=>"}
 _SAME = ("exp", "log", "floor", "factorial", "binomial", "gamma", "erf", "erfc")
-_TRIGONOMETRIC = ("sin", "cos", "tan", "atan", "sinh", "cosh", "tanh")
+_TRIGONOMETRIC = ("sin", "cos", "tan", "atan", "sinh", "cosh", "tanh", "asin", "acos", "atanh")
 _FUNCTIONS = {f: f for f in _SAME + _TRIGONOMETRIC} | {"Abs": "abs", "ceiling": "ceil", "Min": "min", "Max": "max"}
-_SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="}
+_BINDERS = {"Sum": ("sum", "series"), "Product": ("product", "infinite_product"), "Integral": ("integral", "")}
+_SIGNS = {"zero": "=", "positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="}
+_PARITIES = {"even": "", "odd": " + 1"}
+_TELLING = ("prime", "composite", "rational", "irrational", "imaginary", "infinite")  # named before what they imply
 
 
 def name(symbol: Any) -> str:
@@ -71,10 +74,14 @@ def _text(expression: Any) -> str:
         return f"({f' {_INFIX[kind]} '.join(map(_text, args))})"
     if kind == "Not":
         return f"(not {_text(args[0])})"
-    if kind == "Sum" and all(len(limits) == 3 for limits in expression.limits):
+    if expression in (sympy.oo, -sympy.oo):
+        return "@infinity" if expression is sympy.oo else "@minus_infinity"
+    if kind in _BINDERS and all(len(limits) == 3 for limits in expression.limits):
         text = _text(expression.function)
-        for limits in expression.limits:
-            text = f"@sum({text}, {', '.join(map(_text, limits))})"
+        for var, low, high in expression.limits:
+            finite, endless = _BINDERS[kind]
+            op, limits = (endless, [var, low]) if endless and high is sympy.oo else (finite, [var, low, high])
+            text = f"@{op}({text}, {', '.join(map(_text, limits))})"
         return text
     if kind in _FUNCTIONS and type(expression) is getattr(sympy, kind):  # and not a user's Function("log")
         return f"@{_FUNCTIONS[kind]}({', '.join(map(_text, args))})"
@@ -96,18 +103,47 @@ def _several(given: Any) -> list[Any]:
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
-def question(claim: Formula, assume: object, integer: object, constant: Formula | None = None) -> Question:
-    """A symbol that sympy knows to be an integer, or to have a sign, is assumed to be so."""
+def _conditions(symbol: Any) -> list[str]:
+    """What sympy assumes of a symbol, as formulas. An assumption that these would lose is refused."""
+    import sympy
+
+    text, kept = name(symbol), {"real": True} | ({"integer": True} if symbol.is_integer else {})
+    conditions = []
+    if word := next((word for word in _SIGNS if getattr(symbol, f"is_{word}")), None):
+        conditions.append(f"{text} {_SIGNS[word]} 0")
+        kept[word] = True
+    if word := next((word for word in _PARITIES if getattr(symbol, f"is_{word}")), None):
+        conditions.append(f"{text} = 2*@floor({text}/2){_PARITIES[word]}")
+        kept[word] = True
+    implied = sympy.Symbol(text, **kept).assumptions0
+    lost = [word for word, value in symbol.assumptions0.items() if implied.get(word) != value]
+    if symbol.is_complex and not symbol.is_real:
+        lost.append("complex")
+    if lost:
+        word = min(lost, key=lambda word: (not symbol.assumptions0[word], word not in _TELLING, word))
+        message = f"the symbol `{text}` has the assumption {word}={symbol.assumptions0[word]}, which certify cannot use"
+        raise InputError(message, fix="use real or integer symbols, with a sign or a parity")
+    return conditions
+
+
+def question(
+    claim: Formula,
+    assume: object,
+    integer: object,
+    constant: Formula | None = None,
+    declared: Mapping[str, str] | None = None,
+) -> Question:
+    """A symbol that sympy knows to be an integer, or to have a sign or a parity, is assumed to be so."""
     # sympy turns an assumption that a symbol's sign implies into True.
     assumptions = [each for each in _several(assume) if type(each).__name__ != "BooleanTrue"]
     integers = [word for each in _several(integer) for word in name(each).replace(",", " ").split()]
     symbols = {symbol for formula in (claim, *assumptions) for symbol in getattr(formula, "free_symbols", ())}
     if len({*map(name, symbols)}) < len(symbols):
         raise InputError("two different sympy symbols have the same name", fix="define each symbol once")
-    signs = []
+    conditions = []
     for symbol in sorted(symbols, key=name):
         integers += [name(symbol)] if symbol.is_integer else []
-        sign = next((sign for word, sign in _SIGNS.items() if getattr(symbol, f"is_{word}")), None)
-        if sign and (constant is None or name(symbol) != name(constant)):
-            signs.append(f"{name(symbol)} {sign} 0")
-    return Question(_formula(claim), [*signs, *map(_formula, assumptions)], integers)
+        if constant is None or name(symbol) != name(constant):
+            conditions += _conditions(symbol)
+    words = {name(symbol): "real" for symbol in symbols if len(name(symbol)) > 1}  # `xy` is then no product
+    return Question(_formula(claim), [*conditions, *map(_formula, assumptions)], integers, words | dict(declared or {}))

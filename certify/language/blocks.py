@@ -54,6 +54,7 @@ class Blocks:
         self.lines: list[Line] = []
         self.constants: list[Constant] = []
         self.floor = 0  # how many of a scope's opened names and hypotheses come from outside every block
+        self.goals = 0  # how many blocks with a goal are open
 
     def block(self, sentences: Sequence[Sentence], scope: Scope, goal: Goal | None = None) -> list[Item]:
         """The items of a block. With a goal, the last of them proves it."""
@@ -143,7 +144,11 @@ class Blocks:
         if index:
             fix = "state the goal as `forall n : integer >= 0: ...`, and write `induction n`"
             raise index.error(index.parser.next, "this is not a `forall` variable of the goal", fix)
-        return [*items, *self.block(sentences, scope, goal)]
+        self.goals += 1
+        try:
+            return [*items, *self.block(sentences, scope, goal)]
+        finally:
+            self.goals -= 1
 
     def induction(self, phrase: Phrase, sentences: Sequence[Sentence], goal: Goal) -> list[Item]:
         token, line, scope = phrase.parser.take(), phrase.sentence.line, phrase.scope.inner()
@@ -294,7 +299,12 @@ class Blocks:
                 scope.labels[label] = (*earlier, *(goal.formula for goal in goals))
         return items
 
-    read_conclude = read_have
+    def read_conclude(self, phrase: Phrase) -> list[Item]:
+        """In the proof of a goal it is a step. Anywhere else that it is indented, it would seem to be a result."""
+        if not self.goals:
+            message = "under `case` or `instance` this would not be a conclusion"
+            raise phrase.sentence.error(message, "remove its indentation, or write `have`")
+        return self.read_have(phrase)
 
     def links(self, phrase: Phrase) -> list[Goal]:
         """A formula, or the links of a chain, each with the `by` that serves it."""
@@ -368,7 +378,10 @@ class Blocks:
 def _equation(left: Term, right: Term) -> Term:
     """`left = right`, with functions compared at variables."""
     while right.sort.name == "->":
-        var = variable(right.name if right.op == "fun" else "x", right.sort.args[0])
+        name, taken = right.name if right.op == "fun" else "x", {var.name for var in left.free | right.free}
+        while name in taken:
+            name += "'"
+        var = variable(name, right.sort.args[0])
         left, right = make("apply", left, var), reduced(make("apply", right, var))
     return make("eq", left, right)
 

@@ -162,11 +162,9 @@ def _read_trees(
         is_plain_list = tree.kind == "list" and not is_latex(reader.source.text)
         formulas = [reader.read(node, BOOL) for node in (reader.separate(tree.parts) if is_plain_list else [tree])]
         hypotheses += [formula for formula in formulas if formula is not TRUE or tree.kind != "chain"]
-        _require_positive_places(reader, tree, formulas)
     given = [order.constant for order in setting.orders]
     setting.hypotheses = hypotheses
     goal = readers[-1].read(trees[-1], BOOL)
-    _require_positive_places(readers[-1], trees[-1], [goal])
     supplied = [*(make("gt", constant, number(0)) for constant in given), *setting.supplied]
     stated = Claim((*setting.hypotheses, *supplied), goal)
     supplied = [*dimension_assumptions(readers[-1], stated.variables), *supplied]
@@ -193,20 +191,6 @@ def dimension_assumptions(reader: Reader, variables: Iterable[Term]) -> list[Ter
                 formula = binder("forall", point, formula)
             assumptions.append(formula)
     return assumptions
-
-
-def _require_positive_places(reader: Reader, tree: Node, formulas: Iterable[Term]) -> None:
-    """The constant of an order is chosen once for the whole formula, which is right only under `and` and `forall`."""
-    constants = {order.constant for order in reader.setting.orders}
-    pending = list(formulas) if constants else []
-    while pending:
-        formula = pending.pop()
-        if formula.op in ("and", "forall"):
-            pending += formula.args
-        elif formula.op == "implies" and formula.args[0].free.isdisjoint(constants):
-            pending.append(formula.args[1])
-        elif formula.op != "le" and not formula.free.isdisjoint(constants):
-            raise reader.error(tree, "an order cannot stand under `not`, `or` or `exists`, nor before `=>`")
 
 
 def _with_absolute_constants(reader: Reader, tree: Node, claim: Claim, given: Sequence[Term]) -> Claim:

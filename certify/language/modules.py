@@ -19,10 +19,13 @@ from .layout import MAX_FILE, Sentence, sentences
 from .meanings import Abbreviation, Meaning
 from .outline import Outline
 from .scope import Phrase, Scope
+from .setting import Setting
 from .signature import declared_sort, declared_symbol
-from .statements import GapBlocks, LemmaBlocks, TheoremBlocks
+from .statements import GapBlocks, Implied, LemmaBlocks, TheoremBlocks
 
 MAX_IMPORTS = 40  # nested
+
+_WORD = re.compile(r"(?<![\w\\{])\w+")
 
 
 class Lemma:
@@ -78,21 +81,37 @@ class ProofFile(NamedTuple):
         return Expected(self.theorem.statement, gaps, own, lambda name: known[name].stated if name in known else None)
 
 
+class _Place(NamedTuple):
+    """Where a text comes from, and the modules that are being read, or have been, on the way to it."""
+
+    file: str
+    folder: Path | None
+    importers: Sequence[Path]
+    loaded: dict[Path, ProofFile]
+
+
+def _read(text: str, place: _Place) -> ProofFile:
+    reader = _FileReader(text, place, Implied())
+    proof = reader.read()
+    implied = reader.blocks.found_implied()
+    return _FileReader(text, place, implied).read() if any(implied) else proof
+
+
 class _FileReader:
-    def __init__(
-        self, file: str, folder: Path | None, importers: Sequence[Path], loaded: dict[Path, ProofFile]
-    ) -> None:
-        self.file, self.folder, self.importers, self.loaded = file, folder, importers, loaded
+    def __init__(self, text: str, place: _Place, implied: Implied) -> None:
+        self.text, (self.file, self.folder, self.importers, self.loaded) = text, place
+        self.words = set(_WORD.findall(text)) if self.folder != LIBRARY else set()
         self.exports = Scope()
         self.scope = self.exports.inner()
-        self.blocks = TheoremBlocks(self.scope, self.declaration)
+        self.scope.setting = Setting(self.words)
+        self.blocks = TheoremBlocks(self.scope, implied, self.declaration)
         self.heading: tuple[str, int, str] | None = None
         self.gaps: list[Outline] = []
         self.lemmas: list[Lemma] = []
         self.imports: dict[Path, None] = {}
 
-    def read(self, text: str) -> ProofFile:
-        outline = self.blocks.outline(sentences(self.file, text))
+    def read(self) -> ProofFile:
+        outline = self.blocks.outline(sentences(self.file, self.text))
         title, line, prose = self.heading or ("", 0, "")
         outline = outline._replace(statement=outline.statement._replace(title=title), line=line, prose=prose)
         return ProofFile(self.file, outline, tuple(self.gaps), tuple(self.lemmas), tuple(self.imports), self.exports)
@@ -113,7 +132,10 @@ class _FileReader:
         phrase.parser.finish()
 
     def declare_gap(self, sentence: Sentence) -> None:
-        self.gaps.append(GapBlocks(self.blocks).gap(sentence))
+        blocks = GapBlocks(self.blocks, Setting(self.words), Implied())
+        gap = blocks.gap(sentence)
+        implied = blocks.found_implied(blocks.outer)
+        self.gaps.append(GapBlocks(self.blocks, Setting(self.words), implied).gap(sentence) if any(implied) else gap)
 
     def closed_scope(self) -> Scope:
         """What a lemma or a definition sees: no fixed variable, and a constant only if it is a given number."""
@@ -144,6 +166,13 @@ class _FileReader:
             raise phrase.error(token, f"`{token.text}` is already declared", "choose another name")
         name, (parameters, body, _) = phrase.abbreviation()
         self.exports.names[name] = Abbreviation(parameters, body, general=True)
+        self.require_nothing_hidden(sentence)
+
+    def require_nothing_hidden(self, sentence: Sentence) -> None:
+        """A reader who knows the library must be able to trust its names."""
+        if self.folder != LIBRARY:
+            for name in sorted(self.exports.symbols.keys() & self.exports.names.keys()):
+                raise sentence.error(f"a definition of `{name}` would hide the library's", "give it another name")
 
     def library_phrase(self, sentence: Sentence) -> Phrase:
         if self.folder != LIBRARY:
@@ -176,6 +205,9 @@ class _FileReader:
                 known = [path.stem for folder in folders for path in folder.glob("*.proof")]
                 fix = did_you_mean(token.text, known, f"put {token.text[:200]}.proof beside this file")
                 raise phrase.error(token, f"there is no module `{token.text[:200]}`", fix)
+            if path != paths[-1]:
+                message = f"the module `{token.text}` beside this file would hide the library's"
+                raise phrase.error(token, message, f"rename {token.text}.proof")
             if path in self.importers:
                 cycle = " -> ".join(p.stem for p in (*self.importers[self.importers.index(path) :], path))
                 raise phrase.error(
@@ -186,6 +218,7 @@ class _FileReader:
             module = _load(path, self.importers, self.loaded)
             self.imports.update(dict.fromkeys((*module.imports, path)))
             self.merge(module.exports, phrase)
+            self.require_nothing_hidden(sentence)
         phrase.parser.finish()
 
     def merge(self, other: Scope, phrase: Phrase) -> None:
@@ -228,14 +261,14 @@ def _load(path: Path, importers: Sequence[Path], loaded: dict[Path, ProofFile]) 
     if path.parent == LIBRARY:
         loaded = _library_modules(_library_stamp())
     if path not in loaded:
-        loaded[path] = _FileReader(str(path), path.parent, [*importers, path], loaded).read(_text(path))
+        loaded[path] = _read(_text(path), _Place(str(path), path.parent, [*importers, path], loaded))
     return loaded[path]
 
 
 def read_text(text: str, file: str = "<text>", path: Path | None = None) -> ProofFile:
     """Read a whole proof. Imports are looked for beside `path`, if it is given, and then in the library."""
     try:
-        proof = _FileReader(file, path and path.parent, [path] if path else [], {}).read(text)
+        proof = _read(text, _Place(file, path and path.parent, [path] if path else [], {}))
         for lemma in proof.lemmas:
             _ = lemma.outline
     except InputError as why:

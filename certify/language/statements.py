@@ -3,36 +3,92 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from ..kernel.logic.statement import Constant, Line, Statement
 from ..kernel.scalar import defined
-from ..kernel.terms import BOOL, REAL, TRUE, Term, conjunction, make
+from ..kernel.terms import BOOL, REAL, TRUE, Term, conjunction, make, number
 from .blocks import Blocks, Goal
-from .errors import InputError, did_you_mean
+from .claims import dimension_assumptions
+from .errors import InputError, Source, did_you_mean
 from .layout import Sentence
 from .meanings import binder, joined
 from .outline import Item, Outline, walk
 from .scope import Phrase, Scope
+from .setting import Setting
 from .syntax import Node
+
+
+class Implied(NamedTuple):
+    """What a theorem's notation implies. It is known only once all is read, but it comes first in the statement."""
+
+    variables: tuple[Term, ...] = ()
+    assumptions: tuple[Term, ...] = ()
 
 
 class TheoremBlocks(Blocks):
     """In the `outermost` scope, `fix`, `assume` and `conclude` make the statement. `declaration` reads the rest."""
 
-    def __init__(self, scope: Scope, declaration: Callable[[Sentence], bool] = lambda _: False) -> None:
+    def __init__(
+        self, scope: Scope, implied: Implied, declaration: Callable[[Sentence], bool] = lambda _: False
+    ) -> None:
         super().__init__()
-        self.outermost, self.declaration = scope, declaration
-        self.variables: list[Term] = []
+        self.outermost, self.implied, self.declaration = scope, implied, declaration
+        self.variables = list(implied.variables)
         self.directions: dict[Term, str] = {}
         self.conditions: list[tuple[Goal, str]] = []  # of constants with parameters, owed once all is assumed
         self.instance: Sentence | None = None
 
     def outline(self, sentences: Sequence[Sentence], title: str = "", line: int = 0, prose: str = "") -> Outline:
-        items = self.block(sentences, self.outermost)
+        first = sentences[0].line if sentences else line
+        self.lines += [Line("assume", formula) for formula in self.implied.assumptions]
+        items = [Item("assume", first, index, formula) for index, formula in enumerate(self.implied.assumptions)]
+        items += self.block(sentences, self.outermost)
+        if sentences:
+            self.derive_orders(sentences[-1], items)
         items += [self.check("constant", goal, self.outermost, name) for goal, name in self.conditions]
         statement = Statement(title, tuple(self.variables), tuple(self.constants), tuple(self.lines))
         lemmas = tuple(self.outermost.lemmas.values())
         return Outline(statement, tuple(items), line, prose, self.directions, lemmas)
+
+    def given_constants(self) -> list[Term]:
+        """The constants that the orders in hypotheses hide. The theorem is about all their positive values."""
+        mentioned = set[Term]().union(*(line.formula.free for line in self.lines if line.kind in ("assume", "cite")))
+        return [order.constant for order in self.outermost.setting.orders if order.constant in mentioned]
+
+    def derive_orders(self, sentence: Sentence, items: Sequence[Item]) -> None:
+        """Every other order hides a constant to be derived, which may depend on the given ones."""
+        given, orders = self.given_constants(), self.outermost.setting.orders
+        inherited = {parameter for order in orders if order.constant in given for parameter in order.parameters}
+        for constant, parameters in orders:
+            if constant in given:
+                continue
+            if not inherited <= set(parameters) <= set(self.variables):
+                message = "the subscript of an order lists fixed variables, among them those of every assumed order"
+                raise sentence.error(message)
+            self.constants.append(Constant(constant, None, (*parameters, *given), True))
+            self.directions[constant] = "minimize"
+            positive = make("gt", constant, number(0))
+            line = min((i.line for i in walk(items) if i.written and constant in i.written.free), default=sentence.line)
+            self.conditions.append((Goal(positive, positive, line), constant.name))
+
+    def found_implied(self, others: Sequence[Term] = ()) -> Implied:
+        """What was implied about the fixed variables. `others` are those that are fixed outside this statement."""
+        scope, given = self.outermost, self.given_constants()
+        setting, derived = scope.setting, {constant.variable for constant in self.constants}
+        made = [var for var in setting.made.values() if var not in derived]
+        variables = list(dict.fromkeys([*made, *self.variables, *others]))
+        formulas = [make("gt", constant, number(0)) for constant in given]
+        formulas += dimension_assumptions(scope.reader(Source("", "")), variables)
+        formulas += map(scope.expand, setting.supplied)
+        stated = {line.formula for line in self.lines if line.kind == "assume"}.difference(self.implied.assumptions)
+        formulas = [formula for formula in formulas if formula.free <= {*variables, *derived} and formula not in stated]
+        return Implied(tuple(var for var in made if var not in others), tuple(dict.fromkeys(formulas)))
+
+    def citation(self, phrase: Phrase, written: Term, given: Term | None, label: str, source: str) -> Item:
+        if self.instance:
+            raise self.instance.error("the instance must come after every `fix`, `assume` and `cite`", "move it down")
+        return super().citation(phrase, written, given, label, source)
 
     def statement(self, sentence: Sentence, scope: Scope) -> list[Item]:
         if scope is not self.outermost:
@@ -181,11 +237,12 @@ class TheoremBlocks(Blocks):
 class GapBlocks(TheoremBlocks):
     """A gap sees the names of the theorem around it, and none of its facts."""
 
-    def __init__(self, around: TheoremBlocks) -> None:
+    def __init__(self, around: TheoremBlocks, setting: Setting, implied: Implied) -> None:
         scope = around.outermost.inner()
         scope.opened, scope.labels = (), type(scope.labels)()
         scope.spellings = type(scope.spellings)(dict(scope.spellings))
-        super().__init__(scope)
+        scope.setting = setting
+        super().__init__(scope, implied)
         self.constants = list(around.constants)
         self.outer = [*around.variables, *(term for term, is_variable in around.outermost.opened if is_variable)]
 
@@ -203,6 +260,8 @@ class GapBlocks(TheoremBlocks):
         title = phrase.string("a title")
         phrase.parser.finish()
         outline = self.outline(sentence.block, title, sentence.line, "\n".join(sentence.prose))
+        if self.outermost.setting.orders:
+            raise sentence.error("a gap cannot hold an order", "write its constant out")
         free = set[Term]().union(*(line.formula.free for line in self.lines))
         names = {constant.variable for constant in self.constants}
         free.update(var for term in _mentioned(outline.items) for var in term.free & names)
@@ -265,6 +324,8 @@ class LemmaBlocks(Blocks):
             items += self.block(sentence.block, scope)
             if not self.conclusions:
                 raise sentence.error(f"the lemma `{name}` states nothing", "add `: formula`, or a `conclude` line")
+            if self.source:
+                self.require_no_proof()
             formula = conjunction(*self.conclusions)
             items.append(self.check("goal", Goal(formula, formula, line), scope))
         else:
@@ -282,6 +343,12 @@ class LemmaBlocks(Blocks):
             item = self.check("lemma", Goal(formula, formula, line), scope, name, items)
         statement = Statement(name, (), (), tuple(self.lines))
         return Outline(statement, (item,), line, "\n".join(sentence.prose), lemmas=tuple(scope.lemmas.values()))
+
+    def require_no_proof(self) -> None:
+        """Nothing is checked in a lemma that is taken on trust, so it may hold nothing that looks checked."""
+        for inner in self.sentence.block:
+            for extra in inner.block if inner.keyword in ("assume", "let", "conclude", "step") else [inner]:
+                raise extra.error("a lemma has a proof or a source, and not both", "remove this line, or the source")
 
     def cases(self, run: Sequence[Sentence], scope: Scope, goal: Goal | None) -> list[Item]:
         return super().cases(run, scope, goal) if self.proof else []

@@ -63,8 +63,9 @@ class Binders(Ranges):
         return reduced(term) if node.kind == "fun" else term
 
     def in_space(self, node: Node, var: Term) -> list[Term]:
-        """In a claim, the vectors and matrices that a variable runs over have the claim's dimension."""
-        if not self.setting.is_claim or var.sort not in (VEC, MAT):
+        """In a claim or in LaTeX, the vectors and matrices that a variable runs over have the one dimension."""
+        is_paper_notation = self.setting.is_claim or (node.kind == "over" and not self.setting.closed)
+        if not is_paper_notation or var.sort not in (VEC, MAT):
             return []
         sizes = ("dim",) if var.sort == VEC else ("rows", "columns")
         return [make("le", self.symbol(size, var), self.dimension(node)) for size in sizes]

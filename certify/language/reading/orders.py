@@ -50,13 +50,30 @@ class Orders(Binders):
     tending: Tendency | None = None  # under `as n -> infinity`
     remainders: list[Remainder] | None = None  # in the side of a chain that is being read
 
+    def read(self, node: Node, wanted: Sort | None = None) -> Term:
+        """The constant of an order is chosen once for the whole formula, which is right only in some places."""
+        term = super().read(node, wanted)
+        constants = {order.constant for order in self.setting.orders}
+        pending = [term] if constants else []
+        while pending:
+            part = pending.pop()
+            if part.op in ("and", "forall"):
+                pending += part.args
+            elif part.op == "implies" and part.args[0].free.isdisjoint(constants):
+                pending.append(part.args[1])
+            elif part.op != "le" and not part.free.isdisjoint(constants):
+                raise self.error(node, "an order cannot stand under `not`, `or` or `exists`, nor before `=>`")
+        return term
+
     def order_constant(self, node: Node, subscript: Node | None) -> Term:
         setting, parameters = self.setting, []
+        if self.in_event:
+            raise self.error(node, "an order cannot stand inside an event", "write its constant out")
         for part in listed(subscript) if subscript else ():
             parameters += [self.term(each) for each in (part.parts if part.kind == "row" else (part,))]
         if any(parameter.op != "var" or "#" in parameter.name for parameter in parameters):
             raise self.error(subscript or node, "the subscript of an order lists the variables that its constant uses")
-        constant = self.implied(node, ("order", len(setting.made)), "C", REAL)
+        constant = self.implied(node, ("order", len(setting.taken)), "C", REAL)
         setting.orders.append(Order(constant, tuple(parameters)))
         return constant
 
@@ -151,6 +168,8 @@ class Orders(Binders):
                 constants = [order.constant for order in orders[known:] if order.constant in part.free]
                 is_settled = tending.var not in part.free and not constants
                 parts.append(part if is_settled else self.eventually(tending, constants, guards, surely(part)))
+            bound = {order.constant for order in orders[known:]}
+            self.setting.made = {key: var for key, var in self.setting.made.items() if var not in bound}
             del orders[known:]
         return joined("and", parts)
 
