@@ -320,8 +320,9 @@ class Blocks:
                 signs.append(parser.relation())
                 sides.append(parser.expression(RELATION))
         hints += [()] * (len(signs) - len(hints))
+        phrase.previous = chain = Node("chain", node.start, sides[-1].end, tuple(sides), tuple(signs))
         with reader.located(node):
-            links = [*map(surely, reader.links(Node("chain", node.start, sides[-1].end, tuple(sides), tuple(signs))))]
+            links = [surely(link) for link in reader.links(chain)]
         lines = [phrase.sentence.line, *map(phrase.line, signs[1:])]
         return [Goal(f, phrase.scope.expand(f), line, by) for f, line, by in zip(links, lines, hints, strict=True)]
 
@@ -357,7 +358,7 @@ class Blocks:
         parser, scope, line = phrase.parser, phrase.scope, phrase.sentence.line
         before, groups = scope.inner(), parser.groups()
         before.names = type(scope.names)({}, dict(scope.names))  # its own block cannot see what it obtains
-        parts = parser.listed(lambda: (phrase.label(), parser.expression())) if parser.accept("with") else []
+        parts = parser.listed(lambda: (phrase.label(), phrase.item())) if parser.accept("with") else []
         hints, source = phrase.by(), phrase.source()
         parser.finish()
         variables, guards = phrase.declare(groups, [node for _, node in parts])

@@ -14,9 +14,11 @@ from .errors import InputError, Source, did_you_mean
 from .inference import inferred_sorts
 from .meanings import binder, explicit_sorts, joined, parameter_sorts, under
 from .notation import CALLED
+from .phrases import has_verb
 from .reading import Reader
 from .reading.orders import with_domains
-from .survey import refuse_products, surveyed
+from .reading.relations import INDEX_SET
+from .survey import index_sets, refuse_products, surveyed
 from .syntax import Parser
 from .texts import is_latex, latex_tree, tree_of
 from .tokens import tokenize
@@ -91,6 +93,8 @@ def _reading(
         for source, tree in zip(sources, trees, strict=True):
             if not is_latex(source.text):
                 refuse_products(source, tree, setting, in_latex.taken | inferred.keys())
+    else:
+        inferred = {name: INDEX_SET for name in index_sets(trees) if name not in names}
     known = names | {name: variable(name, sort) for name, sort in inferred.items()}
     free: dict[str, Term] | None = {} if sorts is None else None
     reading = _read_trees(sources, trees, known, free)
@@ -127,8 +131,8 @@ def _trees(sources: Sequence[Source], names: Mapping[str, Term], closed: bool) -
             tree = tree_of(source, names, closed)
             if may_be_latex and not _is_plain(tree, names):
                 tree = latex_tree(source, 0, len(source.text), names, closed)
-        except InputError as why:
-            if not may_be_latex or "operator is missing" not in why.message:
+        except InputError:
+            if not may_be_latex or has_verb(source.text) or not re.search(r"[A-Za-z)] ?[A-Za-z]", source.text):
                 raise
             tree = latex_tree(source, 0, len(source.text), names, closed)
         trees.append(tree)

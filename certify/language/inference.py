@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ..kernel.sorts import BOOL, INTEGER, MAT, REAL, VEC, Sort, arrow
 from .meanings import OUTCOME
-from .notation import OPERATOR_NAMES
+from .notation import CALLED, OPERATOR_NAMES
 from .tree import Node, bound_names, number_set, scripted, unbound, unscripted, walk
 
 Signature = tuple[list[Sort], Sort]  # the sorts of a name's arguments, and of its value
@@ -20,7 +20,7 @@ _CONSTANT_LETTERS = ("C", "D", "G", "K", "L", "N", "R", "T", "Delta")
 _RANDOM_LETTERS = ("S", "U", "V", "W", "X", "Y", "Z", "xi")
 _FUNCTION_LETTERS = ("f", "g", "h", "F", "ell", "phi", "varphi", "psi")
 _OF_MATRICES = ("symmetric", "positive semidefinite", "positive definite", "invertible", "orthogonal")
-_OF_RANDOM = ("independent", "independent family", "measurable")
+_OF_RANDOM = ("independent", "iid", "identically distributed", "measurable")
 _OF_FUNCTIONS = ("convex", "concave", "smooth", "lipschitz", "differentiable", "continuous", "increasing", "decreasing")
 _SAME_SORT = ("+", "-", "neg", "doubt", "loose")
 _ROUNDS = 3  # in which sorts pass from one side of an equation or a sum to the other
@@ -70,6 +70,8 @@ class _Uses:
         for node in every:
             self.find_families(node)
         self.is_wide = bool(self.sequences or self.functions) or any(map(_is_wide, every))
+        exponents = sum(node.kind == "^" and _is_transposed(node) for node in every)
+        self.t_transposes = "T" not in known and exponents == sum(node.value == "T" for node in every if not node.parts)
         self.roots = [self.with_calls(root) for root in nodes]
         self.nodes = [node for root in self.roots for node in walk(root)]
         self.numbers = {self.name(side) for node in self.nodes if _is_inequality(node) for side in node.parts}
@@ -105,8 +107,14 @@ class _Uses:
             for subject in filter(None, map(scripted, node.parts[1:])):
                 if node.value.split()[-1] in _OF_FUNCTIONS:
                     self.functions.setdefault(subject.family, REAL)
-                if subject.index and (len(node.parts) == 2 or node.value == "independent family"):
+                if subject.index and len(node.parts) == 2:
                     self.sequences.setdefault(subject.family, 1)
+        if node.kind == "call" and node.parts[0].value in ("sum", "product", "series") and len(node.parts) > 3:
+            for call in walk(node.parts[1]):  # plain text writes a_i as a(i)
+                is_member = call.kind == "call" and [part.value for part in call.parts[1:]] == bound_names(node)
+                name = call.parts[0].value if is_member else ""
+                if name and name not in (*CALLED, *self.alone, *_OPERATORS) and len(name) < 3:
+                    self.sequences[name] = 1
         if _operator(node) == "nabla" and (function := scripted(node.parts[1])):
             self.functions[function.family] = VEC
 
@@ -138,7 +146,8 @@ class _Uses:
 
     def name(self, node: Node) -> str:
         """The name whose sort a symbol shows, or nothing."""
-        symbol = scripted(node)
+        is_member = node.kind == "call" and node.parts[0].kind == "name" and node.parts[0].value in self.sequences
+        symbol = scripted(node.parts[0] if is_member and node.parts[0].value not in self.functions else node)
         if symbol is None:
             return ""
         if symbol.family in self.sequences or symbol.family in self.known:
@@ -213,10 +222,12 @@ class _Uses:
             self.visit_subscript(node)
         elif kind == "tuple" and node.value in ("‖‖", "⟨⟩"):
             self.visit_operator("norm", parts)
-        elif _is_transposed(node) and (kind == "mark" or self.sort_of(parts[0]) != REAL or self.is_wide):
+        elif kind == "mark" and _is_transposed(node):
             self.expect(parts[0], MAT if self.looks_like_matrix(parts[0]) else VEC)
         elif kind == "row":
             for at, part in enumerate(parts[:-1]):
+                if _is_transposed(part) and self.is_wide and self.t_transposes and self.name(part.parts[0]) != "e":
+                    self.expect(part.parts[0], MAT if self.looks_like_matrix(part.parts[0]) else VEC)
                 is_row = _is_transposed(part) and self.sort_of(part.parts[0]) == VEC
                 if is_row or (self.sort_of(part) == MAT and not self.looks_like_matrix(parts[-1])):
                     self.expect_product(parts[at + 1 :], VEC)
@@ -226,6 +237,9 @@ class _Uses:
             self.visit_chain(node)
         elif kind in ("+", "-") and (sort := self.sort_of(node)) != REAL:
             self.expect(node, sort)
+        elif kind == "list" and len(parts) > 2 and parts[-2].value == r"\dots" and parts[0].kind == "chain":
+            self.expect(parts[0].parts[0], INTEGER)
+            self.expect(parts[-1], INTEGER)
         elif kind == "over" and node.value in ("sum", "product", "union", "intersection"):
             if parts[2].kind != "nothing":
                 self.expect(parts[2], INTEGER)
@@ -261,6 +275,8 @@ class _Uses:
         elif head.value in ("binomial", "factorial"):
             for arg in args:
                 self.expect_counted(arg)
+        elif name in self.sequences and name not in self.functions and head.kind == "name":
+            self.expect(args[0], INTEGER)
         elif name in self.known:
             for arg, sort in zip(reversed(args), reversed(self.known[name][0]), strict=False):
                 if sort != REAL:
@@ -380,7 +396,11 @@ def _is_wide(node: Node) -> bool:
     if node.kind in ("call", "entry"):
         return bool(_operator(node)) or node.parts[0].value in ("integral", "derivative", "sup", "inf", "limit")
     is_measured = node.kind == "tuple" and node.value in ("‖‖", "⟨⟩")
-    return is_measured or node.kind in ("integral", "derivative", "phrase", "over") or node.value == "top"
+    return (
+        is_measured
+        or node.kind in ("integral", "derivative", "phrase", "over")
+        or (node.value in ("top", "min", "max") and node.kind in ("mark", "sub"))
+    )
 
 
 def _standing_alone(node: Node) -> Iterator[Node]:

@@ -33,6 +33,8 @@ _PROPERTIES = {
     "nonnegative": "non-?negative",
     "nonpositive": "non-?positive",
     "independent": "(?:mutually )?independent",
+    "identically distributed": "identically distributed",
+    "iid": r"i\.i\.d\.?|iid|IID",
     "disjoint": "(?:pairwise )?disjoint",
 }
 _WITH_PARAMETER = {
@@ -81,8 +83,8 @@ def _predicate(source: Source, text: str, at: int, subjects: list[Node], part: P
     start = subjects[0].start
     for name, spellings in _PROPERTIES.items():
         if found := re.compile(rf"(?:{spellings}){_END}").match(text, at):
-            if name == "independent" and any(subject.value == r"\dots" for subject in subjects):
-                name = "independent family"
+            if any(subject.value == r"\dots" for subject in subjects):  # X_1, ..., X_n speaks of the family
+                subjects = subjects[:1] if name in ("independent", "iid", "identically distributed") else subjects
             return Node("phrase", start, found.end(), (nothing(at), *subjects), name), found.end()
     if (found := re.compile(r"independent of\s+(.+?)\.?\s*$").match(text, at)) and len(subjects) == 1:
         other = part(*found.span(1))

@@ -17,6 +17,7 @@ from .reading import Reader
 from .setting import Setting
 from .syntax import RELATION, Group, Node, Parser
 from .tokens import Token
+from .tree import require_clear_comma
 
 if TYPE_CHECKING:
     from .modules import Lemma
@@ -92,6 +93,7 @@ class Phrase:
         self.sentence, self.scope = sentence, scope
         self.parser: Parser = sentence.parser(scope.sorts, scope.known)
         self.reader = scope.reader(sentence.source)
+        self.previous: Node | None = None
 
     def error(self, place: Token | Node, message: str, fix: str = "") -> InputError:
         return self.parser.source.error(place.start, message, fix)
@@ -114,12 +116,21 @@ class Phrase:
             raise self.error(token, f"`{token.text}` is already declared", "choose another name")
         return token.text
 
+    def item(self) -> Node:
+        """The tree of a formula, which may be one of several with commas between them."""
+        follows_comma = self.parser.at > 0 and self.parser.sees(",", -1)
+        node = self.parser.formula()
+        if follows_comma and self.previous:
+            require_clear_comma(self.parser.source, self.previous, node)
+        self.previous = node
+        return node
+
     def formula(self) -> Term:
         return self.reader.read(self.claimed(), BOOL)
 
     def claimed(self) -> Node:
         """A formula's tree. What stops it short is reported first, as that is the likelier fault."""
-        node = self.parser.formula()
+        node = self.item()
         if self.parser.sees("in"):
             raise self.error(
                 self.parser.next, "`in` gives a range only where a variable is declared", "write a <= x <= b"

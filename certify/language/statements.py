@@ -152,7 +152,7 @@ class TheoremBlocks(Blocks):
 
     def constant(self, phrase: Phrase) -> list[Item]:
         """`c`, `c(a, b)`, `c = value`, or one of these in a chain of conditions such as `0 < c < 1`."""
-        scope, reader, node = self.outermost, phrase.reader, phrase.parser.expression()
+        scope, reader, node = self.outermost, phrase.reader, phrase.item()
         if phrase.parser.accept(":") and phrase.parser.sort() != REAL:
             raise phrase.error(node, "a constant is a real number", "remove its sort")
         sides, signs = (list(node.parts), list(node.value)) if node.kind == "chain" else ([node], [])

@@ -11,7 +11,7 @@ from .latex.names import GREEK, LETTERS, is_wordlike
 from .meanings import spelled_out
 from .notation import CONSTANTS
 from .setting import Setting
-from .tree import Node, bound_names, scripted, shape, unbound, unscripted, walk
+from .tree import Node, bound_names, number_set, scripted, shape, unbound, unscripted, walk
 
 _GREEK_WORD = "|".join(sorted({*LETTERS, "eps"}, key=len, reverse=True))
 _FACTOR = re.compile(rf"(?:{_GREEK_WORD}|[A-Za-z{''.join(GREEK)}])[0-9₀-₉]*")
@@ -41,9 +41,17 @@ def surveyed(nodes: Sequence[Node], declared: Collection[str]) -> Setting:
                         brackets[symbol.name].add(shape(following))
             elif node.kind == "over" and _runs_from_one(node):
                 setting.last_indices.append(node.parts[2])
-    setting.taken -= {name for name in ("P", "N") if name not in setting.numbers and name not in declared}
+    setting.taken -= {"P", "N"}.difference(setting.numbers, declared)  # as in P(A) and N(0, 1)
     setting.functions = {name for name, shapes in brackets.items() if len(shapes) > 1 and name.lower() != "c"}
     return setting
+
+
+def index_sets(nodes: Sequence[Node]) -> list[str]:
+    """The names that stand after `in`, as the S of a sum over i in S."""
+    chains = [node for root in nodes for node in walk(root) if node.kind == "chain" and node.value[-1].kind == "in"]
+    return [
+        chain.parts[-1].value for chain in chains if chain.parts[-1].kind == "name" and not number_set(chain.parts[-1])
+    ]
 
 
 def _runs_from_one(node: Node) -> bool:

@@ -22,7 +22,7 @@ MAX_NESTING = 100
 MAX_DIGITS = 10_000  # of a number written out, so also the size of its exponent
 
 SORTS = {sort.name: sort for sort in (REAL, INTEGER, BOOL, EXTENDED, END, VEC, MAT)} | {"ℝ": REAL, "ℤ": INTEGER}
-SORTS |= {"event": arrow(OUTCOME, BOOL)}
+SORTS |= {"event": arrow(OUTCOME, BOOL), "set": arrow(INTEGER, BOOL)}
 IMPLIES, OR, AND, NOT, RELATION, SUM, PRODUCT, SIGN, POWER = range(1, 10)
 _BINDING = {"=>": IMPLIES, "<=>": IMPLIES, "or": OR, "and": AND, "+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT}
 _BINDING |= dict.fromkeys(RELATIONS, RELATION) | {"^": POWER}

@@ -118,7 +118,11 @@ def unbound(node: Node, bound: frozenset[str] = frozenset()) -> Iterator[str]:
     if node.kind == "name" and node.value not in bound:
         yield node.value
     bound = bound.union(bound_names(node))
+    if node.kind == "over" and [side.value for side in node.parts[1].parts] in (["i", "j"], ["j", "k"], ["k", "l"]):
+        bound = bound.union([node.parts[1].parts[1].value])  # a sum over i < j is one over both
     for part in node.parts:
+        if node.kind == "phrase" and part.kind == "sub":  # the X_i are independent
+            continue
         yield from unbound(part, bound)
 
 
@@ -176,9 +180,6 @@ def require_clear_comma(source: Source, left: Node, right: Node) -> None:
     digits = source.quote(first)
     if last.kind == first.kind == "number" and first.start == last.end + 1 and len(digits.partition(".")[0]) == 3:
         raise source.error(last.end, "a number cannot hold a comma", "write 1000 or 0.5")
-    for side in (left, right):
-        if side.kind in ("or", "=>", "<=>") and "\\" in source.quote(left, right):
-            raise source.error(left.end, "a comma has no clear scope here", r"write \text{ and }, with brackets")
     if left.kind != "chain" or not scripted(left.parts[-1]) or scripted(left.parts[-2]):
         return
     shared = right.parts[0] if right.kind == "chain" else right

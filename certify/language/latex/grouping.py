@@ -16,7 +16,7 @@ MAX_BARS = 24  # undirected bars between two relations; their pairings are enume
 Pieces = Sequence[Piece]
 
 # `?` is a relation with a note that changes its meaning, such as equality in distribution.
-RELATIONS = frozenset(KNOWN_RELATIONS) | {":=", "=:", "in", "->", *"∉↓↑≈≪≫≡∝↦←?"}
+RELATIONS = frozenset(KNOWN_RELATIONS) | {":=", "=:", "in", "->", r"\perp", *"∉↓↑≈≪≫≡∝↦←?"}
 CONNECTIVES = frozenset({"and", "or", "not", "=>", "<=>"})
 QUANTIFIERS = frozenset({r"\forall", r"\exists"})
 LATTICE = {r"\wedge": "wedge", r"\vee": "vee"}

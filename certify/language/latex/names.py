@@ -22,6 +22,7 @@ FONTS = {"mathcal": "cal", "mathscr": "scr", "mathfrak": "frak", "mathbb": "bb"}
 )
 SUBSCRIPTS = {"+": "plus", "-": "minus", "*": "ast", r"\star": "ast", r"\infty": "inf"}
 
+_ABBREVIATIONS = ("eps", "KL", "TV", "std", "mse", "snr", "lhs", "rhs", "cdf", "pdf")
 _WRAPPERS = {word: command for command, word in reversed([*ACCENTS.items(), *FONTS.items()])}
 _MARKS = {"prime": r"\prime", "star": "*"}
 _SIGNS = {word: sign for sign, word in SUBSCRIPTS.items()}
@@ -82,7 +83,7 @@ def alike(name: str, known: Collection[str]) -> list[str]:
 
 def is_wordlike(run: str) -> bool:
     """Whether letters in a row, such as `eps`, `risk` or `c1`, are as likely one name as a product."""
-    if run in LETTERS or run in CALLED or run in ("eps", "KL", "TV") or not run.isalpha():
+    if run in LETTERS or run in CALLED or run in _ABBREVIATIONS or not run.isalpha():
         return True
     is_pronounceable = len(run) > 2 and bool(re.search("[aeiou]", run.lower())) and list(run) != sorted(run)
     return is_pronounceable or len(set(run)) < len(run)  # a product would be written with a power

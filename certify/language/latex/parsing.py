@@ -23,6 +23,7 @@ from .grouping import (
     has_relation,
     paired,
     sign_of,
+    spelling,
     split,
     without_layout,
 )
@@ -95,6 +96,10 @@ class _Parser(Products):
         if signs:
             return _trimmed(parts[0]), pieces[len(parts[0]) :]
         parts, length = split(pieces, _PAUSES)[0], 0
+        dots = next((at for at, part in enumerate(parts[:3]) if spelling(part) == r"\dots"), 0)
+        if dots:  # i = 1, ..., n
+            length = sum(len(part) + 1 for part in parts[: dots + 2])
+            return pieces[: length - 1], pieces[length:]
         for position, part in enumerate(parts[:-1]):
             subject = split(part, RELATIONS)[0][0]
             if position and self.symbol_length(subject) != len(subject):

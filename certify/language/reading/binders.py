@@ -175,7 +175,9 @@ class Binders(Ranges):
         if any(index.sort != INTEGER for index in indices):
             return self.unknown(node, "a quantifier in an event must run over finitely many indices", "use 1..n")
         runs, rest = self.runs(node, indices, [part for f in formulas for part in conjuncts(f)], endless=True)
-        count = self.symbol("indicator", joined("and", [*rest, body if word == "exists" else make("not", body)]))
+        if word == "forall":  # count the exceptions
+            body = body.args[0] if body.op == "not" else make("not", body)
+        count = self.symbol("indicator", joined("and", [*rest, body]))
         for index, low, high in reversed(runs):
             if high is None:
                 return self.unknown(node, "a quantifier in an event must run over finitely many indices", "use 1..n")

@@ -105,12 +105,15 @@ class Chance(Algebra):
         """The conditional law given a sigma-field, as a function of the outcome."""
         if node.kind != "name":
             return self.filtration(node, node.parts[0].value, self.checked(node.parts[1], INTEGER))
+        self.setting.taken.discard(node.value)  # it keeps the user's name
         kernel = self.implied(node, ("field", node.value), node.value, _CONDITIONING)
         self.supply(self.symbol("conditional", self.law(node), kernel))
         return kernel
 
     def filtration(self, node: Node, name: str, time: Term) -> Term:
         """Sigma-fields with an integer index grow with it."""
+        if self.is_sigma_field(Node("name", node.start, node.end, (), name)):
+            self.setting.taken.discard(name)  # it keeps the user's name
         kernels = self.implied(node, ("filtration", name), name, arrow(INTEGER, _CONDITIONING))
         s, t = variable("s#time", INTEGER), variable("t#time", INTEGER)
         self.supply(binder("forall", t, self.symbol("conditional", self.law(node), applied(kernels, t))))

@@ -73,7 +73,7 @@ class Orders(Binders):
             parameters += [self.term(each) for each in (part.parts if part.kind == "row" else (part,))]
         if any(parameter.op != "var" or "#" in parameter.name for parameter in parameters):
             raise self.error(subscript or node, "the subscript of an order lists the variables that its constant uses")
-        constant = self.implied(node, ("order", len(setting.taken)), "C", REAL)
+        constant = self.implied(node, object(), "C", REAL)
         setting.orders.append(Order(constant, tuple(parameters)))
         return constant
 
@@ -134,6 +134,8 @@ class Orders(Binders):
         if factors is None or len(kinds) > 1 or sign not in ("=", "<=", ">=", "<", ">"):
             return self.unknown(node, "cannot read an order here", "put it in a sum on the right of = or <=")
         sizes = [_times(_magnitude(factors[each.mark]), each.size) for each in remainders]
+        if self.tending and self.tending.place.sort != END and self.tending.op != "limit_above":
+            sizes = [_magnitude(size) for size in sizes]  # O(x^3) may be met where x is negative
         kind, size = kinds.pop(), joined("add", sizes)
         rest = left if main is ZERO else make("sub", left, main)
         if kind == "O" and sign == "=":
@@ -141,6 +143,8 @@ class Orders(Binders):
         if kind == "O" and (sign in ("<=", "<") or main is not ZERO):
             return self.at_most(node, rest if sign in ("<=", "<") else make("sub", main, left), size, subscript)
         if kind == "o" and sign == "=":
+            if list(factors.values()) == [main] and remainders[0].size is ONE and main is not ONE:
+                return self.tends(node, make("div", left, main), ONE)
             return self.tends(node, rest if size is ONE else make("div", rest, size), ZERO)
         if list(factors.values()) == [ONE] and (kind, sign) in (("Omega", "="), ("Omega", ">="), ("Theta", "=")):
             above = [self.at_most(node, make("abs", rest), size, subscript)] if kind == "Theta" else []

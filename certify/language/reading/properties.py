@@ -8,9 +8,8 @@ from itertools import combinations
 from ...kernel.logic.functions import applied, reduced
 from ...kernel.sorts import MAT, VEC
 from ...kernel.terms import BOOL, INTEGER, REAL, SCALARS, Sort, Term, arrow, make, number, variable
-from ..meanings import as_random, binder, joined, under
+from ..meanings import OUTCOME, as_random, binder, joined, parameter_sorts, under
 from ..tree import Node, scripted
-from .core import at_outcome
 from .orders import Orders
 
 _MONOTONE = {"increasing": "le", "decreasing": "ge", "strictly increasing": "lt", "strictly decreasing": "gt"}
@@ -23,8 +22,9 @@ class Properties(Orders):
         parameter, *subjects = node.parts
         if node.value == "independent":
             return self.independent(node, subjects)
-        if node.value == "independent family":
-            return self.independent_family(subjects[0])
+        if node.value in ("iid", "identically distributed"):
+            alike = self.identically_distributed(node, subjects)
+            return make("and", self.independent(node, subjects), alike) if node.value == "iid" else alike
         if node.value == "disjoint":
             pairs = combinations([self.checked(subject, BOOL) for subject in subjects], 2)
             return joined("and", [make("not", make("and", *pair)) for pair in pairs] or [self.unknown(node)])
@@ -117,7 +117,7 @@ class Properties(Orders):
     def independent(self, node: Node, subjects: Sequence[Node]) -> Term:
         """Each is independent of all those before it, taken together."""
         if len(subjects) == 1:
-            return self.independent_family(subjects[0])
+            return self.symbol("independent_family", self.law(node), self.family(subjects[0]))
         earlier, *others = map(self.term, subjects)
         formulas = []
         for term in others:
@@ -125,12 +125,24 @@ class Properties(Orders):
             earlier = self.symbol("pair", earlier, term)
         return joined("and", formulas)
 
-    def independent_family(self, member: Node) -> Term:
+    def identically_distributed(self, node: Node, subjects: Sequence[Node]) -> Term:
+        indices = [variable(f"{name}#family", INTEGER) for name in "ij" if len(subjects) == 1]
+        if indices:
+            members = [applied(self.family(subjects[0]), index) for index in indices]
+        else:
+            members = [as_random(self.term(subject)) for subject in subjects]
+        first, *others = (self.symbol("image", self.law(node), member) for member in members)
+        formula = joined("and", [make("eq", first, other) for other in others])
+        for index in reversed(indices):
+            formula = binder("forall", index, formula)
+        return formula
+
+    def family(self, member: Node) -> Term:
+        """The sequence of random variables that X_i or (X_i) stands for."""
         while member.kind == "tuple" and len(member.parts) == 1:
             member = member.parts[0]
         found = self.resolved(member) or self.resolved(member._replace(value=str(member.value).rpartition("_")[0]))
-        if found is None:
-            return self.unknown(member, fix="declare the family, as in `X : integer -> random real`")
-        i = variable("i#family", INTEGER)
-        family = binder("fun", i, as_random(at_outcome(applied(self.value(member, found[0]), i))))
-        return self.symbol("independent_family", self.law(member), reduced(family))
+        if found is None or not isinstance(found[0], Term) or parameter_sorts(found[0])[0] != [INTEGER, OUTCOME]:
+            fix = "declare it, as in `X : integer -> random real`"
+            raise self.error(member, f"`{self.quote(member)}` is not a sequence of random variables", fix)
+        return found[0]

@@ -69,6 +69,11 @@ class Ranges(Relations):
         if lower.kind in ("given", "and"):
             return [condition for part in lower.parts for condition in self.conditions(part)]
         parts = list(listed(lower))
+        if len(parts) in (3, 4) and parts[0].kind == "chain" and parts[-2].value == r"\dots":  # i = 1, ..., n
+            (index, first, *_), sign = parts[0].parts, parts[0].value[0]
+            members = Node("tuple", first.start, lower.end, (first, *parts[1:]), "{}")
+            if sign.kind == "=":
+                return [Node("chain", lower.start, lower.end, (index, members), (sign._replace(kind="in"),))]
         for at in range(len(parts) - 1):
             left, right = parts[at : at + 2]
             are_chains = left.kind == right.kind == "chain" and len(left.parts) == len(right.parts) == 2
@@ -101,7 +106,7 @@ class Ranges(Relations):
         return names
 
     def is_known(self, name: str) -> bool:
-        return self.declared(name) is not None or name in self.setting.unbound
+        return self.declared(name) is not None or (self.free is not None and name in self.setting.unbound)
 
     def range_of(self, conditions: Sequence[Node], upper: Node) -> list[Term]:
         """The conditions as formulas. With an upper limit, as in a sum, `i = 1` gives the lower one."""

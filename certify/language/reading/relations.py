@@ -8,7 +8,7 @@ from itertools import pairwise
 from ...kernel.printing import show_sort
 from ...kernel.sorts import MAT, ORDERED, VEC
 from ...kernel.terms import BOOL, END, INTEGER, REAL, SCALARS, TRUE, Sort, Term, arrow, make, number, variable
-from ..meanings import OUTCOME_POINT, binder, joined, under
+from ..meanings import OUTCOME_POINT, as_random, binder, joined, under
 from ..notation import COMPARISONS
 from ..tokens import Token
 from ..tree import Node, number_set, require_clear_comma, scripted
@@ -68,6 +68,9 @@ class Relations(Rows):
         if node.value == "gap":
             place = node._replace(start=node.parts[0].end)
             return self.unknown(place, "only a space parts these formulas", r"join formulas with \text{ and }")
+        if any(part.kind in ("or", "=>", "<=>") for part in node.parts):
+            place = node._replace(start=node.parts[0].end)
+            raise self.error(place, "a comma has no clear scope here", r"write \text{ and }, with brackets")
         return joined("and", [self.checked(part, BOOL) for part in self.separate(node.parts)])
 
     def separate(self, parts: Sequence[Node]) -> list[Node]:
@@ -116,13 +119,17 @@ class Relations(Rows):
             return self.unknown(whole, f"cannot read the subscript of `{self.quote(sign)}`")
         if kind in COMPARISONS and left.sort in ORDERED and right.sort in ORDERED:
             return make(COMPARISONS[kind], left, right)
+        if kind == r"\perp" and OUTCOME_POINT in left.free & right.free:
+            return self.symbol("independent_pair", self.law(whole), as_random(left), as_random(right))
+        if kind == r"\perp" and left.sort == right.sort == VEC:
+            return make("eq", self.inner(left, right), number(0))
         if kind in ("⪯", "⪰", "≺", "≻"):
             return self.loewner(whole, self.fitted(before, left, MAT), self.fitted(after, right, MAT), kind)
         if left.sort == right.sort == BOOL and OUTCOME_POINT in left.free | right.free:
             if kind in ("⊆", "⊇"):
                 return make("implies", left, right) if kind == "⊆" else make("implies", right, left)
             if kind == "=":
-                return _equivalent(left, right)
+                return make("not", left) if right.op == "false" else _equivalent(left, right)
         if kind not in COMPARISONS:
             return self.unknown(
                 whole._replace(start=sign.start, end=sign.end), fix=_FIXES.get(kind, "write <, <= or =")
@@ -188,6 +195,8 @@ class Relations(Rows):
             if letter != "R" or sign or len(names) != len(sizes):
                 return self.unknown(space, f"a term of sort {show_sort(term.sort)} cannot lie in `{self.quote(space)}`")
             self.setting.sizes += sizes
+            if self.setting.is_claim and len(set(self.setting.sizes)) == 1:
+                self.dimension(space)
             bounds = [make("le", self.symbol(name, term), size) for name, size in zip(names, sizes, strict=True)]
             return joined("and", bounds)
         conditions = [] if letter == "R" else _whole(self.fitted(space, term, REAL))
