@@ -8,7 +8,7 @@ from ....algebra.building import times
 from ....algebra.solving import root
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar.polynomials import Poly, total
-from ....kernel.terms import Term, make, number
+from ....kernel.terms import REAL, Term, make, number
 from ..lemmas import call
 from ..sums.estimates import cauchy_schwarz
 from ..sums.expansion import Expansion
@@ -80,6 +80,9 @@ def _chernoff(mean: Mean, value: Term, event: Term) -> Fact | None:
             return None
         r = expansion.poly(logarithms[0])
     rate = expansion.term(expansion.quotient(r * 2, expansion.poly(level)))
+    general = [fact for fact in mean.known if fact.formula.op == "forall" and fact.formula.data[1] == REAL]
+    at_rate = [mean.reasoner.instance(fact, times(way, rate), known=mean.known) for fact in general for way in sides]
+    mean.assume([fact for fact in at_rate if fact])
     moments = [mean.whole(make("exp", make("mul", times(way, rate), deviation))) for way in sides]
     scale = make("exp", make("neg", make("mul", rate, level)))
     weights = [*((scale, moment) for moment in moments), (number(-1), mean.whole(call("indicator", event)))]

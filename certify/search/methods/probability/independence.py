@@ -13,13 +13,14 @@ from ....kernel.logic import rules
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar.polynomials import Poly, from_powers
 from ....kernel.sorts import VEC
-from ....kernel.terms import INTEGER, SCALARS, Term, bind, body_at, make, number
+from ....kernel.terms import INTEGER, SCALARS, Term, bind, body_at, make, number, subterms
 from ...logic.context import parts
+from ...logic.shapes import RING, head
 from ..lemmas import call
 from ..sums.extrema import limits_of
 from ..sums.operators import Part
 from ..sums.shapes import arguments, at, find, function, replaced
-from ..sums.steps import glance
+from ..sums.steps import Known, glance
 from ..sums.study import Study, squared
 
 if TYPE_CHECKING:
@@ -61,21 +62,16 @@ def _product(mean: Mean, study: Study, key: Poly, first: Term, second: Term) -> 
     if sides := arguments(study.term(key), "inner"):
         for u, v in (sides, sides[::-1]):
             f, g = through(mean, u, first), through(mean, v, second)
-            if f and g:
-                value = call("inner", *(call("mean_vector", mean.law, function(x, side)) for side in (u, v)))
-                return mean.new_part(call("inner", u, v), value, partial(_both, mean, "inner", first, second, f, g))
+            for values, side in (((first, second, f, g), v), ((second, first, g, f), u)) if f and g else ():
+                if mean.reasoner.recall(call("integrable_vector", mean.law, function(x, side)), mean.inside):
+                    return mean.given("independent_inner", *filter(None, values))
     ours = [pair for pair in monomial.powers if through(mean, study.term(pair[0].poly), first)]
     left = study.term(from_powers(ours))
     right = study.term(from_powers(pair for pair in monomial.powers if pair not in ours))
     f, g = through(mean, left, first), through(mean, right, second)
     if not f or not g:
         return None
-    value = make("mul", *(call("mean", mean.law, function(x, side)) for side in (left, right)))
-    return mean.new_part(make("mul", left, right), value, partial(_both, mean, "product", first, second, f, g))
-
-
-def _both(mean: Mean, kind: str, first: Term, second: Term, f: Term, g: Term) -> Fact | None:
-    return mean.lemma(f"independent_{kind}", first, second, f, g)
+    return mean.given("independent_product", first, second, f, g)
 
 
 def _term_function(mean: Mean, family: Term, whole: Term) -> Term | None:
@@ -97,11 +93,11 @@ def _sum_parts(mean: Mean, study: Study, family: Term, total: Term) -> Iterator[
     for key in [] if is_vector else study.monomials():
         if rate := study.rate(key, study.poly(total)):
             yield mean.given("independent_exponential", family, function(i, f), study.term(rate), low, high)
-    centre = call("mean_vector" if is_vector else "mean", mean.law, function(x, term))
     local = (*mean.known, *parts(rules.assume(make("and", make("le", low, i), make("le", i, high)))))
-    for fact in (*local, *reasoner.instances([centre], local)):
-        if fact.formula.op == "eq" and fact.formula.args[0].plain is centre.plain:
-            centre = fact.formula.args[1]
+    centre = _stated_mean(mean, term, local)
+    if centre is None and (own := _stated_mean(mean, at(family, i, x), local)) and _is_affine(term, at(family, i, x)):
+        centre = replaced(term, at(family, i, x), own)
+    centre = centre or _mean_of(mean, term)
     count = tidy(plus(minus(high, low), 1))
     if i in centre.free:
         middle = bind("sum", i, centre, low, high)
@@ -115,6 +111,25 @@ def _sum_parts(mean: Mean, study: Study, family: Term, total: Term) -> Iterator[
     values = family, function(i, f), function(i, centre), middle, low, high
     name = "independent_norms" if is_vector else "independent_squares"
     yield mean.new_part(square(total, middle), spread, partial(mean.lemma, name, *values))
+
+
+def _mean_of(mean: Mean, term: Term) -> Term:
+    return call("mean_vector" if term.sort == VEC else "mean", mean.law, mean.function(term))
+
+
+def _stated_mean(mean: Mean, term: Term, known: Known) -> Term | None:
+    """What a fact says that the mean of the term is."""
+    if term.sort not in (*SCALARS, VEC):
+        return None
+    value = _mean_of(mean, term)
+    formulas = (fact.formula for fact in (*known, *mean.reasoner.instances([value], known)))
+    return next((f.args[1] for f in formulas if f.op == "eq" and f.args[0].plain is value.plain), None)
+
+
+def _is_affine(term: Term, inner: Term) -> bool:
+    """A guess: no function but + and * stands above the inner term."""
+    above = find(lambda t: t is not inner and inner in subterms(t), term)
+    return all(t.op in RING or (t.op == "apply" and head(t) in ("+", "*")) for t in above)
 
 
 def all_at_once(mean: Mean, probability: Term) -> Fact | None:

@@ -16,6 +16,7 @@ from ..sums import shapes
 from ..sums.elimination import Elimination, Plan
 from ..sums.estimates import square_factor
 from ..sums.operators import Part
+from ..sums.rows import enrich, ranges
 from ..sums.shapes import arguments, at
 from ..sums.steps import Known, in_use, using
 from ..sums.study import Study
@@ -52,7 +53,7 @@ class Domination:
         self.mean, self.body, self.reasoner = mean, body, mean.reasoner
         target = mean.whole(body)
         self.study = study = Study(mean, make("eq", target.value, shapes.ZERO), linking=False)
-        study.project()
+        enrich(study)
         (self.target,) = study.own.values()
         self.poly = study.parts[self.target]
         self.others = [part for part in study.parts if part is not self.target and self._is_given(part)]
@@ -120,9 +121,9 @@ class Domination:
     def _majorants(self, key: Poly) -> Iterator[Term]:
         """Functions that a monomial's absolute value is at most, and that may be simpler."""
         study, body = self.study, self.body
-        expansion, ranges = study.expansion, study.ranges()
+        expansion, bounded_ends = study.expansion, ranges(study)
         (monomial,) = key.terms
-        for name, ends in ranges.items():
+        for name, ends in bounded_ends.items():
             if name in key.variables:  # a bounded unknown, on which the monomial is taken to be largest at an end
                 yield plus(*(make("abs", study.term(expansion.at(key, name, end))) for end in ends))
         if body.op in ("max", "min") or (body.op == "neg" and body.args[0].op == "max"):

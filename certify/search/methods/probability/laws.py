@@ -10,6 +10,7 @@ from ....kernel.logic.rules import Fact
 from ....kernel.terms import Term, make, number
 from ..lemmas import call
 from ..sums.operators import Part
+from ..sums.rows import ranges
 from ..sums.shapes import arguments, at, gap, is_comparison
 from ..sums.study import Study
 
@@ -51,7 +52,7 @@ def _moment(mean: Mean, law: tuple[Term, ...], k: int) -> Part:
 
 def _hoeffding(mean: Mean, study: Study) -> Iterator[tuple[Term, ...]]:
     """X, its bounds and t, for each exp(t*X) with X bounded."""
-    for name, (low, high) in study.ranges().items():
+    for name, (low, high) in ranges(study).items():
         for key in study.monomials():
             if rate := study.rate(key, name.poly):
                 yield mean.function(study.term(name.poly)), study.term(low), study.term(high), study.term(rate)
@@ -61,7 +62,7 @@ def bounded_parts(mean: Mean, study: Study) -> Iterator[Part]:
     for f, _, _, t in list(_hoeffding(mean, study)):
         centred = make("sub", at(f, mean.variable), call("mean", mean.law, f))
         part = mean.whole(make("exp", make("mul", t, centred)))
-        if all(other.value.plain is not part.value.plain for other in study.parts):
+        if study.unless_present(part):
             study.estimated.append(part)
             yield part
 

@@ -246,11 +246,19 @@ class Mean(Operator):
             if t.op == "sum" and t.sort in SCALARS:
                 part = self.summed(t, lambda within, i: within.whole(body_at(t, i)))  # noqa: B023
                 yield from [part] if part else []
+            elif sides := arguments(t, "inner"):
+                yield from self._projected_sums(t, *sides)
+                yield from self._projected_sums(t, *reversed(sides))
             elif t.op == "apply":
                 yield from conditioning.tower_parts(self, study, t)
         yield from independence.product_parts(self, study)
         yield from laws.normal_parts(self, study)
         yield from laws.bounded_parts(self, study)
+
+    def _projected_sums(self, product: Term, u: Term, total: Term) -> Iterator[Part]:
+        if total.op == "sum" and self.variable not in u.free:
+            part = self.summed(total, lambda within, i: within.whole(call("inner", u, body_at(total, i))))
+            yield from [self.restated(part, product)] if part else []
 
     def add_rows(self, study: Study) -> None:
         tails.add_tail_rows(self, study)

@@ -19,6 +19,7 @@ from . import shapes
 from .elimination import Elimination, Plan
 from .estimates import standard_estimates, triples
 from .operators import Operator, Part
+from .rows import add_roots, enrich
 from .shapes import arguments, gap, is_comparison
 from .steps import INDUCTION, THROUGH_FACT, Known, added_up, concluded, glance, using
 from .study import Study
@@ -44,9 +45,9 @@ class Comparison:
     def prove(self) -> Fact | None:
         study = self.study
         tangent = self._tangent()
-        study.project()
-        study.add_roots()
-        study.add_corners()
+        enrich(study)
+        if not self.exact:
+            add_roots(study)
         self.operator.add_rows(study)
         bent = study.bent
         free = [part for part in study.parts if part in bent or part not in tangent]

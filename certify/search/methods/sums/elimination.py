@@ -63,7 +63,8 @@ class Elimination:
         left = {key: c for key, c in line.pieces.items() if self.study.is_unknown(key)}
         doubtful = [key for key, c in left.items() if not self._is_harmless(key, c)]
         weights = {part: c for part, c in line.uses.items() if isinstance(part, Part)}
-        unspoken = sum(part in self.study.parts and not self.study.is_spoken_of(part) for part in weights)
+        unspoken = sum(2 for part in weights if part in self.study.parts and not self.study.is_spoken_of(part))
+        unspoken += sum(1 for part in weights if part in self.study.estimated)
         facts = tuple(fact for row in rows for fact in row.facts)
         return Plan(weights, line.pieces, facts, len(doubtful), unspoken, len(left), len(line.uses))
 

@@ -18,7 +18,7 @@ from .convexity import subgradient
 from .estimates import triangle
 from .expansion import Expansion
 from .operators import Operator
-from .shapes import ZERO, arguments, families, find, gap, is_comparison, replaced
+from .shapes import ZERO, arguments, closed_terms, families, find, gap, is_comparison, replaced
 from .steps import THROUGH_FACT, Known, by_cases, concluded, glance, in_use, obtaining, rewriting, using
 from .study import Study
 
@@ -143,6 +143,16 @@ def by_indicators(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
         return rewriting(reasoner, goal, (*known, *parts(rules.part(case, 0))), [rules.part(case, 1)])
 
     return by_cases(reasoner, goal, known, facts[0], prove)
+
+
+def by_two_values(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
+    """A goal about vectors, for each of the two values that a fact allows one of its numbers."""
+    for fact in known:
+        sides = fact.formula.args
+        if fact.formula.op == "or" and all(side.op == "eq" and side.args[1].op == "num" for side in sides):
+            if sides[0].args[0] is sides[1].args[0] and sides[0].args[0] in closed_terms(goal):
+                return by_cases(reasoner, goal, known, fact, lambda case: rewriting(reasoner, goal, known, [case]))
+    return None
 
 
 def through_fact(reasoner: Reasoner, goal: Term, known: Known, wanted: Callable[[Term], object]) -> Fact | None:

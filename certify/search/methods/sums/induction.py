@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ....algebra.polys import is_linear_in
 from ....kernel.logic import rules
 from ....kernel.logic.functions import spine
 from ....kernel.logic.rules import Fact
@@ -14,7 +15,8 @@ from ....kernel.terms import INTEGER, SCALARS, Term, make, number, rewrite, subs
 from ...logic.context import parts
 from ..instances import tidy, untidy
 from ..reasoner import GLANCE, Reasoner
-from .shapes import body_of, difference, distinct, families, find, gap, is_comparison
+from .expansion import Expansion
+from .shapes import body_of, closed_terms, difference, distinct, families, find, gap, is_comparison
 from .steps import INDUCTION, THROUGH_FACT, Known, glance, in_use, rewriting, using
 from .summation import moved
 
@@ -124,5 +126,15 @@ def _step(reasoner: Reasoner, goal: Term, m: Term, known: Known) -> Fact | None:
         name = "product_last" if t.op == "product" else "vector_sum_last" if t.sort == VEC else "sum_last"
         if fact := reasoner.lemma(name, body_of(t), t.args[1], tidy(make("sub", t.args[2], ONE)), known=known):
             equations.append(reasoner.tidied(fact))
-    with using(reasoner, [THROUGH_FACT]):
+    # The sums that the hypothesis has too are now mere numbers, of which only the signs may matter.
+    tidied = reasoner.normal(goal, equations)[0]
+    sums = find(lambda t: t.op == "sum" and t.sort in SCALARS, tidied)
+    old = [t for t in sums if any(t.plain in closed_terms(fact.formula.plain) for fact in known)]
+    expansion = Expansion()
+    p = expansion.poly(gap(tidied)[0]) if is_comparison(tidied) else None
+    for t in old if p else ():
+        if p and (name := expansion.poly(t).lone) and not is_linear_in(p, name):
+            sign = reasoner.lemma("sum_sign", body_of(t), *t.args[1:], known=known)
+            known = (*known, sign) if sign else known
+    with using(reasoner, [THROUGH_FACT, *(t.plain for t in old if len(old) == len(sums))]):
         return rewriting(reasoner, goal, known, equations, PATIENCE)

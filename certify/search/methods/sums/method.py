@@ -12,7 +12,7 @@ from ....kernel.terms import INTEGER, SCALARS, Term, body_at, make, subterms, va
 from ..reasoner import Reasoner
 from . import ranges
 from .extrema import attained, by_extreme_term, is_extreme
-from .general import by_indicators, by_operator, by_test_vector, is_new, through_fact
+from .general import by_indicators, by_operator, by_test_vector, by_two_values, is_new, through_fact
 from .induction import by_induction, recursive
 from .products import by_factors
 from .shapes import arguments, body_of, difference, families, find, is_comparison
@@ -36,6 +36,8 @@ def prove(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
     if find(is_extreme, goal):
         return by_extreme_term(reasoner, goal, known)
     if find(lambda t: arguments(t, "indicator"), goal) and (fact := by_indicators(reasoner, goal, known)):
+        return fact
+    if find(lambda t: t.sort == VEC, goal) and (fact := by_two_values(reasoner, goal, known)):
         return fact
     if products := find(lambda t: t.op == "product", goal):
         return by_factors(reasoner, goal, known, products) or by_induction(reasoner, goal, known)

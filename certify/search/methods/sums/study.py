@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations
 from typing import NamedTuple
 
-from ....algebra.polys import atoms, coefficient_of, is_linear_in
+from ....algebra.polys import coefficient_of, is_linear_in
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, from_powers, total
 from ....kernel.scalar.translation import atom_of
 from ....kernel.sorts import VEC
 from ....kernel.terms import SCALARS, Term, make, number
-from ..lemmas import call
 from .convexity import pointwise_facts
 from .expansion import Expansion
 from .operators import Operator, Part
@@ -114,7 +112,7 @@ class Study:
     # ---- Parts
 
     def unless_present(self, part: Part) -> list[Part]:
-        return [] if self.poly(part.integrand) in self.parts.values() else [part]
+        return [] if any(other.value.plain is part.value.plain for other in self.parts) else [part]
 
     def add_vector(self, vector: Term) -> None:
         self.vectors = distinct([*self.vectors, vector])
@@ -206,36 +204,10 @@ class Study:
 
     def add_facts(self, facts: Sequence[Fact]) -> None:
         comparisons = [fact for fact in facts if is_comparison(fact.formula) and fact.formula.op != "ne"]
-        rows = []
         for fact in comparisons[-2 * MOST_FACTS :]:
             difference, relation = gap(fact.formula)
             if not find(lambda t: arguments(t, "dim"), difference) and self.is_unknown(p := self.poly(difference)):
-                rows.append(Row(p, relation == "eq", (fact,)))
-        rows += [half for row in rows for half in self._halves(row)]
-        self.rows += [*rows, *self._products(rows)]
-        for fact in facts:
-            if fact.formula.op == "eq" and fact.formula.args[0].sort == VEC:
-                left, right = (self.poly(call("sq", side)) for side in fact.formula.args)
-                self.rows.append(Row(left - right, True, (fact,)))
-
-    def _halves(self, row: Row) -> Iterator[Row]:
-        """A bound on |d| is one on d and one on -d."""
-        for key, c in self.split(row.poly).items():
-            if key.lone and key.lone.op == "abs" and not row.exact and self.expansion.sign(c) < 0:
-                for side in (1, -1):
-                    yield Row(row.poly + (key.lone.args[0] * side - key) * c, False, row.facts)
-
-    def add_corners(self) -> None:
-        """A bound holds on an event and off it. An absolute value or a maximum is at least each of its sides."""
-        monomials = self.monomials()
-        for key, _, _, row in list(self.bounds()):
-            for a in self.expansion.two_valued:
-                if self.expansion.two_valued[a] == (ZERO, ONE) and key * a.poly in monomials:
-                    self.rows += [Row(row.poly * event, False, row.facts) for event in (a.poly, ONE - a.poly)]
-        for key in monomials:
-            if (a := key.lone) and a.op in ("abs", "max") and any(key in self.split(p) for p in self.parts.values()):
-                sides = a.args if a.op == "max" else (a.args[0], -a.args[0])
-                self.rows += [Row(key - side, False) for side in sides]
+                self.rows.append(Row(p, relation == "eq", (fact,)))
 
     def bounds(self, rows: Iterable[Row] | None = None) -> Iterator[tuple[Poly, int, Poly, Row]]:
         """Each monomial that a fact bounds by a constant: with 1 if from above and -1 if from below, and the bound."""
@@ -246,71 +218,6 @@ class Study:
                 ((key, c),) = pieces.items()
                 if side := -self.expansion.sign(c):
                     yield key, side, self.expansion.quotient(-rest, c), row
-
-    def ranges(self) -> dict[Atom, tuple[Poly, Poly]]:
-        """The unknowns that vary between two constants, with those."""
-        ends: dict[int, dict[Atom, Poly]] = {1: {}, -1: {}}
-        for key, side, bound, _ in self.bounds():
-            if key.lone:
-                ends[side].setdefault(key.lone, bound)
-        found = {a: ends for a, ends in self.expansion.two_valued.items() if self.varies(a)}
-        for a, high in ends[1].items():
-            if a in ends[-1] or self.expansion.ctx.sign(a.poly) > 0:
-                found[a] = ends[-1].get(a, ZERO), high
-        return found
-
-    def _products(self, rows: Sequence[Row]) -> Iterator[Row]:
-        """What bounds on a term say of its square."""
-        bounds = list(self.bounds(rows))
-        for key, side, bound, row in bounds:
-            if side > 0 and self.expansion.ctx.sign(key) > 0:
-                yield Row(self.expansion.reduced(bound * bound - key * key), False, row.facts)
-        for (key, side, bound, row), (other, other_side, other_bound, second) in combinations(bounds, 2):
-            if key == other and side != other_side:
-                yield Row(self.expansion.reduced((bound - key) * (key - other_bound)), False, row.facts + second.facts)
-                yield from self._spans(key, bound * side + other_bound * other_side, bound + other_bound, row, second)
-
-    def _spans(self, key: Poly, width: Poly, ends: Poly, *rows: Row) -> Iterator[Row]:
-        """A term between two ends, times any d whose absolute value occurs, is within |d|*width/2 of d*their middle."""
-        facts = tuple(fact for row in rows for fact in row.facts)
-        for a in dict.fromkeys(a for p in self.parts.values() for a in atoms(p) if a.op == "abs" and self.varies(a)):
-            for side in (1, -1):
-                yield Row(a.poly * width + a.args[0] * (key * 2 - ends) * side, False, facts)
-
-    def project(self) -> None:
-        """Pair each constant vector in an inner product with the operator's vectors, and with equations of vectors."""
-        x = self.operator.variable
-        equations = [f for f in self.operator.inside if f.formula.op == "eq" and f.formula.args[0].sort == VEC]
-        equations = [fact for fact in equations if x in fact.formula.free]
-        varying = {vector: self._vectors_in(self.operator.vector_integrand(vector)) for vector in self.vectors}
-        polys = (*self.parts.values(), *(row.poly for row in self.rows))
-        products = distinct(t for p in polys for t in self.expansion.sources(p).values() if arguments(t, "inner"))
-        done = set()
-        for product in products:
-            sides = arguments(product, "inner")
-            for u, v in (sides, sides[::-1]):
-                if x in u.free or x not in v.free:
-                    continue
-                for vector in self.vectors:
-                    if v in varying[vector]:
-                        self.projection(u, vector)
-                for fact in equations:
-                    if (u, fact) not in done and v in self._vectors_in(*fact.formula.args):
-                        done.add((u, fact))
-                        left, right = (self.poly(call("inner", u, side)) for side in fact.formula.args)
-                        self.rows.append(Row(left - right, True, (fact,)))
-
-    def _vectors_in(self, *vectors: Term | None) -> set[Term]:
-        return {v for u in vectors if u for _, v in self.expansion.combination(u)}
-
-    def add_roots(self) -> None:
-        """Parts for the norms and absolute values that a fact bounds things by, and whose squares are integrands."""
-        squares = list(self.parts.values())
-        for key in dict.fromkeys(key for row in self.rows for key in self.split(row.poly)):
-            if key.lone and self.expansion.ctx.sign(key) > 0 and not any(self.ratio(p, key) for p in squares):
-                square = self.expansion.reduced(key * key)
-                if any(self.ratio(p, square) for p in squares):
-                    self.estimated.append(self.add(self.operator.whole(self.term(key))))
 
 
 def squared(t: Term) -> Term:

@@ -1,0 +1,170 @@
+"""Pointwise inequalities that are worth offering to elimination, beyond the facts as they are stated.
+
+None of them is trusted or even proved by itself: it only suggests multipliers, and the pointwise proof does the rest.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import combinations, combinations_with_replacement
+
+from ....algebra.building import over
+from ....algebra.polys import atoms, coefficient_of, is_linear_in
+from ....kernel.logic.rules import Fact
+from ....kernel.scalar.polynomials import ONE, ZERO, Atom, Poly
+from ....kernel.scalar.translation import atom_of
+from ....kernel.sorts import VEC
+from ....kernel.terms import Term, make, number, variable
+from ..lemmas import call
+from .shapes import arguments, distinct, find, replaced
+from .study import Row, Study
+
+
+def enrich(study: Study) -> None:
+    study.rows += [half for row in study.rows for half in _halves(study, row)]
+    study.rows += [*_products(study)]
+    study.rows += [*_events(study), *_corners(study), *_logarithms(study)]
+    study.rows += [*_vector_equations(study)]
+    study.rows += [*_variances(study)]
+    _project(study)
+
+
+def _halves(study: Study, row: Row) -> Iterator[Row]:
+    """A bound on |d| is one on d and one on -d."""
+    for key, c in study.split(row.poly).items():
+        if key.lone and key.lone.op == "abs" and not row.exact and study.expansion.sign(c) < 0:
+            for side in (1, -1):
+                yield Row(row.poly + (key.lone.args[0] * side - key) * c, False, row.facts)
+
+
+def _products(study: Study) -> Iterator[Row]:
+    """What bounds on a term say of its square, and of its product with a term whose absolute value occurs."""
+    bounds, reduced = list(study.bounds()), study.expansion.reduced
+    for key, side, bound, row in bounds:
+        if side > 0 and study.expansion.ctx.sign(key) > 0:
+            yield Row(reduced(bound * bound - key * key), False, row.facts)
+    sizes = dict.fromkeys(a for p in study.parts.values() for a in atoms(p) if a.op == "abs" and study.varies(a))
+    for (key, side, bound, row), (other, other_side, other_bound, second) in combinations(bounds, 2):
+        if key == other and side != other_side:
+            facts = row.facts + second.facts
+            yield Row(reduced((bound - key) * (key - other_bound)), False, facts)
+            width, centred = (bound - other_bound) * side, key * 2 - bound - other_bound
+            for size in sizes:
+                yield from (Row(size.poly * width + size.args[0] * centred * way, False, facts) for way in (1, -1))
+
+
+def _events(study: Study) -> Iterator[Row]:
+    """A bound holds on an event and off it, and an indicator is between 0 and 1."""
+    monomials = study.monomials()
+    indicators = [a for a, ends in study.expansion.two_valued.items() if ends == (ZERO, ONE) and study.varies(a)]
+    for a in indicators:
+        for key, _, _, row in study.bounds():
+            if key * a.poly in monomials:
+                yield from (Row(row.poly * event, False, row.facts) for event in (a.poly, ONE - a.poly))
+        for key in monomials:
+            rest = coefficient_of(key, a)
+            if rest.variables and study.expansion.ctx.sign(rest) > 0 and rest in monomials:
+                yield Row(rest - key, False)
+                if rest.variables <= set(indicators):
+                    yield Row((ONE - a.poly) * (ONE - rest), False)
+
+
+def _corners(study: Study) -> Iterator[Row]:
+    """An absolute value or a maximum in an integrand is at least each of its sides."""
+    for key in study.monomials():
+        if (a := key.lone) and a.op in ("abs", "max") and any(key in study.split(p) for p in study.parts.values()):
+            sides = a.args if a.op == "max" else (a.args[0], -a.args[0])
+            yield from (Row(key - side, False) for side in sides)
+
+
+def _logarithms(study: Study) -> Iterator[Row]:
+    """1 - 1/z <= log(z) <= z - 1, for z as it stands or scaled by what a logarithm outside the integrand holds."""
+    x, hole = study.operator.variable, variable("§")
+    outside = [t.args[0] for t in find(lambda t: t.op == "log" and x not in t.free, study.goal)][:1]
+    for part in study.own.values():
+        for logarithm in find(lambda t: t.op == "log" and x in t.free, part.integrand)[:1]:
+            p = study.poly(replaced(part.integrand, logarithm, hole))
+            weight = coefficient_of(p, atom_of(hole))
+            if not is_linear_in(p, atom_of(hole)) or not (side := study.expansion.sign(weight)):
+                continue
+            scaled = [make(op, logarithm.args[0], scale) for scale in outside for op in ("mul", "div")]
+            for z in (logarithm.args[0], *scaled):
+                value, log = study.poly(z), study.poly(make("log", z))
+                for difference in (value - 1 - log, log - 1 + study.poly(over(1, z))):
+                    yield Row(study.expansion.simplified(difference * weight * side), False)
+
+
+def _variances(study: Study) -> Iterator[Row]:
+    """The square of an integrand less its average is never negative."""
+    monomials, operator = study.monomials(), study.operator
+    for part, p in list(study.parts.items()):
+        if p.lone and study.expansion.reduced(p * p) in monomials and p * p not in study.parts.values():
+            centred = p - study.expansion.quotient(study.poly(part.value), study.poly(operator.mass))
+            yield Row(study.expansion.reduced(centred * centred), False)
+    for vector in study.vectors:
+        integrand = operator.vector_integrand(vector)
+        assert integrand is not None
+        square = study.poly(call("sq", integrand))
+        if square in monomials and square not in study.parts.values():
+            centred_vector = call("+", integrand, call("*", over(number(-1), operator.mass), vector))
+            yield Row(study.poly(call("sq", centred_vector)), False)
+
+
+def _equations(study: Study) -> list[Fact]:
+    x, inside = study.operator.variable, study.operator.inside
+    return [f for f in inside if f.formula.op == "eq" and f.formula.args[0].sort == VEC and x in f.formula.free]
+
+
+def _vector_equations(study: Study) -> Iterator[Row]:
+    for fact in _equations(study):
+        left, right = (study.poly(call("sq", side)) for side in fact.formula.args)
+        yield Row(left - right, True, (fact,))
+
+
+def _project(study: Study) -> None:
+    """Pair each constant vector in an inner product with the operator's vectors, and with equations of vectors."""
+    x, equations = study.operator.variable, _equations(study)
+
+    def made_of(*vectors: Term | None) -> set[Term]:
+        return {v for u in vectors if u for _, v in study.expansion.combination(u)}
+
+    done = set()
+    for product in distinct(t for t in study.varying_unknowns() if arguments(t, "inner")):
+        sides = arguments(product, "inner")
+        for u, v in (sides, sides[::-1]):
+            if x in u.free:
+                continue
+            for vector in study.vectors:
+                if v in made_of(study.operator.vector_integrand(vector)):
+                    study.projection(u, vector)
+            for fact in equations:
+                if (u, fact) not in done and v in made_of(*fact.formula.args):
+                    done.add((u, fact))
+                    left, right = (study.poly(call("inner", u, side)) for side in fact.formula.args)
+                    study.rows.append(Row(left - right, True, (fact,)))
+
+
+def ranges(study: Study) -> dict[Atom, tuple[Poly, Poly]]:
+    """The unknowns that vary between two constants, with those."""
+    ends: dict[int, dict[Atom, Poly]] = {1: {}, -1: {}}
+    for key, side, bound, _ in study.bounds([*study.rows, *(h for row in study.rows for h in _halves(study, row))]):
+        if key.lone:
+            ends[side].setdefault(key.lone, bound)
+    found = {a: values for a, values in study.expansion.two_valued.items() if study.varies(a)}
+    for a, high in ends[1].items():
+        if a in ends[-1] or study.expansion.ctx.sign(a.poly) > 0:
+            found[a] = ends[-1].get(a, ZERO), high
+    return found
+
+
+def add_roots(study: Study) -> None:
+    """New parts for the monomials that Cauchy-Schwarz can bound by the parts at hand."""
+    spoken = [p for part, p in study.parts.items() if study.is_spoken_of(part) and len(p.terms) <= 6][:6]
+    products = [study.expansion.reduced(g * h) for g, h in combinations_with_replacement([*spoken, ONE], 2) if g != h]
+    for key in study.monomials():
+        if study.is_unknown(key) and not any(study.ratio(p, key) for p in study.parts.values()):
+            square = study.expansion.reduced(key * key)
+            if sides := arguments(study.term(key), "inner"):
+                square = study.poly(make("mul", *(call("sq", side) for side in sides)))
+            if any(study.ratio(product, square) for product in products):
+                study.estimated.append(study.add(study.operator.whole(study.term(key))))
