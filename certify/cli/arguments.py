@@ -175,11 +175,12 @@ def _verify(parser: ArgumentParser) -> None:
 
 
 def _draft(parser: ArgumentParser) -> None:
-    """Print a proof file drafted from a paper's displays.
+    """Print a proof file drafted from a paper's lemmas and their proofs.
 
-    certify draft paper.tex > lemma.proof
+    certify draft paper.tex --lemma lem:descent > lemma.proof
     """
     parser.add_argument("paper", metavar="PAPER.tex", help="a whole paper, or a part of one")
+    parser.add_argument("--lemma", metavar="LABEL", help="only the statement with this label")
 
 
 def _library(parser: ArgumentParser) -> None:

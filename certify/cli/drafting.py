@@ -12,6 +12,6 @@ from certify.workers.process import Worker
 
 def draft(given: Namespace) -> int:
     with Progress("reading the paper"), Worker() as worker:
-        text = papers.draft(worker, given.paper)
+        text = papers.draft(worker, given.paper, given.lemma)
     sys.stdout.buffer.write(text.encode())  # a proof file is UTF-8, whatever the terminal's encoding
     return PROVED

@@ -12,7 +12,6 @@ from .model import Place
 from .reading.expressions import Unreadable
 from .reading.usage import stem, tree
 
-SUFFIX = ".certify"
 ABOUT_SYMBOLS = ("scalar", "integer", "vector", "matrix", "function", "factor", "constant", "random", "index", "power")
 _WORDS = (*ABOUT_SYMBOLS, "assume", "log", "norm")
 _BASE_IN_PROSE = re.compile(r"(?:logarithms?|\\log\$?)[^.]{0,60}?\bbase[ ~$\\(]*(2|two|10)\b")

@@ -69,6 +69,7 @@ class Reading(NamedTuple):
     from_start: Term | None  # the relation between the chain's first side and this link's right side
     doubts: tuple[str, ...]  # choices made in reading the link itself, each of which forbids an alarm
     notes: tuple[str, ...]  # how it was read, for the reader
+    suggestions: tuple[str, ...] = ()  # declarations that may help, if the link stays open
 
 
 class Unread(NamedTuple):

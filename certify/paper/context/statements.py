@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from ..structure.chains import NEW_BLOCK
 from ..structure.model import Block, Clause, Role
 from ..structure.roles import last_sentence
 from .suppositions import SUPPOSING, conflicts
@@ -39,7 +40,10 @@ def parts(statement: Block) -> Parts:
     claimed: list[Clause] = []
     for clause in relations:
         (supposed if _is_supposed(clause, bool(claimed)) else claimed).append(clause)
-    if supposed and not claimed:  # what is to be proved must never pass for a hypothesis
+    words = " ".join(clause.trail for clause in statement.clauses if supposed and clause.start >= supposed[-1].start)
+    if (
+        supposed and not claimed and not re.search(r"\b[Tt]hen\b", words.partition(NEW_BLOCK)[0])
+    ):  # what is to be proved must never pass for a hypothesis
         last = next((clause for clause in reversed(supposed) if clause.formula.displayed), supposed[-1])
         supposed.remove(last)
         claimed.append(last)

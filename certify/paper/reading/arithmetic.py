@@ -161,7 +161,7 @@ class Arithmetic(ABC):
 
     def unknown(self, expr: Expr, result: Sort | None = None, latex: str = "") -> Term:
         """Notation that may be any function of its parts and of the outcome."""
-        if expr.kind in ("over", "integral", "limit", "mean", "probability", "variance"):
+        if expr.kind in ("over", "integral", "limit", "derivative", "mean", "probability", "variance"):
             raise Unreadable("the sorts under a sum, an integral or an expectation do not fit")
         parts = [self.term(part) for part in expr.parts]
         is_hidden = (expr.kind == "opaque" and expr.value != "each") or (

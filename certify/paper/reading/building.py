@@ -78,6 +78,7 @@ class Builder(Arithmetic):
             "over": self.over,
             "integral": self.integral,
             "limit": self.limit,
+            "derivative": self.derivative,
         }
         try:
             return builders.get(expr.kind, self.unknown)(expr)
@@ -189,6 +190,15 @@ class Builder(Arithmetic):
         ) as x:
             value = scalar(self.term(body))
         return self.binder("limit_below", x, value, INFINITY)
+
+    def derivative(self, expr: Expr) -> Term:
+        body, letter = expr.parts
+        if not is_letter(letter) or self.sort_of(letter) != REAL:
+            raise Unreadable("it differentiates with respect to what is no real variable")
+        place = self.term(letter)
+        with self.variables.binding(letter, letter.value.name, REAL) as x:
+            value = scalar(self.term(body))
+        return self.binder("derivative", x, value, place)
 
     def end(self, expr: Expr) -> Term:
         if _INFINITE in (expr, *expr.parts) and expr.kind in ("constant", "neg"):

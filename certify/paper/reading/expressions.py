@@ -8,7 +8,8 @@ Expressions hold no places, so what is written alike is equal. They have no sort
 - `function` (the kernel's name), `inner`, `bars`, `norm` (its subscript), `trace`
 - `mean`, `probability`, `variance` (the parts are the body and a `measure`, whose value says whether it is an
   expectation or an integral, and whose parts are what it is over or given), `indicator`
-- `over` (the operator; the parts are the body, the variable and its conditions), `integral`, `limit`
+- `over` (the operator; the parts are the body, the variable and its conditions), `integral`, `limit`,
+  `derivative`
 - `relation` (the sign), `and`, `or`, `not`, `member`, `space` (a set such as R^d: its sort), `true`
 - `unknown` (notation that is some function of its parts), `opaque` (notation in which only the letters are seen)
 """

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -12,9 +13,10 @@ from ..context.scope import Rank
 from ..model import Gap
 from ..structure.model import Clause, Kind
 from ..structure.roles import first_sentence, last_sentence
-from .chance import outermost_measures
+from .chance import averages, outermost_measures
 from .expressions import occurrences
 from .notation import token_of
+from .sorts import SCALAR
 
 if TYPE_CHECKING:
     from .claims import Claim
@@ -39,7 +41,7 @@ def find(claim: Claim, goal: Term) -> Iterator[Gap]:
         is_unread = any(link is None or link.kind in ("drawn", "member") for link in links)
         if is_unread or claim.facts.conditions(line) is None:
             yield from gap(line.clause, line.clause.latex, line.clause.letters, line.rank)
-    for fact in claim.left_out:
+    for fact in [*claim.left_out, *claim.translation.failed]:
         yield from gap(fact.line.clause, fact.latex, fact.line.clause.letters, max(fact.line.rank, Rank.EARLIER))
     for clause, rank in _described(claim, set(by_token)):
         yield from gap(clause, _sentence(clause), frozenset([clause.sides[0].head]), rank)
@@ -83,3 +85,21 @@ def notes(claim: Claim, goal: Term) -> Iterator[str]:
         ]
         if names:
             yield f"constant under the {measure.value}: " + ", ".join(f"${name}$" for name in dict.fromkeys(names))
+
+
+def suggestions(claim: Claim, goal: Term) -> Iterator[str]:
+    """The declarations that would settle a choice in the reading, or make it less general."""
+    builder = claim.builder
+    yield from filter(None, (builder.variables.unknown.get(variable) for variable in goal.free))
+    for doubt in claim.doubts:
+        if found := re.fullmatch(r"`(.*)` may be a function or a factor", doubt):
+            is_applied = any(
+                builder.spellings.get(p.value) == found[1] and p.value.arity for p in occurrences(claim.goal)
+            )
+            yield f"{'function' if is_applied else 'factor'} {found[1]}"
+    for average in averages(claim.goal):
+        for part in occurrences(average.parts[0]):
+            is_parameter = len(part.value.letter) > 1 and part.value.name[0].islower() and not part.value.arity
+            is_guessed = part.value not in builder.chance.random and builder.chance.varies(part, average.parts[1])
+            if is_parameter and is_guessed and builder.sorts.of(part) == SCALAR:
+                yield f"constant {builder.spellings.get(part.value, part.value.name)}"

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 
 from certify.kernel.terms import UNARY
-from certify.language.syntax import Node, walk
+from certify.language.syntax import Node, mentions, walk
 
 from .expressions import TRUE, Expr, Unreadable, all_of, free_letters, is_letter, letter, numeral, relation, substituted
 from .symbols import Symbols
@@ -55,6 +56,10 @@ class Resolver(Symbols):
             return Expr("unknown", node.value, tuple(map(self.term, parts)))
         if kind == "opaque" and node.value == r"\runawaymacro":
             raise Unreadable("a macro here expands without end")
+        if kind == "derivative" and node.value is None and is_letter(variable := self.term(parts[1])):
+            body = self.term(parts[0])
+            if variable in free_letters(body):
+                return Expr("derivative", None, (body, variable))
         readers = {"row": self.row, "tuple": self.bracket, "call": self.call, "over": self.over}
         readers |= {"integral": self.integral, "chain": self.chain}
         return readers.get(kind, self.opaque)(node)
@@ -112,6 +117,12 @@ class Resolver(Symbols):
         nodes, factors, at = node.parts, [], 0
         while at < len(nodes):
             following = nodes[at + 1] if at + 1 < len(nodes) else None
+            if (
+                stem(nodes[at]) == ("Pi", True)
+                and following is not None
+                and self.shares_index(nodes[at], nodes[at + 1 :])
+            ):
+                return self.opaque(node)  # it may be a product over that index
             applied = None if following is None else self.application(nodes[at], following)
             if following is not None and self.is_increment(nodes[at], following):
                 applied = self.increment(following)
@@ -128,6 +139,10 @@ class Resolver(Symbols):
                 factors[-1] = self.scripted(Expr("unknown", "applied", (factors[-1], *arguments)), scripts)
                 at += 1
         return factors[0] if len(factors) == 1 else Expr("row", None, tuple(factors))
+
+    def shares_index(self, node: Node, rest: Sequence[Node]) -> bool:
+        lower = peeled(node)[1][0].parts[-1]
+        return lower.kind == "name" and lower.value in "ijk" and any(mentions(part, lower.value) for part in rest)
 
     def is_increment(self, node: Node, following: Node) -> bool:
         """Whether this is the delta of `\\Delta t` or `\\Delta u`, which is no factor."""

@@ -13,7 +13,7 @@ from .expressions import Expr, Symbol, Unreadable, letter, numeral, shifted
 from .usage import INDEX_LETTERS, Stem, Usage, is_index_like, is_plain_argument, name_of, peeled, stem, undoubted
 
 _ORDERS = re.compile(r"(O|O_cal|O_bb|o)(_tilde|_hat)?|O_tilde_cal|(Omega|Theta)(_tilde)?|poly(log)?")
-_FUNCTION_LETTERS = frozenset(["f", "g", "h", "F", "phi", "varphi", "psi", "Phi", "Psi", "ell", "Gamma"])
+_USUAL_FACTORS = re.compile(r"alpha|beta|gamma|delta|(var)?epsilon|eta|kappa|lambda|theta|[LnkcC]")
 _GREEK_NAMES = re.compile(
     r"(var)?(alpha|beta|gamma|delta|epsilon|zeta|eta|theta|kappa|lambda|mu|nu|xi|rho|sigma|tau|omega)"
 )
@@ -48,7 +48,12 @@ class Symbols(ABC):
         found = stem(head)
         if found is None or self.declared.has("factor", found[0]):
             return False
-        if is_plain_argument(bracket) or self.declared.has("function", found[0]) or _ORDERS.fullmatch(found[0]):
+        if (
+            found == ("Pi", True)
+            or is_plain_argument(bracket)
+            or self.declared.has("function", found[0])
+            or _ORDERS.fullmatch(found[0])
+        ):
             return True
         for usage in self.usages(found[0]):
             if found in usage.applied and found in usage.bare:
@@ -56,7 +61,7 @@ class Symbols(ABC):
             if found in usage.applied or found in usage.bare:
                 return found in usage.applied
         self.doubts.append(f"`{self.quote(head)}` may be a function or a factor")
-        return found[0].split("_")[0] in _FUNCTION_LETTERS or is_word(found[0])
+        return not _USUAL_FACTORS.fullmatch(found[0].split("_")[0])
 
     def is_iterate(self, found: Stem) -> bool:
         """Whether the superscripts of this symbol are indices. That is the more general reading."""
@@ -167,9 +172,12 @@ class Symbols(ABC):
             return Expr("function", "gamma", expr.parts)
         if expr.parts or name not in ("e", "pi") or self.declared.has("scalar", name):
             return expr
-        is_taken = any((name, False) in u.applied or (name, False) in u.iterates for u in self.usages(""))
-        is_policy = name == "pi" and not re.search(r"\d\\pi|\\pi\^\{?2|\{\\pi\}|\\pi/|/\\pi|\\sqrt\{\\pi", self.text)
-        return expr if is_policy or (is_taken and "e^" not in self.text) else Expr("constant", name)
+        if name == "pi":
+            is_number = re.search(r"\d\\pi|\\pi\^\{?2|\{\\pi\}|\\pi/|/\\pi|\\sqrt\{\\pi", self.text)
+            return Expr("constant", name) if is_number else expr
+        is_taken = any((name, False) in usage.applied | usage.iterates for usage in self.usages(""))
+        is_number = "e^" in self.text or not is_taken
+        return Expr("constant", name) if is_number else expr
 
     def scripted(self, expr: Expr, scripts: Sequence[Node]) -> Expr:
         """Scripts on what is no letter, or that are no part of its name."""

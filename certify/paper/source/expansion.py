@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
 from certify.language.errors import InputError
@@ -15,10 +16,11 @@ from .conditionals import Conditionals
 from .files import DECLARATION, END_OF_FILE, Files, Place, Token, tokenize
 from .macros import DEFINERS, Macro, arguments, filled
 from .packages import ALWAYS, LAYOUT_PACKAGES, PACKAGES, STRUCTURE
-from .stream import Runaway, Stream, is_command, spelled
+from .stream import Runaway, Stream, is_command
 
 MAX_STEPS = 2_000  # expansions for one use of a macro
 MAX_TOKENS = 3_000_000  # made by all expansions together
+SUFFIX = ".certify"  # of the file of declarations
 RUNAWAY = r"\runawaymacro"  # left in place of a macro that passed a limit
 
 _INCLUDES = frozenset({r"\input", r"\include", r"\subfile"})
@@ -73,8 +75,19 @@ class _Expander:
             except Runaway:
                 self.emit(RUNAWAY, origin if origin < 0 else ~origin)
                 self.spend(1000)  # about what it cost to find that out
+        self.read_declarations()
         self.result.text = "".join(self.pieces)
         return self.result
+
+    def declared(self, line: str) -> str:
+        return self.plain(tokenize(line))
+
+    def read_declarations(self) -> None:
+        """Those in the file beside the main one. They have no offset."""
+        name = self.files.find(self.files.main.stem, SUFFIX)
+        for number, line in enumerate(self.files.read(name).splitlines() if name else (), 1):
+            if line.strip() and not line.lstrip().startswith(("%", "#")):
+                self.result.declarations.append((-1, Place(name or "", number, 1), self.declared(line)))
 
     def emit(self, text: str, origin: int) -> None:
         if text[0].isalpha() and self.pieces and is_command(last := self.pieces[-1]) and last[-1].isalpha():
@@ -126,7 +139,9 @@ class _Expander:
         elif name == END_OF_FILE:
             self.open_files.pop()
         elif name.startswith(DECLARATION):
-            self.result.declarations.append((self.length, self.files.place(~use), name.removeprefix(DECLARATION)))
+            self.result.declarations.append(
+                (self.length, self.files.place(~use), self.declared(name.removeprefix(DECLARATION)))
+            )
         elif name in _GROUPING:
             self.emit(name, origin)
             self.group_arguments(_GROUPING[name], use)
@@ -196,7 +211,11 @@ class _Expander:
             if not any(text in self.macros for text, _ in tokens) or len(tokens) > 100:
                 break
             tokens = [part for token in tokens for part in self.macros.get(token[0], Macro([token])).body]
-        return spelled(tokens)
+        pieces = [
+            text + " " * (is_command(text) and after[0].isalpha())
+            for (text, _), (after, _) in pairwise([*tokens, ("}", 0)])
+        ]
+        return "".join(pieces).strip()
 
     def file_name(self) -> str:
         if self.stream.sees("{"):

@@ -119,6 +119,7 @@ _UNWRAPPED = frozenset(
 )
 _SYNONYMS = {r"\Vec": r"\vec", r"\Hat": r"\hat", r"\Tilde": r"\tilde", r"\Bar": r"\bar", r"\widebar": r"\bar"}
 _SYNONYMS |= {r"\atop": ",", r"\widecheck": r"\check", r"\mathbold": r"\mathbf", r"\llbracket": "[", r"\rrbracket": "]"}
+_BIG_LETTERS = {r"\Pi": r"\prod", r"\Sigma": r"\sum"}
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _ROWS = r"(?:split|aligned|gathered|multlined|alignedat|subequations|equation|align)\*?"
 _TOKEN = re.compile(
@@ -268,6 +269,8 @@ class Undecorated:
             elif token.text in _UNWRAPPED or (token.text == "{" and _is_mere_group(tokens, at)):
                 end = argument_end(tokens, at + (token.text != "{"))
                 kept += self._strip(unbraced(tokens[at + (token.text != "{") : end]))
+            elif token.text in _BIG_LETTERS and _has_range(tokens, end):
+                kept.append(token._replace(text=_BIG_LETTERS[token.text]))
             elif token.text == r"\substack":
                 end = argument_end(tokens, end)
                 rows = [t._replace(kind="plain", text=",") if t.kind == "row" else t for t in tokens[at + 1 : end]]
@@ -304,6 +307,11 @@ class Undecorated:
         marks = [("plain", "_" if command.text == r"\underset" else "^"), ("open", "{"), ("close", "}")]
         script, opening, closing = (command._replace(kind=kind, text=text) for kind, text in marks)
         return [*inner, script, opening, *note, closing]
+
+
+def _has_range(tokens: Tokens, at: int) -> bool:
+    has_subscript = at < len(tokens) and tokens[at].text == "_"
+    return has_subscript and any(token.kind == "sign" for token in tokens[at : argument_end(tokens, at + 1)])
 
 
 def _is_mere_group(tokens: Tokens, at: int) -> bool:
