@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from certify.kernel.terms import UNARY
-from certify.language.syntax import Node, mentions, walk
+from certify.language.tree import Node, mentions, walk
 
 from .expressions import TRUE, Expr, Unreadable, all_of, free_letters, is_letter, letter, numeral, relation, substituted
 from .symbols import Symbols

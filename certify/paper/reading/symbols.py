@@ -6,7 +6,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 
-from certify.language.syntax import Node, shape, walk
+from certify.language.tree import Node, shape, walk
 
 from ..declarations import Declared
 from .expressions import Expr, Symbol, Unreadable, letter, numeral, shifted

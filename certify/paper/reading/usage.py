@@ -8,7 +8,7 @@ from functools import lru_cache
 from certify.language.errors import InputError, Source
 from certify.language.latex.lexing import lex
 from certify.language.latex.parsing import parse
-from certify.language.syntax import Node, walk
+from certify.language.tree import Node, walk
 
 from .expressions import Unreadable
 
