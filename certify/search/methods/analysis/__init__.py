@@ -11,7 +11,7 @@ from ....kernel.logic.rules import Fact
 from ....kernel.terms import RELATIONS, SCALARS, Term
 from ..reasoner import Reasoner
 from . import existence, orders, relations
-from .binders import OF_TWIN, binders_in
+from .binders import OF_TWIN, binders_in, is_analytic, valued
 from .refuting import refute
 from .scope import Scope, Stuck, attempt, first, need, opposite
 
@@ -56,7 +56,7 @@ def _by_cases(scope: Scope, goal: Term, splits: int) -> Fact:
 
 
 def prove(reasoner: Reasoner, goal: Term, known: Sequence[Fact]) -> Fact | None:
-    is_ours = goal.op in OF_TWIN or (goal.op == "exists" and goal.data[1] in SCALARS) or binders_in(goal)
+    is_ours = (goal.op in OF_TWIN and is_analytic(valued(goal))) or (goal.op == "exists" and goal.data[1] in SCALARS) or binders_in(goal)
     if not is_ours and (reasoner.depth > 1 or not any(binders_in(fact.formula) for fact in known)):
         return None
     with np.errstate(all="ignore"):

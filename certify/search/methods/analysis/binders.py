@@ -15,6 +15,7 @@ from ....kernel.scalar.polynomials import Atom, Poly
 from ....kernel.scalar.translation import atom_of
 from ....kernel.terms import SCALARS, Term, bind, body_at, make, rewrite, subterms
 from ...logic.shapes import is_scalar
+from ..sums.extrema import limits_of
 from .scope import Scope
 
 EXTREMA = ("sup", "inf", "greatest", "least")
@@ -30,6 +31,8 @@ class Bound(NamedTuple):
 
 
 def is_analytic(t: Term) -> bool:
+    if t.op in ("greatest", "least") and not is_concrete(t) and limits_of(t):  # left to the methods for sums
+        return False
     return t.op in TWINS or (t.op == "product" and is_concrete(t))
 
 
@@ -44,6 +47,11 @@ def binders_in(t: Term) -> tuple[Term, ...]:
     """The closed binders of analysis in a term, outermost first."""
     inner = [found for arg in t.args for found in binders_in(arg)]
     return tuple(dict.fromkeys([t, *inner] if is_analytic(t) and not t.loose else inner))
+
+
+def valued(twin: Term) -> Term:
+    """The binder whose existence a formula states."""
+    return make(OF_TWIN[twin.op], *twin.args, data=twin.data)
 
 
 def replaced(formula: Term, old: Term, new: Term) -> Term:

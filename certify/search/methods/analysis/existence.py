@@ -10,12 +10,12 @@ from ....kernel.scalar.domains import close_to
 from ....kernel.terms import INFINITY, MINUS_INFINITY, REAL, Term, bind, body_at, conjuncts, make, substitute, subterms
 from ...logic.context import parts
 from . import extrema, growth, integrals, series
-from .binders import EXTREMA, LIMITS, OF_TWIN, differentiated, is_concrete
+from .binders import EXTREMA, LIMITS, differentiated, is_concrete, valued
 from .scope import Scope, attempt, last_part, need
 
 
 def exists(scope: Scope, goal: Term) -> Fact:
-    t = make(OF_TWIN[goal.op], *goal.args, data=goal.data)
+    t = valued(goal)
     if t.op == "derivative":
         return parts(differentiated(scope, t))[0]
     if t.op in EXTREMA:

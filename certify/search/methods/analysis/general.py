@@ -57,6 +57,14 @@ def combined(scope: Scope, goal: Term) -> Fact:
     return scope.follows(goal, *equations, scope.using(*equations).prove(simpler))
 
 
+def has_only_outer_parameters(scope: Scope, t: Term) -> bool:
+    """Whether an integral or a series has parameters, all of which are in constant factors of its terms."""
+    if t.op not in LINEAR or not t.free or any(end.free for end in t.args[1:]):
+        return False
+    here = Opened(scope, t)
+    return all(from_powers(part).variables <= {here.v} for part in collect(here.f, here.v))
+
+
 def decomposed(scope: Scope, t: Term) -> Fact:
     """An equation between an integral or a series and a combination of simpler ones, without their constant factors."""
     need(t.op in LINEAR and is_concrete(t))

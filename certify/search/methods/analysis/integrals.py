@@ -22,6 +22,7 @@ from ...logic.shapes import is_scalar
 from .ansatz import antiderivative, integration_guesses, shapes_of
 from .binders import Bound, Opened, between, differentiated, is_concrete, is_finite
 from .comparisons import simpler
+from .estimates import Screen
 from .nearby import Place, converges, limit_value, tends
 from .scope import Scope, attempt, last_part, need
 
@@ -205,12 +206,11 @@ def _in_one_piece(here: Opened, side: int, target: Poly | None) -> Iterator[Boun
     ctx, v = here.scope.ctx, here.v
     for guess in _from_target(here, side, target) if target is not None else ():
         if is_smooth(guess, v) and here.lies_beyond(derivative(guess, v), side):
-            if bound := attempt(compared, here, here.scope.term(guess), side):
-                yield bound
+            yield from filter(None, [attempt(compared, here, here.scope.term(guess), side)])
     if not is_concrete(here.body):
         yield compared(here, ZERO, side)
         return
-    for g in simpler(here, side):
+    for g in filter(Screen(here, side, target).admits, simpler(here, side)):
         found = attempt(antiderivative, ctx, g, v)
         if found is not None:
             bound = attempt(compared, here, here.scope.term(found), side)

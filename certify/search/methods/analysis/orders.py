@@ -18,7 +18,18 @@ from ....kernel.logic.rules import Fact
 from ....kernel.scalar import normal, polynomials
 from ....kernel.scalar.polynomials import Poly
 from ....kernel.scalar.translation import atom_of
-from ....kernel.terms import INFINITY, MINUS_INFINITY, SCALARS, Term, bind, body_at, conjunction, conjuncts, make, substitute
+from ....kernel.terms import (
+    INFINITY,
+    MINUS_INFINITY,
+    SCALARS,
+    Term,
+    bind,
+    body_at,
+    conjunction,
+    conjuncts,
+    make,
+    substitute,
+)
 from ....numeric.floats import Array, Points
 from ....numeric.sampling import many_samples
 from ...logic.shapes import is_scalar

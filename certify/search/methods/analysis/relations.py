@@ -150,6 +150,8 @@ def by_estimates(scope: Scope, goal: Term) -> Fact:
     if (facts := list(general.related(scope, goal))) and (fact := attempt(scope.scalar, goal, *facts)):
         return fact
     ways = [general.combined, _in_parts]
+    if all(general.has_only_outer_parameters(scope, t) for t in binders_in(goal)):
+        ways.insert(0, _term_by_term)
     if goal.op not in ("eq", "ne"):
         ways += [by_bounds, general.at_large_index]
     return first(lambda way: way(scope, goal), [*ways, _by_extremes, _term_by_term])

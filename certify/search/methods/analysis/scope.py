@@ -107,9 +107,10 @@ class Scope:
         """Whether no sample contradicts a comparison of the formula."""
         self.reasoner.spend(0.001)
         for known in statements(self.ctx, formula):
-            if isinstance(known, Comparison) and not self.ctx.evident(known):
-                if self.ctx.evident(known.negated) or samples(self.ctx).fails(known).any():
-                    return False
+            if not isinstance(known, Comparison) or self.ctx.evident(known):
+                continue
+            if self.ctx.evident(known.negated) or samples(self.ctx).fails(known).any():
+                return False
         return True
 
     def doubt(self, formula: Term) -> None:

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import partial
+from itertools import chain
+from typing import NamedTuple
 
 from ....algebra.building import ONE, ZERO, minus, plus, term, times
 from ....algebra.polys import at, atoms, cancelled, is_smooth, unknowns
 from ....algebra.solving import root
-from ....kernel.errors import Rejected
 from ....kernel.logic import analysis, rules
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar import normal, polynomials
@@ -23,11 +23,19 @@ from ...logic.context import parts
 from .ansatz import antiderivative, antidifference, shapes_of
 from .binders import Bound, Opened, between, differentiated, is_concrete
 from .comparisons import simpler
+from .estimates import Screen
 from .nearby import FAR, converges, limit_value, tends
 from .scope import Scope, attempt, first, function, last_part, need
 
 SKIPS = (0, 1, 2, 5, 12, 30, 200)  # how many first terms are added up as they are
 RATIOS = (Fraction(1, 4), Fraction(1, 2), Fraction(2, 3), Fraction(9, 10), Fraction(99, 100))
+
+
+class Tail(NamedTuple):
+    """A function F of k whose differences F(k) - F(k + 1) may bound the terms, with the slope of -F if that does."""
+
+    value: Poly
+    slope: Poly | None = None
 
 
 class Positive:
@@ -175,26 +183,28 @@ def _mean_value(here: Opened, inner: Scope, tail: Term, side: int) -> Fact:
     return inner.lemma("mean_value", function(x, rise), function(x, slope), k, following, here.body, s, at_hand=[fact])
 
 
-def _tails(here: Opened, side: int, target: Poly | None) -> Iterator[tuple[Poly, Poly | None]]:
-    """Functions F of k whose differences F(k) - F(k + 1) may bound the terms, each with the slope of -F if that does."""
-    ctx, k, f = here.scope.ctx, here.v, here.f
+def _plain_tails(here: Opened, side: int, target: Poly | None) -> Iterator[Tail]:
+    """The wanted bound as a function of the first index; 0; and geometric series."""
+    ctx, k = here.scope.ctx, here.v
     low = here.scope.poly(here.t.args[1])
-    for w in unknowns(low) if target is not None else ():
+    for w in unknowns(low):
         if target is not None and w in target.variables and (back := root(ctx, low - k.poly, w)):
-            yield at(ctx, target, w, back.value), None
-    yield polynomials.ZERO, None
-    if not is_concrete(here.body):
-        return
-    if any(a.op == "exp" and k in a.variables for a in atoms(f)):
-        yield from ((f * (1 / (1 - q)), None) for q in RATIOS if side > 0)
-    for g in (f, *simpler(here, side)):
-        with suppress(Rejected):
-            if g is not f and (exact := antidifference(ctx, g, k)):
-                yield exact[0], None
-            elif (integral := antiderivative(ctx, g, k)) is not None:
-                shift = -1 if side * (here.scope.sign(g) or 1) > 0 else 0
-                yield -at(ctx, integral, k, k.poly + shift), at(ctx, g, k, k.poly + shift)
-                yield -at(ctx, integral, k, k.poly - normal.HALF), None
+            yield Tail(at(ctx, target, w, back.value))
+    yield Tail(polynomials.ZERO)
+    if side > 0 and is_concrete(here.body) and any(a.op == "exp" and k in a.variables for a in atoms(here.f)):
+        yield from (Tail(here.f * (1 / (1 - q))) for q in RATIOS)
+
+
+def _tails_of(here: Opened, g: Poly, side: int) -> list[Tail]:
+    """The sum of a simpler term, or else its integral."""
+    ctx, k = here.scope.ctx, here.v
+    if g != here.f and (exact := attempt(antidifference, ctx, g, k)):
+        return [Tail(exact[0])]
+    if (integral := attempt(antiderivative, ctx, g, k)) is None:
+        return []
+    start = k.poly - (1 if side * (here.scope.sign(g) or 1) > 0 else 0)
+    midpoint = Tail(-at(ctx, integral, k, k.poly - normal.HALF))
+    return [Tail(-at(ctx, integral, k, start), at(ctx, g, k, start)), midpoint]
 
 
 def _after(here: Opened, skip: int, tail: Poly, slope: Poly | None, side: int) -> Bound:
@@ -227,21 +237,28 @@ def _through(here: Opened, g: Poly, side: int) -> Bound:
 
 def series_bounds(scope: Scope, t: Term, side: int, target: Poly | None) -> Iterator[Bound]:
     here = Opened(scope, t)
+    skips = SKIPS[:3] if t.free else SKIPS
     if _signs(here):
-        yield from (_alternating_bound(here, side, skip) for skip in SKIPS[: 4 if t.free else None])
+        yield from (_alternating_bound(here, side, skip) for skip in skips)
         return
-    longest = 200 if not t.free else 30 if is_concrete(t) else 1
-    tails = []
-    for tail, slope in _tails(here, side, target):
-        tails.append((tail, slope))
-        yield from filter(None, (attempt(_after, here, skip, tail, slope, side) for skip in SKIPS[:2]))
-    for skip in (skip for skip in SKIPS[2:] if skip <= (longest if not t.free else 2)):
-        yield from filter(None, (attempt(_after, here, skip, *tail, side) for tail in tails[:10]))
-    if target is not None and is_concrete(t):
+
+    def after(tails: Sequence[Tail]) -> Iterator[Bound]:
+        return filter(None, (attempt(_after, here, skip, *tail, side) for skip in skips for tail in tails))
+
+    yield from after(list(_plain_tails(here, side, target)))
+    if not is_concrete(t):
+        return
+    screen, unsolved = Screen(here, side, target), []
+    for g in chain([here.f], simpler(here, side)):
+        if g.terms and screen.admits(g, skips[-1]):
+            tails = _tails_of(here, g, side)
+            yield from after(tails)
+            if not tails and g != here.f and scope.reasoner.depth < 3 and len(unsolved) < 2 and screen.admits(g):
+                unsolved.append(g)
+                yield _through(here, g, side)
+    if target is not None:
         values = (here.function(), term(side), scope.term(target), t.args[1], plus(t.args[1], 0 if side > 0 else 30))
         yield Bound(values[2], partial(scope.lemma, "series_partial", *values))
-    if is_concrete(t) and scope.reasoner.depth < 3:
-        yield from (_through(here, g, side) for g in simpler(here, side) if g.terms)
 
 
 def _alternating_bound(here: Opened, side: int, skip: int) -> Bound:
