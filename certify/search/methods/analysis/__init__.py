@@ -56,7 +56,11 @@ def _by_cases(scope: Scope, goal: Term, splits: int) -> Fact:
 
 
 def prove(reasoner: Reasoner, goal: Term, known: Sequence[Fact]) -> Fact | None:
-    is_ours = (goal.op in OF_TWIN and is_analytic(valued(goal))) or (goal.op == "exists" and goal.data[1] in SCALARS) or binders_in(goal)
+    is_ours = (
+        (goal.op in OF_TWIN and is_analytic(valued(goal)))
+        or (goal.op == "exists" and goal.data[1] in SCALARS)
+        or binders_in(goal)
+    )
     if not is_ours and (reasoner.depth > 1 or not any(binders_in(fact.formula) for fact in known)):
         return None
     with np.errstate(all="ignore"):

@@ -7,76 +7,16 @@ from contextlib import suppress
 
 from ....algebra.polys import at, atoms, cancelled, collect, is_smooth, outer_atoms
 from ....algebra.zeros import completed_square
-from ....kernel.errors import Rejected, require
+from ....kernel.errors import Rejected
 from ....kernel.scalar import normal
 from ....kernel.scalar.calculus import derivative
-from ....kernel.scalar.context import EMPTY, Context
-from ....kernel.scalar.factoring import is_zero, together
-from ....kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, Rational, from_powers, raised, total, variable
+from ....kernel.scalar.context import Context
+from ....kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, from_powers, raised, total
 from ....numeric.budget import charge
 from ....numeric.sampling import samples
+from .combinations import Residues, combination
 
 MOST_TERMS, ROUNDS = 24, 7
-MOST_DEGREE, MOST_ENTRIES = 16, 600  # of the common denominator, and in the linear system
-
-
-def _without_cosine_squares(p: Poly) -> Poly:
-    pieces = []
-    for m, c in p.items():
-        squares = [(a, int(e)) for a, e in m.powers if a.op == "cos" and e in range(2, 20)]
-        piece = from_powers(pair for pair in m.powers if pair not in squares) * c
-        for a, e in squares:
-            sine = normal.wave(EMPTY, a.args[0], 0)
-            piece *= raised(ONE - sine * sine, e // 2) * raised(a.poly, e % 2)
-        pieces.append(piece)
-    return total(pieces)
-
-
-def combination(ctx: Context, target: Poly, basis: Sequence[Poly], x: Atom) -> list[Poly] | None:
-    """Coefficients free of x with which the basis adds up to the target. Earlier members are preferred."""
-    poles: dict[Atom, Rational] = {}
-    for m in (m for p in (target, *basis) for m in p.terms):
-        poles |= {a: max(-e, poles.get(a, 0)) for a, e in m.powers if a.op == "base" and e < 0}
-    require(sum(poles.values()) <= MOST_DEGREE, "the denominators are too many")
-    weights = [variable(f"?{j}") for j in range(len(basis))]
-    whole = _without_cosine_squares(
-        together(total(w.poly * b for w, b in zip(weights, basis, strict=True)) - target)[1]
-    )
-    charge(300 + 150 * len(whole.terms))
-    require(len(whole.terms) <= MOST_ENTRIES, "the linear system is too large")
-    rows: list[dict[Atom | None, Poly]] = []
-    for equation in collect(whole, x).values():
-        row: dict[Atom | None, Poly] = {}
-        for m, c in equation.items():
-            weight = next((a for a, _ in m.powers if a in weights), None)
-            row[weight] = row.get(weight, ZERO) + from_powers(pair for pair in m.powers if pair[0] is not weight) * c
-        rows.append(row)
-    pivots = []
-    for weight in weights:
-        if any(row.keys() == {None} for row in rows):
-            return None
-        if holders := [row for row in rows if weight in row]:
-            pivot = min(holders, key=lambda row: (len(row[weight].terms), len(row)))
-            rows = [_eliminated(ctx, row, pivot, weight) for row in rows if row is not pivot]
-            pivots.append((weight, pivot))
-    if any(rows):
-        return None
-    found: dict[Atom | None, Poly] = {None: ONE}
-    for weight, row in reversed(pivots):
-        rest = total(c * found.get(other, ZERO) for other, c in row.items() if other is not weight)
-        found[weight] = cancelled(ctx, -rest * normal.power(ctx, row[weight], -1))
-    return [found.get(weight, ZERO) for weight in weights]
-
-
-def _eliminated(
-    ctx: Context, row: dict[Atom | None, Poly], pivot: dict[Atom | None, Poly], weight: Atom
-) -> dict[Atom | None, Poly]:
-    if weight not in row:
-        return row
-    charge(60 * len(pivot))
-    factor = row[weight] * normal.power(ctx, pivot[weight], -1)
-    entries = {key: row.get(key, ZERO) - pivot.get(key, ZERO) * factor for key in row | pivot if key is not weight}
-    return {key: cancelled(ctx, c) if c.depth else c for key, c in entries.items() if not is_zero(c)}
 
 
 def shapes_of(p: Poly, x: Atom) -> list[Poly]:
@@ -177,6 +117,7 @@ def _solved(
 ) -> tuple[Poly, list[Poly]] | None:
     """F and coefficients c with f = operator(F) + c*extra. What a guess brings in calls for more guesses."""
     images: dict[Poly, Poly] = {}
+    residues = Residues(x, MOST_TERMS + len(extra) + 3)
     waiting = seen = [shape for p in (f, *extra) for shape in shapes_of(p, x)]
     for _ in range(rounds):
         before = len(images)
@@ -184,15 +125,15 @@ def _solved(
             with suppress(Rejected):
                 for guess in guesses(ctx, m, x):
                     if guess not in images and x in guess.variables and len(images) < MOST_TERMS:
-                        charge(400)
+                        charge(800)
                         images[guess] = operator(guess)
         if len(images) == before:
             break
-        weights = None
-        with suppress(Rejected):
-            weights = combination(ctx, f, [*images.values(), *extra], x)
-        if weights is not None:
-            return total(w * guess for w, guess in zip(weights, images, strict=False)), weights[len(images) :]
+        basis = [*images.values(), *extra]
+        if support := residues.support(f, basis):
+            weights = dict(zip(support, combination(ctx, f, [basis[j] for j in support], x), strict=True))
+            found = total(weights.get(j, ZERO) * guess for j, guess in enumerate(images))
+            return found, [weights.get(j, ZERO) for j in range(len(images), len(basis))]
         waiting = list(dict.fromkeys(m for image in images.values() for m in shapes_of(image, x) if m not in seen))
         seen = seen + waiting
     return None

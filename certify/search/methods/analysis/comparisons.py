@@ -103,7 +103,7 @@ def simpler(here: Opened, side: int) -> Iterator[Poly]:
     ends = [scope.poly(end) for end in here.t.args[1:] if is_finite(end)]
     found = [here.f]
     for position in range(4):
-        if position >= len(found):
+        if position >= len(found) or scope.reasoner.exhausted:
             break
         candidates: list[Poly] = []
         for wording in islice(_rewordings(here.body, here.x), 20 if position == 0 else 0):

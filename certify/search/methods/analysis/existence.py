@@ -37,7 +37,10 @@ def nearness(scope: Scope, goal: Term) -> tuple[Term, Term, Term] | None:
     places = [t for t in subterms(guard) if t.sort.name in ("real", "integer") and t.free.isdisjoint({x, r})]
     choices = [("limit_below", INFINITY)]
     if x.sort == REAL:
-        choices += [("limit_above", MINUS_INFINITY), *((op, at) for at in reversed(places) for op in (*LIMITS, "derivative"))]
+        choices += [
+            ("limit_above", MINUS_INFINITY),
+            *((op, at) for at in reversed(places) for op in (*LIMITS, "derivative")),
+        ]
     for op, place in choices:
         if close_to(BINDERS[op].region, place, x, formula).plain is goal.plain:
             return bind(op, x, ZERO, place), x, formula
@@ -53,7 +56,9 @@ def _holds_at_and_around(scope: Scope, goal: Term, place: Term, x: Term, formula
 
         def rest_of(rest: Term) -> Fact:
             guard = body_at(rest.args[1], x).args[0]
-            return rules.both(parts(about)[0], inner.throughout(x, guard, lambda s: s.cases(make("ne", x, place), pointwise)))
+            return rules.both(
+                parts(about)[0], inner.throughout(x, guard, lambda s: s.cases(make("ne", x, place), pointwise))
+            )
 
         return inner.exhibit(goal, [r], rest_of)
 

@@ -211,9 +211,10 @@ def _in_one_piece(here: Opened, side: int, target: Poly | None) -> Iterator[Boun
         yield compared(here, ZERO, side)
         return
     for g in filter(Screen(here, side, target).admits, simpler(here, side)):
-        found = attempt(antiderivative, ctx, g, v)
+        found, doubts = attempt(antiderivative, ctx, g, v), len(here.scope.doubts)
         if found is not None:
             bound = attempt(compared, here, here.scope.term(found), side)
+            need(bound or target is None or len(here.scope.doubts) == doubts)  # a good candidate that calls for cases
         else:
             bound = attempt(_through_euler, here, g, side) if here.t.args[1] is ZERO else None
         if bound:

@@ -232,7 +232,9 @@ def _asymptotic(scope: Scope, goal: Term, order: Order) -> Fact:
                     return fact
                 return within.follows(rest, fact, *(within.at(estimate, x) for estimate in estimates))
 
-            return first(lambda threshold: named.exhibit(goal, [constant, threshold], rest_of), _thresholds(t, r, estimates, x))
+            return first(
+                lambda threshold: named.exhibit(goal, [constant, threshold], rest_of), _thresholds(t, r, estimates, x)
+            )
 
         return inner.obtain(nearby.eventually(inner, x, comparison, t, estimates), beyond)
 

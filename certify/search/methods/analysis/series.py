@@ -24,6 +24,7 @@ from .ansatz import antiderivative, antidifference, shapes_of
 from .binders import Bound, Opened, between, differentiated, is_concrete
 from .comparisons import simpler
 from .estimates import Screen
+from .general import has_only_outer_parameters
 from .nearby import FAR, converges, limit_value, tends
 from .scope import Scope, attempt, first, function, last_part, need
 
@@ -138,7 +139,9 @@ def _alternating(here: Opened) -> Fact:
     g = at(here.scope.ctx, here.f, need(_signs(here))[0], polynomials.ONE)
     size, s = here.scope.term(g), term(need(here.scope.sign(g)))
     limit = tends(here.outer, FAR.limit(here.x, size), ZERO)
-    return here.outer.lemma("alternating_series", here.function(), here.function(size), s, here.t.args[1], at_hand=[limit])
+    return here.outer.lemma(
+        "alternating_series", here.function(), here.function(size), s, here.t.args[1], at_hand=[limit]
+    )
 
 
 def series_exists(scope: Scope, t: Term) -> Fact:
@@ -253,7 +256,8 @@ def series_bounds(scope: Scope, t: Term, side: int, target: Poly | None) -> Iter
         if g.terms and screen.admits(g, skips[-1]):
             tails = _tails_of(here, g, side)
             yield from after(tails)
-            if not tails and g != here.f and scope.reasoner.depth < 3 and len(unsolved) < 2 and screen.admits(g):
+            is_simpler = not tails or has_only_outer_parameters(scope, here.like(here.scope.term(g)))
+            if is_simpler and g != here.f and scope.reasoner.depth < 3 and len(unsolved) < 2 and screen.admits(g):
                 unsolved.append(g)
                 yield _through(here, g, side)
     if target is not None:
@@ -270,7 +274,9 @@ def _alternating_bound(here: Opened, side: int, skip: int) -> Bound:
 
     def prove() -> Fact:
         equation = last_part(scope.lemma("series_split", here.function(), low, start))
-        return scope.follows(make("le" if side > 0 else "ge", here.t, value), equation, _alternating(Opened(scope, rest)))
+        return scope.follows(
+            make("le" if side > 0 else "ge", here.t, value), equation, _alternating(Opened(scope, rest))
+        )
 
     return Bound(value, prove)
 
