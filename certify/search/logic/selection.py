@@ -91,12 +91,17 @@ def _exposed(term: Term) -> list[Term]:
     return [part for arg in term.args for part in _exposed(arg)] if term.op in RING or term.op in RELATIONS else []
 
 
+def _occurrences(term: Term) -> list[Term]:
+    """The opaque terms of a formula, each as often as it occurs outside the others."""
+    return [term] if term.op == "apply" else [part for arg in term.args for part in _occurrences(arg)]
+
+
 def within_reach(goal: Term, formulas: Sequence[Term]) -> bool:
     """A quick guess that the scalar prover has a chance: each opaque term of the goal is met a second time."""
     if is_scalar(goal) or goal.depth > 20 or not (goal.op in RELATIONS or goal.op == "apply"):
         return True
-    counts = Counter(skeleton(part)[0] for part in _exposed(goal))
-    lonely: set[Key] = {kind for kind, count in counts.items() if count == 1}
+    counts = Counter(skeleton(part)[0] for part in _occurrences(goal))
+    lonely: set[Key] = {kind for part in _exposed(goal) if counts[kind := skeleton(part)[0]] == 1}
     if goal.op in RELATIONS:
         left, right = ({key for key, _ in pulls(side, 0)} for side in goal.args)
         lonely -= left & right

@@ -1,0 +1,65 @@
+"""Ordering the facts in scope by how likely a step is to rest on them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from certify.kernel.logic.functions import spine
+from certify.kernel.terms import RELATIONS, SCALARS, Term, subterms
+from certify.search.logic.shapes import is_scalar
+
+from ..model import Premise
+
+
+def sides(formula: Term) -> tuple[Term, ...]:
+    """The two sides of the relation that a formula ends in, or else the formula."""
+    while formula.op in ("forall", "implies"):
+        formula = formula.args[-1]
+    return formula.args if formula.op in RELATIONS else (formula,)
+
+
+@lru_cache(maxsize=1 << 14)
+def _outline(term: Term) -> object:
+    """A term with its bound variables and constant factors blurred, so that it is known again under a binder."""
+    if term.op == "bound":
+        return "_"
+    return (term.op, term.data if not term.args else None, *map(_outline, term.args))
+
+
+@lru_cache(maxsize=1 << 12)
+def features(term: Term) -> frozenset[object]:
+    """The variables of a term, and its parts that are more than arithmetic."""
+    parts = [t for t in subterms(term) if t.op == "var" or (t.args and t.sort.name != "->" and not is_scalar(t))]
+    whole = [t for t in parts if t.op == "var" or t.op not in ("add", "sub", "mul", "div", "neg", *RELATIONS)]
+    return frozenset(_outline(t) for t in whole if spine(t)[0].op != "symbol" or spine(t)[0].name not in "+*")
+
+
+def changed(goal: Term) -> frozenset[object]:
+    """What only one side of a link has."""
+    parts = [features(side) for side in sides(goal)]
+    return parts[0] ^ parts[-1] or parts[0]
+
+
+def is_bound(formula: Term) -> bool:
+    """Whether a fact is a short one about numbers, such as a range of a parameter. Those cost little to carry."""
+    names = {t for t in subterms(formula) if t.op == "var"}
+    return (
+        len(subterms(formula)) <= 16
+        and all(var.sort in SCALARS or var.sort.name == "->" for var in names)
+        and all(t.op != "symbol" and t.op != "sum" for t in subterms(formula))
+    )
+
+
+def ranked(goal: Term, facts: Sequence[Premise]) -> list[Premise]:
+    """First the facts that speak of what the step changes and of little else, and those that are near or cited."""
+    wanted, present = changed(goal), features(goal)
+
+    def score(fact: Premise) -> float:
+        own = features(fact.formula)
+        covered = len(own & wanted) / (1 + len(wanted))
+        focused = len(own & present) / (1 + len(own))
+        nearness = (0.5, 0.35, 0.25, 0.1, 0.05)[min(fact.rank, 4)]
+        return covered + focused + nearness - 0.3 * (fact.formula.op == "forall" and fact.formula.data[1] in SCALARS)
+
+    return sorted(facts, key=lambda fact: -score(fact))

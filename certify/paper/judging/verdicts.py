@@ -1,0 +1,107 @@
+"""Judging a link: a proof from the facts in scope, or else a slip, or else the smaller fact that it needs."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from time import process_time
+
+from certify.kernel.errors import Rejected
+from certify.kernel.models import Unfolding
+from certify.kernel.models.describing import describe_model
+from certify.kernel.printing import show
+from certify.kernel.terms import RELATIONS, SCALARS, Claim
+from certify.numeric.digits import decimal
+
+from ..document import Paper
+from ..model import Link, Unread
+from .certificates import certified
+from .cores import core
+from .proving import GLANCE, Grounds, Proof, Scope, countermodel, derived, established
+from .slips import Slip, find_slip
+from .steps import Step
+
+
+def _title(link: Link) -> str:
+    return f"{link.place.file}:{link.place.line}:{link.place.column}"
+
+
+def _resting_on(step: Step, grounds: Grounds) -> Step:
+    return step._replace(uses=grounds.facts, understood=grounds.understood, presumed=grounds.presumed)
+
+
+def _proof(scope: Scope) -> Proof | None:
+    for grounds, seconds in scope.stages():
+        # A model is found far sooner than a search for a proof is seen to fail.
+        if not countermodel(scope.goal, grounds, 0.001) and (proof := established(scope.goal, grounds, seconds)):
+            return proof
+    return None
+
+
+def _proved(step: Step, scope: Scope) -> Step | None:
+    if not (proof := _proof(scope)):
+        return None
+    checked = certified(_title(step.link), Claim(proof.grounds.formulas, scope.goal), proof.fact)
+    step = _resting_on(step, proof.grounds)
+    return step._replace(verdict="proved", certificate=checked.certificate, lemmas=checked.lemmas)
+
+
+def _sides(slip: Slip, scope: Scope) -> tuple[str, str] | None:
+    goal = scope.goal
+    if goal.op not in RELATIONS or goal.args[0].sort not in SCALARS:
+        return None
+    assert slip.point.model is not None
+    unfolding = Unfolding(slip.point.model, slip.point.values)
+    left, right = (decimal(unfolding.value(side)) for side in goal.args)
+    return None if left is None or right is None else (left, right)
+
+
+def _suspect(step: Step, scope: Scope, paper: Paper) -> Step | None:
+    link = step.link
+    if link.tentative or scope.reading.doubts:
+        return None
+    if not (slip := find_slip(scope, lambda: paper.edits(link), lambda edit: paper.reread(link, edit))):
+        return None
+    checked = certified(_title(link), Claim(slip.grounds.formulas, scope.goal), slip.point)
+    point = checked.judgement.findings[-1]
+    witness = [(var.name, show(value)) for var, value in (point.witness or {}).items()]
+    witness += describe_model(point.model) if point.model else []
+    step = _resting_on(step, slip.grounds)._replace(verdict="suspect", reason=slip.evidence, witness=tuple(witness))
+    step = step._replace(sides=_sides(slip, scope), certificate=checked.certificate)
+    if slip.corrected:
+        claim = Claim(slip.corrected.grounds.formulas, slip.corrected.fact.formula)
+        corrected = certified(f"{_title(link)}, corrected", claim, slip.corrected.fact)
+        step = step._replace(correction=slip.edit, correction_certificate=corrected.certificate)
+    return step
+
+
+def _needs(step: Step, scope: Scope) -> Step | None:
+    smaller = core(scope.goal)
+    if smaller is None or not (proof := derived(scope.goal, scope.grounds((), bounded=False), 2 * GLANCE, smaller)):
+        return None
+    checked = certified(_title(step.link), Claim((*proof.grounds.formulas, smaller), scope.goal), proof.fact)
+    step = _resting_on(step, proof.grounds)
+    return step._replace(verdict="needs", needs=smaller, certificate=checked.certificate, lemmas=checked.lemmas)
+
+
+def _judged(paper: Paper, link: Link) -> Step:
+    if link.given:
+        return Step(link, "given", link.given)
+    reading = paper.read(link)
+    if isinstance(reading, Unread):
+        return Step(link, "unread", reading.reason, declaration=reading.declaration)
+    step = Step(link, "open", "", reading.goal, dict(reading.symbols), reading.notes)
+    scope = Scope(reading)
+    for attempt in (_proved, lambda *args: _suspect(*args, paper), _needs):
+        with suppress(Rejected):
+            if decided := attempt(step, scope):
+                return decided
+    unknown = sorted(reading.goal.free & reading.unknown.keys(), key=lambda var: var.data)
+    reason = "no proof was found from the facts that were read"
+    if unknown:
+        reason += ", and it has notation that was not understood"
+    return step._replace(reason=reason, declaration=next(filter(None, (reading.unknown[var] for var in unknown)), ""))
+
+
+def judge_link(paper: Paper, link: Link) -> Step:
+    began = process_time()
+    return _judged(paper, link)._replace(seconds=process_time() - began)
