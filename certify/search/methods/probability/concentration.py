@@ -34,7 +34,7 @@ def bounds(mean: Mean, value: Term) -> Iterator[Fact | None]:
 
 def _root_mean_square(mean: Mean, value: Term, body: Term) -> Fact | None:
     square, part = mean.whole(squared(body.args[0] if body.op == "abs" else body)), mean.part(value)
-    fact = part and cauchy_schwarz(mean, part, number(1), square, None)
+    fact = part and cauchy_schwarz(mean, part, number(1), square, mean.unit())
     return fact and concluded(mean.reasoner, make("le", value, make("sqrt", square.value)), [fact], mean.known)
 
 

@@ -18,7 +18,7 @@ from ..sums.estimates import square_factor
 from ..sums.operators import Part
 from ..sums.rows import enrich, ranges
 from ..sums.shapes import arguments, at
-from ..sums.steps import Known, in_use, using
+from ..sums.steps import Known, by_cases, glance, in_use, using
 from ..sums.study import Study
 from .means import Mean
 
@@ -41,7 +41,22 @@ def integrable(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
     if body.op == "abs" and (fact := mean.lemma("integrable_abs", mean.function(body.args[0]))):
         return fact
     with reasoner.limited(ATTEMPT):
-        return Domination(mean, body).prove()
+        return Domination(mean, body).prove() or _from_first_term(mean, goal, f)
+
+
+def _from_first_term(mean: Mean, goal: Term, f: Term) -> Fact | None:
+    """A sequence's first term is often integrable for one reason, and its later terms for another."""
+    for _, (first,) in mean.facts("integrable") if f.op == "apply" and f.args[1].free else ():
+        if first.op == "apply" and first.args[0] is f.args[0] and first.args[1].op == "num":
+            cases = [make(op, f.args[1], first.args[1]) for op in ("eq", "gt")]
+            either = glance(mean.reasoner, make("or", *cases), mean.known)
+
+            def prove(case: Fact) -> Fact | None:
+                local = (*mean.known, case)
+                return glance(mean.reasoner, goal, (*local, *mean.reasoner.instances([goal], local)))
+
+            return either and by_cases(mean.reasoner, goal, mean.known, either, prove)
+    return None
 
 
 def _first(conjunction: Fact | None) -> Fact | None:
@@ -105,10 +120,10 @@ class Domination:
         return self.mean.lemma(name, *map(self.mean.function, (self.body, *integrands)))
 
     def _by_size(self, key: Poly) -> Fact | None:
-        for g, h in combinations_with_replacement([*self.others, None], 2):
-            if g and (factor := square_factor(self.study, self.target, g, h)):
+        for g, h in combinations_with_replacement([*self.others, self.mean.unit()], 2):
+            if factor := square_factor(self.study, self.target, g, h):
                 first = times(self.study.term(factor), g.integrand)
-                if fact := self._by("integrable_by_squares", first, h.integrand if h else number(1)):
+                if fact := self._by("integrable_by_squares", first, h.integrand):
                     return fact
         if Domination in in_use(self.reasoner) and self.reasoner.depth > 5:
             return None

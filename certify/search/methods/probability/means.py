@@ -130,6 +130,9 @@ class Mean(Operator):
         assert part is not None
         return part
 
+    def unit(self) -> Part:
+        return self.combination(number(1), [])
+
     def restated(self, part: Part, integrand: Term) -> Part:
         """The part with an integrand that is the same at every outcome."""
 

@@ -13,8 +13,10 @@ from ....algebra.polys import coefficient_of, is_linear_in
 from ....kernel.errors import Rejected
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar.calculus import derivative
+from ....kernel.scalar.domains import conditions
 from ....kernel.scalar.polynomials import ONE, ZERO, Poly, total
 from ....kernel.terms import Term, make
+from ..reasoner import GLANCE
 from . import shapes
 from .elimination import Elimination, Plan
 from .estimates import standard_estimates, triples
@@ -96,7 +98,13 @@ class Comparison:
                 found = [(study.own[a], slope)]
             for part, weight in found:
                 weights[part] = weights.get(part, ZERO) + weight
-        return weights
+        needs = (need for c in weights.values() for need in conditions(study.term(c)) if is_comparison(need))
+        return weights if not study.bent or all(self._is_plainly_so(need) for need in needs) else {}
+
+    def _is_plainly_so(self, condition: Term) -> bool:
+        """Whether a tangent's condition holds. A root has no tangent at 0, and few goals keep a value from that."""
+        with self.reasoner.limited(2 * GLANCE):
+            return bool(self.reasoner.prove(condition, self.known))
 
     # ---- Plans
 

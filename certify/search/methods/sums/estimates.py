@@ -24,20 +24,20 @@ MOST_PARTS = 8
 def standard_estimates(study: Study) -> Iterator[Fact | None]:
     operator, parts = study.operator, dict(list(study.parts.items())[:MOST_PARTS])
     for part, p in parts.items():
-        if part in study.named.values() and p.variables and (side := _sign(study, part, p)):
+        if part in study.named.values() and p.variables and (side := _sign(study, part)):
             yield operator.lift(ZERO, [(number(side), part)], "ge")
     yield from associations(study)
     for f, factor, g, h in triples(study):
         yield cauchy_schwarz(operator, f, study.term(factor), g, h)
 
 
-def triples(study: Study) -> Iterator[tuple[Part, Poly, Part, Part | None]]:
+def triples(study: Study) -> Iterator[tuple[Part, Poly, Part, Part]]:
     """Parts f, g and h, with the c for which f^2 <= c*g*h. A part of which nothing is known is of no use."""
-    parts = [part for part in study.parts if study.is_spoken_of(part)][:MOST_PARTS]
-    candidates = [*(part for part in parts if _sign(study, part, study.parts[part]) >= 0), None]
+    parts = [*[part for part in study.parts if study.is_spoken_of(part)][:MOST_PARTS], study.operator.unit()]
+    candidates = [part for part in parts if _sign(study, part) >= 0]
     for f in parts:
         for g, h in combinations_with_replacement(candidates, 2):
-            if f not in (g, h) and g is not None and (factor := square_factor(study, f, g, h)):
+            if factor := square_factor(study, f, g, h):
                 yield f, factor, g, h
 
 
@@ -64,45 +64,43 @@ def _association(operator: Operator, side: Term, f: Part, g: Part, h: Part) -> F
     return once and operator.lift(times(side, f.value), twice, "ge", (*operator.inside, once))
 
 
-def _sign(study: Study, part: Part, p: Poly) -> int:
-    return 1 if study.is_square(part) else study.expansion.ctx.sign(p)
+def _sign(study: Study, part: Part) -> int:
+    return 1 if study.is_square(part) else study.expansion.ctx.sign(study.poly(part.integrand))
 
 
-def square_factor(study: Study, f: Part, g: Part, h: Part | None) -> Poly | None:
-    """A constant c for which f^2 <= c*g*h, where no h means 1."""
-    if len(study.parts[g].terms) > 12 or len(study.parts[f].terms) > 6:
+def square_factor(study: Study, f: Part, g: Part, h: Part) -> Poly | None:
+    """A constant c for which f^2 <= c*g*h, unless that is trivial because g and h are alike."""
+    size, first, second = (study.poly(part.integrand) for part in (f, g, h))
+    if len(first.terms) > 12 or len(size.terms) > 6 or not study.is_unknown(first) or study.ratio(first, second):
         return None
-    product = study.expansion.reduced(study.parts[g] * (study.parts[h] if h else ONE))
-    sizes = [study.parts[f]]
+    product = study.expansion.reduced(first * second)
+    sizes = [size]
     if sides := arguments(f.integrand, "inner"):
         sizes.append(study.poly(times(*(call("norm", side) for side in sides))))
-    for size in sizes:
+    for size in sizes if f is not g and f is not h else ():
         factor = study.ratio(study.expansion.reduced(size * size), product)
-        if factor is not None and study.is_unknown(size) and study.expansion.sign(factor) >= 0:
+        if factor is not None and study.expansion.sign(factor) >= 0:
             return factor
     return None
 
 
-def cauchy_schwarz(operator: Operator, f: Part, c: Term, g: Part, h: Part | None) -> Fact | None:
+def cauchy_schwarz(operator: Operator, f: Part, c: Term, g: Part, h: Part) -> Fact | None:
     """The value of f, squared, is at most c times the values of g and h: a quadratic in t is never negative."""
-    reasoner, inside = operator.reasoner, operator.inside
-    if not (f.proof and g.proof and (h is None or h.proof)):
+    reasoner, inside, known = operator.reasoner, operator.inside, operator.known
+    if not (f.proof and g.proof and h.proof):
         return None
-    t = reasoner.fresh("t", REAL, inside, operator.variable, f.integrand, g.integrand, h.integrand if h else c, c)
-    first, second = times(c, g.integrand), h.integrand if h else number(1)
-    quadratic = reasoner.lemma("quadratic_sign", f.integrand, first, second, t, known=inside)
+    t = reasoner.fresh("t", REAL, inside, operator.variable, f.integrand, g.integrand, h.integrand, c)
+    quadratic = reasoner.lemma("quadratic_sign", f.integrand, times(c, g.integrand), h.integrand, t, known=inside)
     sign = quadratic and operator.lift(ZERO, [(c, g)], "ge")
     if not quadratic or not sign:
         return None
-    weights = [(times(squared(t), c), g), (times(-2, t), f), *([(number(1), h)] if h else [])]
-    lifted = operator.lift(number(0 if h else 1), weights, "ge", (*inside, quadratic))
-    values = f.value, times(c, g.value), h.value if h else operator.mass
+    weights = [(times(squared(t), c), g), (times(-2, t), f), (number(1), h)]
+    lifted = operator.lift(ZERO, weights, "ge", (*inside, quadratic))
+    values = f.value, times(c, g.value), h.value
     terms = make("sub", make("mul", squared(t), values[1]), make("mul", make("mul", number(2), t), f.value))
-    always = lifted and concluded(reasoner, make("ge", make("add", terms, values[2]), ZERO), [lifted], operator.known)
-    leading = concluded(reasoner, make("ge", values[1], ZERO), [sign], operator.known)
-    if not always or not leading:
-        return None
-    return by_lemma(reasoner, "quadratic_discriminant", values, [leading, rules.generalize(t, always)], operator.known)
+    always = lifted and concluded(reasoner, make("ge", make("add", terms, h.value), ZERO), [lifted], known)
+    leading = concluded(reasoner, make("ge", values[1], ZERO), [sign], known)
+    return always and by_lemma(reasoner, "quadratic_discriminant", values, [leading, rules.generalize(t, always)], known)
 
 
 def triangle(study: Study, norm: Term) -> Fact | None:

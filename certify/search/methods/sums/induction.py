@@ -113,7 +113,7 @@ def _induct(reasoner: Reasoner, statement: Term, m: Term, low: Term, n: Term, kn
         return reasoner.instance(general, n, known=known)
     either = glance(reasoner, make("or", reached, make("lt", n, low)), known)
     late = reasoner.instance(general, n, known=(*known, rules.assume(reached)))
-    early = reasoner.prove(goal, (*known, rules.assume(make("lt", n, low))))
+    early = reasoner.again(goal, (*known, rules.assume(make("lt", n, low))))
     return rules.cases(either, late, early) if either and late and early else None
 
 

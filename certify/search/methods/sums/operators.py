@@ -65,6 +65,10 @@ class Operator(ABC):
         """The part for a new integrand."""
 
     @abstractmethod
+    def unit(self) -> Part:
+        """The part for the integrand 1."""
+
+    @abstractmethod
     def generalized(self, fact: Fact) -> Fact:
         """A fact about the variable, for all its values."""
 

@@ -42,6 +42,10 @@ def by_factors(reasoner: Reasoner, goal: Term, known: Known, products: Sequence[
                     return rewriting(reasoner, goal, known, [*filter(None, indices), reasoner.tidied(fact)])
             if not t.args[0].loose and (fact := reasoner.lemma("product_constant", *t.args, known=known)):
                 return rewriting(reasoner, goal, known, [fact])
+        for ceiling in _ceilings(reasoner, goal, known, products[0]) if len(products) == 1 else ():
+            bound = lemma("product_below_exponential", products[0], ceiling)
+            if fact := bound and through_bound(reasoner, goal, known, bound):
+                return fact
         positive = {t: lemma("product_exponential", t) for t in products}
         facts = [positive[t] or lemma("product_sign", t) for t in products]
         facts += [lemma("product_below_one", t) for t in products]
@@ -50,10 +54,6 @@ def by_factors(reasoner: Reasoner, goal: Term, known: Known, products: Sequence[
                 facts.append(lemma("product_monotone", t, body_of(other)))
         if fact := concluded(reasoner, goal, [fact for fact in facts if fact], known):
             return fact
-        for ceiling in _ceilings(reasoner, goal, known, products[0]):
-            bound = lemma("product_below_exponential", products[0], ceiling)
-            if fact := bound and through_bound(reasoner, goal, known, bound):
-                return fact
         equations = [fact for fact in positive.values() if fact]
         return rewriting(reasoner, goal, known, equations) if equations else None
 
@@ -64,13 +64,13 @@ def _ceilings(reasoner: Reasoner, goal: Term, known: Known, product: Term) -> It
     expansion.learn(fact.formula for fact in known)
     (name,) = expansion.poly(product).variables
     found = root(expansion.ctx, expansion.poly(gap(goal)[0]), name)
-    if not found or goal.op == "eq" or expansion.sign(found.slope) > 0:
+    if not found or len(found.value.terms) != 1 or goal.op == "eq" or expansion.sign(found.slope) > 0:
         return
     i = reasoner.fresh(product.name, INTEGER, known, goal)
-    yield function(i, minus(body_at(product, i), 1))
     rest, each = normal.log(expansion.ctx, found.value), ZERO
     for a, t in expansion.sources(rest).items():
         if t.op == "sum" and difference(t.args[1], low) == difference(t.args[2], high) == 0:
             slope = derivative(rest, a)
             rest, each = rest - slope * a.poly, each + slope * expansion.poly(body_at(t, i))
     yield function(i, expansion.term(each + expansion.quotient(rest, expansion.poly(plus(minus(high, low), 1)))))
+    yield function(i, minus(body_at(product, i), 1))

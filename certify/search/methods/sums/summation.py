@@ -21,7 +21,7 @@ from .steps import Known, by_lemma, concluded, glance
 from .study import Study
 
 MOST_END_TERMS = 3
-_SIGNS = {"ge": "sum_sign", "eq": "sum_vanishes"}
+_SIGNS = {"ge": "sum_sign", "gt": "sum_strict", "eq": "sum_vanishes"}
 _NOTHING_TO_SHOW = rules.assume(TRUE)  # stands for the proof of a part whose value is its own sum
 
 
@@ -108,6 +108,9 @@ class Summation(Operator):
     def whole(self, integrand: Term) -> Part:
         return Part(integrand, self.total(integrand), lambda: _NOTHING_TO_SHOW)
 
+    def unit(self) -> Part:
+        return self.whole(number(1))
+
     def telescoped(self, term: Term, step: int) -> Part:
         i = self.variable
         here, there = (self.high, moved(self.low, -1)) if step < 0 else (self.low, moved(self.high, 1))
@@ -127,18 +130,20 @@ class Summation(Operator):
     def lifted(self, constant: Term, weights: Weights, pointwise: Fact) -> Fact | None:
         relation, integrand = pointwise.formula.op, pointwise.formula.args[0]
         values, premise = (function(self.variable, integrand), self.low, self.high), self.generalized(pointwise)
-        if relation == "gt":
-            ordered = glance(self.reasoner, make("le", self.low, self.high), self.known)
-            summed = ordered and by_lemma(
-                self.reasoner, "sum_strict", values, [rules.both(ordered, premise)], self.known
-            )
-        else:
-            summed = by_lemma(self.reasoner, _SIGNS[relation], values, [premise], self.known)
+        ordered = [glance(self.reasoner, make("le", self.low, self.high), self.known)] if relation == "gt" else []
+        summed = by_lemma(self.reasoner, _SIGNS[relation], values, [*ordered, premise], self.known)
         # The scalar checker itself splits a sum into monomials and takes their constant factors out.
-        apart = combined(make("mul", constant, self.mass), ((c, self.total(part.integrand)) for c, part in weights))
+        constant = make("mul", constant, self.mass)
+        apart = combined(constant, ((c, self.total(part.integrand)) for c, part in weights))
         fact = summed and self.reasoner.scalar(make(relation, apart, ZERO), (*self.known, summed))
         equations = [part.proof for _, part in weights if part.proof and part.proof is not _NOTHING_TO_SHOW]
-        return fact and self.reasoner.rewritten(fact, equations)
+        if not fact or not equations:
+            return fact
+        goal = make(relation, combined(constant, ((c, part.value) for c, part in weights)), ZERO)
+        rewritten = self.reasoner.rewritten(fact, equations)
+        if rewritten.formula.plain is goal.plain:
+            return rewritten
+        return self.reasoner.scalar(goal, (*self.known, fact, *equations))
 
     def further_parts(self, study: Study) -> Iterator[Part]:
         """The sum of the one term that `indicator(i = j)` picks."""
