@@ -17,7 +17,7 @@ from ..lemmas import call
 from ..reasoner import Reasoner
 from ..sums.expansion import Expansion
 from ..sums.operators import Operator, Part, Weights, combined
-from ..sums.shapes import ZERO, arguments, at, families, function
+from ..sums.shapes import ZERO, arguments, at, families, find, function
 from ..sums.steps import Known, by_lemma, in_use, using
 from ..sums.study import Study
 from . import conditioning, independence, laws, tails
@@ -58,10 +58,13 @@ class Mean(Operator):
 
     def learn(self, integrands: Sequence[Term]) -> None:
         super().learn([*integrands, *self._written.values()])
+        pointwise = [fact.formula for fact in self.inside if self.variable in fact.formula.free]
+        kernels = [law.args[0] for t in find(law_of, *pointwise) if (law := law_of(t)) and law.op == "apply"]
+        if indexed := [kernel for kernel in kernels if kernel.args]:  # what each of them is conditioned on
+            self.inside = (*self.inside, *self.reasoner.instances(indexed, self.inside, 1))
         if self.equations:
-            pointwise = [self.variable in fact.formula.free for fact in self.inside]
-            pairs = zip(self.inside, pointwise, strict=True)
-            self.inside = [self.reasoner.rewritten(fact, self.equations) if varies else fact for fact, varies in pairs]
+            x, rewritten = self.variable, self.reasoner.rewritten
+            self.inside = [rewritten(f, self.equations) if x in f.formula.free else f for f in self.inside]
 
     def facts(self, name: str) -> list[tuple[Fact, tuple[Term, ...]]]:
         """The facts that apply this symbol to the law, with its other arguments."""

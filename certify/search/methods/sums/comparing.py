@@ -14,7 +14,7 @@ from ....kernel.errors import Rejected
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar.calculus import derivative
 from ....kernel.scalar.domains import conditions
-from ....kernel.scalar.polynomials import ONE, ZERO, Poly, total
+from ....kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, total
 from ....kernel.terms import Term, make
 from ..reasoner import GLANCE
 from . import shapes
@@ -33,6 +33,16 @@ Weighting = Mapping[Part, Poly]
 
 def compare(operator: Operator, goal: Term) -> Fact | None:
     return Comparison(Study(operator, goal)).prove()
+
+
+def _is_property(formula: Term) -> bool:
+    """Whether a fact only names a property of a function, as convexity is, or is a general inequality."""
+    if formula.op == "forall":
+        body = formula.args[0]
+        while body.op in ("forall", "implies"):
+            body = body.args[-1]
+        return is_comparison(body) and body.depth > 5
+    return any(arguments(formula, name) for name in ("convex", "strongly_convex", "smooth", "lipschitz"))
 
 
 class Comparison:
@@ -56,6 +66,7 @@ class Comparison:
         subjects = [study.expansion.terms[a] for a in study.named] + study.vectors
         subjects += [part.value for part in study.parts if self.operator.part(part.value)]
         with using(self.reasoner, [INDUCTION, THROUGH_FACT, *(term.plain for term in subjects)]):
+            self._relate_inner_values()
             plans = Elimination(study, self.exact).plans(tangent, free) if tangent else []
             settled = [plan for plan in plans if not plan.doubtful]
             if bent:  # what is left of such a goal is often as hard as the goal
@@ -74,6 +85,14 @@ class Comparison:
                 if fact := self._first(settled):
                     return fact
             return self._first(self._guided(plans, tangent)) if tangent and not early else None
+
+    def _relate_inner_values(self) -> None:
+        """A value that stands inside an integrand, as a mean does in a variance, may be known in other terms."""
+        study = self.study
+        inner = frozenset[Atom]().union(*(study.parts[part].variables for part in study.own.values()))
+        for part in list(study.parts):
+            if study.poly(part.value).lone in inner and (fact := self._relation(part)):
+                self.known = (*self.known, fact)
 
     def _simplifies(self, plan: Plan) -> bool:
         """Whether the plan does more than to undo the tangent, and drop what is never negative."""
@@ -250,9 +269,10 @@ class Comparison:
     def _lift(self, weights: Weighting, constant: Poly, relation: str, plan: Plan) -> Fact | None:
         study, inside = self.study, (*self.operator.inside, *self.known[len(self.operator.known) :])
         terms = [(study.term(c), part) for part, c in weights.items()]
-        if not plan.doubtful:  # the other facts about the integrands would only distract
-            idle = {fact for row in study.rows if len(row.poly.terms) > 2 for fact in row.facts} - set(plan.facts)
-            return self.operator.lift(study.term(constant), terms, relation, [f for f in inside if f not in idle])
+        if not plan.doubtful:  # the other facts would only distract
+            idle = {fact for row in study.rows if len(row.poly.terms) > 2 for fact in row.facts}
+            lean = [fact for fact in inside if fact in plan.facts or not (fact in idle or _is_property(fact.formula))]
+            return self.operator.lift(study.term(constant), terms, relation, lean)
         with self.reasoner.limited(ATTEMPT):
             return self.operator.lift_somehow(study.term(constant), terms, relation, inside)
 

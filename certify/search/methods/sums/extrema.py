@@ -9,9 +9,10 @@ from ....kernel.logic.functions import reduced
 from ....kernel.logic.rules import Fact
 from ....kernel.terms import INTEGER, Term, conjuncts, make
 from ..reasoner import Reasoner
-from .shapes import body_of, families, find
+from .shapes import body_of, closed_terms, families, find
 from .steps import Known, in_use, obtaining, rewriting, using
 
+MOST = 4
 EXTREMES = ("greatest", "least")
 
 
@@ -48,17 +49,24 @@ def attained(reasoner: Reasoner, twin: Term, known: Known) -> Fact | None:
 
 
 def by_extreme_term(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
-    """The goal with a name for the place of an extreme that it, or a fact about its sequences, mentions."""
+    """The goal with names for the places of its extremes, or else of those in the facts about its sequences."""
     near = [f.formula for f in known if not f.formula.quantified and families(f.formula) & families(goal)]
-    extremes = [t for t in find(is_extreme, goal, *near) if t.plain not in in_use(reasoner)]
-    if not extremes or (len(extremes) > 4 and not find(is_extreme, goal)):
-        return None
-    extreme = extremes[0]
-    existence = reasoner.lemma(f"{extreme.op}_term", body_of(extreme), _range_of(extreme), known=known)
+    own = [t for t in find(is_extreme, goal) if t.plain not in in_use(reasoner)]
+    extremes = own or [t for t in find(is_extreme, *near) if t.plain not in in_use(reasoner)]
 
-    def prove(_: Term, facts: Known) -> Fact | None:
-        equations = [fact for fact in facts if fact.formula.op == "eq" and fact.formula.args[0].plain is extreme.plain]
-        return rewriting(reasoner, goal, (*known, *facts), equations)
+    def named(waiting: list[Term], known: Known, equations: list[Fact]) -> Fact | None:
+        if not waiting:
+            return rewriting(reasoner, goal, known, equations)
+        extreme = waiting[0]
+        existence = reasoner.lemma(f"{extreme.op}_term", body_of(extreme), _range_of(extreme), known=known)
 
-    with using(reasoner, [extreme.plain]):
+        def prove(_: Term, facts: Known) -> Fact | None:
+            found = [f for f in facts if f.formula.op == "eq" and f.formula.args[0].plain is extreme.plain]
+            return named(waiting[1:], (*known, *facts), [*equations, *found])
+
         return existence and obtaining(reasoner, existence, goal, known, prove)
+
+    # One that lies inside another is named at a later visit, when it has become a term of the goal itself.
+    outermost = [t for t in extremes if not any(t is not other and t in closed_terms(other) for other in extremes)]
+    with using(reasoner, [t.plain for t in outermost[:MOST]]):
+        return named(outermost[:MOST], known, []) if outermost else None

@@ -8,7 +8,7 @@ from ....algebra.polys import coefficient_of, is_linear_in
 from ....algebra.solving import root
 from ....kernel.logic import rules
 from ....kernel.logic.rules import Fact
-from ....kernel.scalar.polynomials import Poly, total
+from ....kernel.scalar.polynomials import Poly, from_powers, total
 from ....kernel.scalar.translation import atom_of
 from ....kernel.terms import REAL, Term, make, variable
 from ...logic.context import parts
@@ -39,6 +39,8 @@ def by_operator(operator: Operator, goal: Term) -> Fact | None:
                 return concluded(reasoner, goal, [strict], known)
         return None
 
+    operator.assume(reasoner.evidence([goal], known) or ())
+    known = operator.known
     if subgradient not in in_use(reasoner) and (tangent := subgradient(operator, goal)):
 
         def with_tangent(_: Term, facts: Known) -> Fact | None:
@@ -50,12 +52,17 @@ def by_operator(operator: Operator, goal: Term) -> Fact | None:
     for corner in find(lambda t: t.op in ("abs", "max", "min") and find(operator.gives, t), goal):
         return _by_sides(reasoner, goal, known, corner)
     if (linear := _made_linear(operator, goal)) and (fact := reasoner.prove(linear, known)):
-        return concluded(reasoner, goal, [fact], known)
+        signs = (reasoner.prove(make("gt", t, ZERO), known) for t in _denominators(goal) if operator.part(t))
+        return concluded(reasoner, goal, [fact, *filter(None, signs)], known)
     squares = {t.args[0] for t in find(lambda t: t.op == "pow" and t.args[1].op == "num" and t.args[1].data == 2, goal)}
     norms = find(lambda t: arguments(t, "norm") and _is_affine(operator, arguments(t, "norm")[0]), goal)
     if fact := _by_triangle(operator, goal, [t for t in norms if t not in squares]):
         return fact
     return compare(operator, goal) or _by_triangle(operator, goal, [t for t in norms if t in squares])
+
+
+def _denominators(goal: Term) -> list[Term]:
+    return [part for t in find(lambda t: t.op == "div", goal) for part in closed_terms(t.args[1])]
 
 
 def _made_linear(operator: Operator, goal: Term) -> Term | None:
@@ -68,7 +75,13 @@ def _made_linear(operator: Operator, goal: Term) -> Term | None:
     def is_linear(q: Poly) -> bool:
         return all(is_linear_in(q, a) and coefficient_of(q, a).variables.isdisjoint(values) for a in values)
 
-    for a in values if not is_linear(p) else ():
+    if is_linear(p):
+        return None
+    below = {a: -min(dict(m.powers).get(a, 0) for m in p.terms) for a in values}
+    cleared = p * from_powers((a, e) for a, e in below.items() if e > 0)
+    if is_linear(cleared):  # the denominators are taken to be positive
+        return make(relation, expansion.term(cleared), ZERO)
+    for a in values:
         found = root(expansion.ctx, p, a)
         if found and is_linear(found.value) and (side := expansion.sign(found.slope)):
             return make(relation, expansion.term((a.poly - found.value) * side), ZERO)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from ....kernel.logic.rules import Fact
 from ....kernel.terms import Term, make
+from ...logic.context import parts
 from ..reasoner import Reasoner
 from .shapes import ZERO
 from .steps import Known
@@ -81,7 +82,8 @@ class Operator(ABC):
         """The same operator with another variable, for use inside this one."""
 
     def assume(self, facts: Known) -> None:
-        self.known, self.inside = (*self.known, *facts), (*self.inside, *facts)
+        new = [part for fact in facts for part in parts(fact) if part not in self.known]
+        self.known, self.inside = (*self.known, *new), (*self.inside, *new)
 
     def gives(self, t: Term) -> bool:
         """Whether this number or vector is a value of the operator."""
