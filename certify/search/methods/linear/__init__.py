@@ -15,11 +15,12 @@ from ..lemmas import call
 from ..reasoner import Reasoner
 from .dimensions import SizedSteps, is_size_bound, size_bound
 from .equations import is_comparison
-from .inequalities import Comparing, setting
+from .inequalities import Comparing, setting, with_domain
 from .reals import by_real_convexity
+from .relevance import bounds_numbers, is_promising
 from .spectra import semidefinite
 from .steps import Stuck, linear_equations, required
-from .symbols import ZERO, difference, is_geometric, occurrences, parsed, quadratic_form
+from .symbols import ZERO, difference, occurrences, parsed, quadratic_form
 
 __all__ = ["expanding_equations", "prove"]
 
@@ -47,17 +48,10 @@ def _prove(reasoner: Reasoner, goal: Term, known: Sequence[Fact]) -> Fact | None
         return _equal(reasoner, goal, known)
     if not is_comparison(goal):
         return None
-    if is_geometric(goal) or (reasoner.depth == 1 and any(_bears_on(fact.formula, goal) for fact in known)):
+    if is_promising(goal, known) or (reasoner.depth == 1 and bounds_numbers(goal, known)):
         with suppress(Stuck):
-            return Comparing(reasoner, goal, known).prove()
+            return Comparing(reasoner, goal, with_domain(reasoner, goal, known)).prove()
     return by_real_convexity(reasoner, goal, known)
-
-
-def _bears_on(fact: Term, goal: Term) -> bool:
-    """Whether a fact compares a number of the goal with one that is made from vectors."""
-    if not is_comparison(fact) or is_size_bound(fact) or not is_geometric(fact):
-        return False
-    return any(not is_geometric(side) and side.free and side.free <= goal.free for side in fact.args)
 
 
 def _equal(reasoner: Reasoner, goal: Term, known: Sequence[Fact]) -> Fact | None:

@@ -43,7 +43,7 @@ def points_of(function: Term, formulas: Sequence[Term]) -> list[Term]:
     return found
 
 
-def _vector_variables(formula: Term) -> int:
+def vector_variables(formula: Term) -> int:
     """How many variables a general comparison has, if they are all vectors; and otherwise 0."""
     count = 0
     while formula.op in ("forall", "implies"):
@@ -57,9 +57,15 @@ def minima(facts: Sequence[Fact]) -> Iterator[tuple[Term, Term]]:
     """The functions and the points at which a general fact says that they are least."""
     z = variable("?", VEC)
     for fact in facts:
-        if _vector_variables(fact.formula) == 1 and is_comparison(comparison := conclusion_at(fact.formula, [z])):
+        if vector_variables(fact.formula) == 1 and is_comparison(comparison := conclusion_at(fact.formula, [z])):
             low, high, relation = oriented(comparison)
-            if relation == "ge" and low.op == "apply" and low.args[1].sort == VEC and z not in low.free and high is applied(low.args[0], z):
+            if (
+                relation == "ge"
+                and low.op == "apply"
+                and low.args[1].sort == VEC
+                and z not in low.free
+                and high is applied(low.args[0], z)
+            ):
                 yield low.args[0], low.args[1]
 
 
@@ -78,7 +84,7 @@ def gradient_equations(steps: SizedSteps, facts: Sequence[Fact], formulas: Seque
 class Functions:
     def __init__(self, space: Space, facts: Sequence[Fact], formulas: Sequence[Term]) -> None:
         self.space, self.steps, self.formulas = space, space.steps, formulas
-        self.generals = [fact for fact in facts if _vector_variables(fact.formula) in (1, 2)]
+        self.generals = [fact for fact in facts if vector_variables(fact.formula) in (1, 2)]
         self.minima = list(minima(facts))
         self.properties: dict[tuple[Term, Term], dict[str, Term]] = {}
         for fact in facts:
@@ -171,7 +177,7 @@ class Functions:
             candidates = [t for t in reversed(subterms(*self.formulas[:1])) if t.sort == VEC and not t.loose]
             candidates = sorted(candidates, key=lambda t: t.op != "var")
         candidates = distinct(self.space, candidates, signed=True)
-        for count, values in enumerate(product(candidates, repeat=_vector_variables(general.formula))):
+        for count, values in enumerate(product(candidates, repeat=vector_variables(general.formula))):
             if count < MAX_INSTANCES and len(set(values)) == len(values):
                 yield from self.steps.pending(general, *values)
 

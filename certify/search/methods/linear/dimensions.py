@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ....kernel.logic import rules
 from ....kernel.logic.rules import Fact
@@ -12,7 +12,7 @@ from .. import lemmas
 from ..lemmas import call
 from ..reasoner import Reasoner
 from .steps import Steps, Stuck, linear_equations
-from .symbols import SIZES, name_of, parsed
+from .symbols import ONE, SIZES, ZERO, name_of, parsed
 
 # For the symbol that a term applies, the lemma that takes the term's arguments and then the bound.
 _LEMMAS = {
@@ -95,6 +95,15 @@ class SizedSteps(Steps):
             if d is not None:
                 self.note(rules.assume(size_bound("dim", self._probes[d], d)))
         return self._probes[d], d
+
+
+def natural_dimensions(steps: SizedSteps, goal: Term) -> Iterator[Fact]:
+    """That a dimension in the goal is not negative, where nothing says that it is positive."""
+    for fact in steps.known:
+        if is_size_bound(fact.formula) and name_of(fact.formula.args[0]) == "dim":
+            d, (u,) = fact.formula.args[1], parsed(fact.formula.args[0])[1]
+            if d in goal.free and not steps.reasoner.recall(make("ge", d, ONE), steps.known):
+                yield steps.scalar(make("ge", d, ZERO), fact, steps.lemma("dim_nonnegative", u))
 
 
 def _innermost(formula: Term) -> Term:

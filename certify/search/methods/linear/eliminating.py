@@ -9,13 +9,12 @@ from itertools import count
 from ....algebra.polys import outer_atoms
 from ....kernel.scalar.context import Comparison
 from ....kernel.scalar.polynomials import Atom, Poly
-from ....kernel.sorts import VEC
-from ..lemmas import call
 from .bounds import Bound, Problem, Weights, divided, seems_defined, seems_nonnegative
-from .forms import coefficient, unknowns_in
-from .symbols import is_geometric, parsed
+from .forms import coefficient
+from .symbols import is_geometric
 
-MAX_DIVISIONS = 250
+DIVISIONS = 250, 1000  # at most, in a short search and in a long one
+LONG_SEARCH = 1.0  # seconds
 MAX_TERMS = 30  # of a rest
 MAX_FACTS = 7  # in one proof
 WORK = 60e-6  # seconds charged for each term in a division
@@ -30,8 +29,13 @@ class Elimination:
         self.by_unknown: dict[Atom, list[Bound]] = {}
         for each, (poly, _) in self.tidied.items():
             for unknown in outer_atoms(poly):
-                if any(is_geometric(self.space.meanings[u]) for u in unknown.variables):
+                # A plain number is divided out only as the level of a given bound, as in inner(x, y) >= 1 - t.
+                is_level = each in problem.given and each not in problem.scalars and unknown in goal.variables
+                if (is_level and not self.space.products_in(goal)) or any(
+                    is_geometric(self.space.meanings[u]) for u in unknown.variables
+                ):
                     self.by_unknown.setdefault(unknown, []).append(each)
+        self._sides: dict[Atom, dict[Bound, int | None]] = {}
         self.start = self.tidy(goal)
         self.at_hand = self.start[0].variables.union(*(each.poly.variables for each in problem.scalars))
         self.points = problem.points()
@@ -56,13 +60,17 @@ class Elimination:
         ticket = count()
         queue: list[tuple[float, int, int, Poly, Weights]] = [(0, next(ticket), 0, *self.start)]
         seen, divisions = {self.start[0]}, 0
-        while queue and divisions < MAX_DIVISIONS and not self.space.steps.reasoner.exhausted:
+        reasoner, (few, many) = self.space.steps.reasoner, DIVISIONS
+        while queue and not reasoner.exhausted:
+            if divisions >= (many if reasoner.seconds > LONG_SEARCH else few):
+                reasoner.leaves.starved |= divisions < many
+                return
             _, _, depth, rest, weights = heappop(queue)
             if seems_nonnegative(self.points, rest):
                 yield weights, rest
             for unknown, each in self._choices(rest, [each for _, each in weights]) if depth < MAX_FACTS else ():
                 divisions += 1
-                self.space.steps.reasoner.spend(WORK * (len(rest.terms) + len(each.poly.terms)))
+                reasoner.spend(WORK * (len(rest.terms) + len(each.poly.terms)))
                 divisor, squares = self.tidied[each]
                 quotient, remainder = divided(self.space, rest, divisor, unknown)
                 if remainder in seen or len(remainder.terms) > MAX_TERMS or not seems_defined(self.points, quotient):
@@ -83,26 +91,47 @@ class Elimination:
         failing = self.points.fails(Comparison(p, ">=")).mean()
         foreign = [u for u in p.variables - self.at_hand if self.space.is_length(u)]
         unbounded = [u for u in foreign if u not in self.bounded]
-        return 1.2 * len(self._signless(p)) + 0.25 * len(p.terms) + 0.5 * len(foreign) + 2 * len(unbounded) + float(failing)
+        return (
+            1.2 * len(self._signless(p))
+            + 0.25 * len(p.terms)
+            + 0.5 * len(foreign)
+            + 2 * len(unbounded)
+            + float(failing)
+        )
 
     def _choices(self, p: Poly, used: Sequence[Bound]) -> list[tuple[Atom, Bound]]:
-        """Inner products must all go, so one of them is enough to branch on."""
-        options = {unknown: self._options(p, unknown, used) for unknown in outer_atoms(p)}
-        products = [unknown for unknown, found in options.items() if found and self.space.is_product(unknown)]
-        chosen = [min(products, key=lambda unknown: len(options[unknown]))] if products else options
-        return [(unknown, each) for unknown in chosen for each in options[unknown]]
+        """Inner products must all go, and so must borrowed lengths that lower p. One of them is enough to branch on."""
+        unknowns = outer_atoms(p)
+        lowering = {a for m, c in p.terms.items() if c < 0 for a, _ in m.powers}
+        for group in (
+            [u for u in unknowns if self.space.is_product(u)],
+            [u for u in unknowns if u in lowering and self.space.is_length(u) and u not in self.at_hand],
+        ):
+            options = [[(u, each) for each in self._options(p, u, used)] for u in group]
+            if any(options):
+                return min(filter(None, options), key=len)
+        return [(u, each) for u in unknowns for each in self._options(p, u, used)]
 
     def _options(self, p: Poly, unknown: Atom, used: Sequence[Bound]) -> list[Bound]:
         """The bounds in which the unknown may have the sign that it has in p."""
-        found = []
-        for each in self.by_unknown.get(unknown, ()):
+        if unknown not in self.by_unknown:
+            return []
+        if unknown not in self._sides:
+            self._sides[unknown] = dict(self._usable(unknown))
+        side = self.points.sign(coefficient(p, unknown))
+        sides = self._sides[unknown].items()
+        return [each for each, own in sides if not (each.failed or each in used or (side and own == -side))]
+
+    def _usable(self, unknown: Atom) -> Iterator[tuple[Bound, int | None]]:
+        """The bounds that can remove the unknown, each with the unknown's sign in it, if that matters."""
+        for each in self.by_unknown[unknown]:
             poly = self.tidied[each][0]
-            if each.failed or each in used:
-                continue
-            if each.relation != "eq":
-                side, own = (self.points.sign(coefficient(q, unknown)) for q in (p, poly))
-                brings_products = self._signless(poly) and not self._signless(unknown.poly)
-                if (side and own == -side) or (brings_products and each not in self.problem.given):
-                    continue
-            found.append(each)
-        return found
+            if each.relation == "eq":
+                yield each, None
+            elif (
+                each in self.problem.given
+                or self.space.is_product(unknown)
+                or not self.space.products_in(poly)
+                or self.space.is_value(unknown)
+            ):
+                yield each, self.points.sign(coefficient(poly, unknown))

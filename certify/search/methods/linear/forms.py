@@ -7,6 +7,7 @@ normal forms share one atom. A matrix has the form of its image of an arbitrary 
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from ....algebra.convert import term_of
@@ -21,7 +22,19 @@ from ....kernel.terms import BINDERS, INTEGER, SCALARS, Term, make, substitute, 
 from ..lemmas import call
 from .dimensions import SizedSteps
 from .steps import Pending, Stuck, linear_equations
-from .symbols import NORMS, added, inner_product, is_geometric, multiplied, name_of, parsed, scaled, through, transposes, word
+from .symbols import (
+    NORMS,
+    added,
+    inner_product,
+    is_geometric,
+    multiplied,
+    name_of,
+    parsed,
+    scaled,
+    through,
+    transposes,
+    word,
+)
 
 Form = dict[Term, Poly]  # the coefficient of each atom
 MAX_LETTERS = 8
@@ -292,6 +305,7 @@ def unknowns_in(p: Poly) -> list[Atom]:
     return sorted(p.variables, key=lambda unknown: (len(unknown.key), unknown.key))
 
 
+@lru_cache(maxsize=1 << 13)
 def coefficient(p: Poly, unknown: Atom, power: int = 1) -> Poly:
     """What multiplies this power of the unknown."""
     factor = raised(unknown.poly, -power)

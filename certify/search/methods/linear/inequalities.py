@@ -2,68 +2,73 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 
-from ....algebra.polys import atoms
+from ....algebra.polys import atoms, is_linear_in
 from ....kernel.logic import rules
 from ....kernel.logic.rules import Fact
+from ....kernel.scalar.domains import conditions
 from ....kernel.scalar.factoring import is_zero
 from ....kernel.scalar.polynomials import ZERO as NOTHING
 from ....kernel.scalar.polynomials import Poly
 from ....kernel.sorts import VEC
-from ....kernel.terms import SCALARS, Term, body_at, make, rewrite, subterms
+from ....kernel.terms import Term, body_at, make
 from ...logic.context import parts
+from ...logic.shapes import is_scalar
 from ..lemmas import call
 from ..reasoner import Reasoner
 from .bounds import Bound, Problem, Weights, bounds_of, seems_nonnegative
 from .convexity import Functions, gradient_equations
-from .dimensions import SizedSteps, is_size_bound
+from .dimensions import SizedSteps, natural_dimensions
 from .eliminating import Elimination
 from .equations import is_comparison, space_for
-from .forms import unknowns_in
+from .forms import coefficient, unknowns_in
 from .norms import Norms
+from .relevance import bounds_numbers, relevant
 from .space import Space
 from .spectra import Spectra
 from .squares import SumOfSquares
-from .steps import SCALAR_SECONDS, Stuck, ready
-from .symbols import ONE, ZERO, difference, is_geometric, name_of, oriented, parsed, squared
+from .steps import SCALAR_SECONDS, Stuck, ready, required
+from .symbols import (
+    ONE,
+    ZERO,
+    difference,
+    exposed,
+    is_geometric,
+    name_of,
+    occurrences,
+    oriented,
+    parsed,
+    replaced,
+    squared,
+)
 
-MAX_FACTS = 24  # about vectors and matrices, and as many about numbers
 MAX_TRIES = 3  # solutions of one search that are handed to the scalar prover
 MAX_FOR_SCALAR_PROVER = 16
 MAX_WITNESSES = 3
+MAX_CASES = 8
 _ROOTS = {"ge": "roots_ordered", "gt": "roots_apart"}
 
 
-def relevant(goal: Term, known: Sequence[Fact]) -> list[Fact]:
-    """The facts that share objects with the goal or with each other, and those about their numbers."""
-    usable = [fact for fact in known if not is_size_bound(fact.formula) and fact.formula is not goal]
-    geometric = [fact for fact in reversed(usable) if is_geometric(fact.formula) or name_of(fact.formula)]
-    numeric = [fact for fact in reversed(usable) if fact not in geometric and is_comparison(fact.formula)]
-    reached, chosen = set(goal.free), dict[Fact, None]()
-    for facts in (geometric, numeric):
-        found: dict[Fact, None] = {}
-        for _ in range(3):
-            for fact in facts:
-                shared = reached & fact.formula.free
-                by_number = facts is numeric or (
-                    is_comparison(fact.formula) and any(v in shared for v in fact.formula.args)
-                )
-                if len(found) < MAX_FACTS and any(by_number or v.sort not in SCALARS for v in shared):
-                    found[fact] = None
-            reached.update(*(fact.formula.free for fact in found))
-        chosen |= found
-    return [fact for fact in usable if fact in chosen]
+def with_domain(reasoner: Reasoner, goal: Term, known: Sequence[Fact]) -> list[Fact]:
+    """The facts, and the goal's conditions on numbers. A bound on a norm may be the only reason why a root is defined."""
+    known = [*known, *natural_dimensions(SizedSteps(reasoner, known), goal)]
+    for condition in filter(is_scalar, conditions(goal)):
+        steps = SizedSteps(reasoner, known)
+        fact = steps.shown(condition)
+        if not fact and is_comparison(condition) and bounds_numbers(condition, known):
+            fact = Comparing(reasoner, condition, known).prove()
+        if fact not in known:
+            known.append(required(fact))
+    return known
 
 
 def setting(reasoner: Reasoner, goal: Term, known: Sequence[Fact]) -> tuple[Space, list[Fact]]:
     """The space for a goal, and the facts that bear on it."""
     steps, facts = SizedSteps(reasoner, known), relevant(goal, known)
-    for fact in facts:
-        steps.note(fact)
     formulas = [goal, *(fact.formula for fact in facts)]
     return space_for(steps, facts, list(gradient_equations(steps, facts, formulas))), facts
 
@@ -71,11 +76,16 @@ def setting(reasoner: Reasoner, goal: Term, known: Sequence[Fact]) -> tuple[Spac
 class Comparing:
     def __init__(self, reasoner: Reasoner, goal: Term, known: Sequence[Fact], witnesses: int = 0) -> None:
         self.reasoner, self.goal, self.witnesses = reasoner, goal, witnesses
+        self.cases = 0
         self.space, self.facts = setting(reasoner, goal, known)
         self.steps = self.space.steps
         self.formulas = [goal, *(fact.formula for fact in self.facts if not fact.formula.quantified)]
         self.space.poly(difference(*goal.args))  # the goal's atoms come first in the order
-        self.problem = Problem(self.space, bounds_of(self.space, map(ready, self.facts)))
+        comparisons = [ready(fact) for fact in self.facts]
+        for fact in self.facts:
+            if fact.formula.op == "ne" and fact.formula.args[0].sort == VEC:
+                comparisons += self.steps.pending("some_distance", *fact.formula.args)
+        self.problem = Problem(self.space, bounds_of(self.space, comparisons))
 
     def prove(self) -> Fact:
         low, high, relation = oriented(self.goal)
@@ -106,11 +116,18 @@ class Comparing:
             return fact
         if fact := self._by_cases(low, high, relation):
             return fact
+        if direct.has_free_value():
+            return required(direct.by_witness())
         # Each other form of the goal comes with the lemma that leads back from it.
         ways = {direct: ""}
-        if self.problem.has_roots(direct.poly) and direct.seems_nonnegative(self.space.poly(high)):
+        has_sign = not self.space.products_in(self.space.poly(low)) or self.problem.has_roots(self.space.poly(low))
+        if has_sign and self.problem.has_roots(direct.poly) and direct.seems_nonnegative(self.space.poly(high)):
             ways[Inequality(self, squared(low), squared(high), relation)] = _ROOTS[relation]
-            if relation == "ge" and self.problem.has_roots(self.space.poly(low)) and len(self.space.poly(low).terms) == 1:
+            if (
+                relation == "ge"
+                and self.problem.has_roots(self.space.poly(low))
+                and len(self.space.poly(low).terms) == 1
+            ):
                 ways[Inequality(self, squared(low), make("mul", low, high), relation)] = "factor_cancelled"
         quadratic = [way for way in ways if not self.problem.has_roots(way.poly)]
         plans = [
@@ -127,28 +144,37 @@ class Comparing:
         raise Stuck("no search proves the inequality")
 
     def _by_cases(self, low: Term, high: Term, relation: str) -> Fact | None:
-        """An absolute value or a maximum on the small side is one of two terms."""
-        for term in reversed(subterms(low)):
-            if term.op in ("abs", "max") and not term.loose and self._stands_alone(term, low):
-                options = term.args if term.op == "max" else (term.args[0], make("neg", term.args[0]))
-                lows = [
-                    rewrite(low, lambda t, _, old=term, new=option: new if t is old else None) for option in options
-                ]  # type: ignore[misc]
-                first = self._attempt(lows[0], high, relation)
-                second = first and self._attempt(lows[1], high, relation)
-                if first and second:
-                    return self.steps.scalar(
-                        make(relation, difference(high, low), ZERO), first, second, *self.steps.evidence(low)
-                    )
-                return None
+        """An absolute value, a maximum or a minimum is one of two terms. One case is enough on its favourable side."""
+        pieces = [*_piecewise(low, -1), *_piecewise(high, 1)]
+        if not pieces or self.cases == MAX_CASES:
+            return None
+        term, both_needed = max(pieces, key=lambda piece: piece[1])
+        self.cases += 1
+        facts = []
+        for option in (term.args[0], make("neg", term.args[0])) if term.op == "abs" else term.args:
+            fact = self._attempt(replaced(low, term, option), replaced(high, term, option), relation)
+            if fact:
+                facts.append(fact)
+            if bool(fact) != both_needed:
+                break
+        if len(facts) < (2 if both_needed else 1):
+            return None
+        with suppress(Stuck):
+            gap = difference(high, low)
+            signs = [*self.space.signs, *self.space.length_signs(unknowns_in(self.space.poly(gap)))]
+            return required(
+                self.reasoner.scalar(make(relation, gap, ZERO), [*facts, *self.steps.evidence(gap), *signs])
+            )
         return None
 
-    def _stands_alone(self, term: Term, within: Term) -> bool:
-        """Whether a term about vectors is reached from the top through sums, products and numerators."""
-        if within is term:
-            return is_geometric(term)
-        sides = within.args if within.op in ("add", "mul") else within.args[:1] if within.op in ("sub", "div") else ()
-        return any(self._stands_alone(term, side) for side in sides)
+
+def _piecewise(term: Term, side: int) -> Iterator[tuple[Term, bool]]:
+    """The piecewise terms about vectors, each with whether both its cases matter if factors are positive."""
+    if term.op in ("abs", "max", "min") and exposed(term):
+        yield term, (side < 0) != (term.op == "min")
+    signs = {"add": (1, 1), "mul": (1, 1), "sub": (1, -1), "div": (1,), "neg": (-1,)}.get(term.op, ())
+    for arg, sign in zip(term.args, signs, strict=False):
+        yield from _piecewise(arg, side * sign)
 
 
 class Inequality:
@@ -195,6 +221,22 @@ class Inequality:
         if seems_nonnegative(self.problem.points(), p):
             return True
         return bool(self.general) and seems_nonnegative(self.problem.points(), p)
+
+    def has_free_value(self) -> bool:
+        """Whether the goal rests on the value of a function that no fact bounds from the side that is needed."""
+        space, points = self.space, self.problem.points()
+        for unknown in filter(space.is_value, unknowns_in(self.poly)):
+            if space.kind(unknown) or not is_linear_in(self.poly, unknown):
+                continue
+            side = points.sign(coefficient(self.poly, unknown))
+            bounds = [each for each in self.general if unknown in each.poly.variables]
+            opposed = (
+                each.relation != "eq" and points.sign(coefficient(each.poly, unknown)) == -(side or 2)
+                for each in bounds
+            )
+            if side != 0 and all(opposed):
+                return True
+        return False
 
     def by_scalar_facts(self) -> Fact | None:
         with suppress(Stuck):
@@ -244,14 +286,27 @@ class Inequality:
         """Name a vector that exists, and start again with what is known of it."""
         steps, (high, low) = self.space.steps, self.gap.args
         with suppress(Stuck):
-            for unknown in unknowns_in(self.poly):
-                rising = {c * e > 0 for m, c in self.poly.items() for a, e in m.powers if a is unknown}
-                if len(rising) == 1 and (existence := self._existence(self.space.meanings[unknown], *rising)):
+            for term, on_large_side in self._sides():
+                if existence := self._existence(term, on_large_side):
                     u = steps.fresh("u", VEC, self.gap)
                     known = (*steps.known, *parts(rules.assume(body_at(existence.formula, u))))
-                    again = Comparing(steps.reasoner, make(self.relation, high, low), known, self.comparing.witnesses + 1)
+                    again = Comparing(
+                        steps.reasoner, make(self.relation, high, low), known, self.comparing.witnesses + 1
+                    )
                     return rules.choose(existence, u, again.inequality(low, high, self.relation))
         return None
+
+    def _sides(self) -> Iterator[tuple[Term, bool]]:
+        """The unknowns that stand on one side only, with whether it is the large one."""
+        space = self.space
+        for unknown in unknowns_in(self.poly):
+            rising = {c * e > 0 for m, c in self.poly.items() for a, e in m.powers if a is unknown}
+            if len(rising) == 1:
+                yield space.meanings[unknown], rising.pop()
+        if not space.products_in(self.poly):  # no vector is at hand, and any unit vector may do
+            for term in occurrences(["lambda_min", "lambda_max"], [self.gap]):
+                if not space.reduction(space.atom(term)):
+                    yield term, name_of(term) == "lambda_min"
 
     def _existence(self, term: Term, on_large_side: bool) -> Fact | None:
         """A unit vector at which an extreme value is attained, or a subgradient, if the term's side calls for it."""

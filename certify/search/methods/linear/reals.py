@@ -7,14 +7,14 @@ from contextlib import suppress
 from itertools import combinations
 
 from ....kernel.logic.rules import Fact
-from ....kernel.terms import Term, body_at, make, rewrite, subterms, variable
+from ....kernel.terms import Term, body_at, make, subterms, variable
 from ..reasoner import Reasoner
 from .convexity import MAX_POINTS, between_0_and_1, points_of
 from .dimensions import SizedSteps
 from .equations import space_for
 from .space import Space
 from .steps import SCALAR_SECONDS, Stuck
-from .symbols import difference, parsed
+from .symbols import difference, parsed, replaced
 
 
 def by_real_convexity(reasoner: Reasoner, goal: Term, known: Sequence[Fact]) -> Fact | None:
@@ -54,8 +54,4 @@ def _chord(space: Space, f: Term, x: Term, y: Term, z: Term) -> Fact:
         return steps.lemma("three_points", f, low, y, high)
     chord = steps.lemma("below_real_chord", f, x, z, t)
     mixture = next(iter(points_of(f, [chord.formula.args[0]])))
-    return steps.restated(chord, _with(chord.formula, mixture, y), space.equal(mixture, y))
-
-
-def _with(formula: Term, old: Term, new: Term) -> Term:
-    return rewrite(formula, lambda term, _: new if term is old else None)
+    return steps.restated(chord, replaced(chord.formula, mixture, y), space.equal(mixture, y))

@@ -12,6 +12,7 @@ from ....kernel.scalar.polynomials import ONE, Poly, product, raised, ratio
 from ....kernel.sorts import MAT
 from ....kernel.terms import Term, make
 from ..lemmas import call
+from ..reasoner import GLANCE
 from .dimensions import SizedSteps
 from .forms import Form, Order
 from .settling import Settling
@@ -140,9 +141,10 @@ class Space(Settling):
         add("inverse_on_right", (*letters, atom))
 
     def is_nonzero(self, p: Poly) -> bool:
-        return bool(p.number) or (
-            not self.products_in(p) and self.steps.shown(make("ne", self.term(p), ZERO)) is not None
-        )
+        if p.number is not None or self.products_in(p):
+            return bool(p.number)
+        with self.steps.reasoner.limited(GLANCE):
+            return self.steps.shown(make("ne", self.term(p), ZERO)) is not None
 
     # ---- Inner products
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, permutations, product
+from itertools import permutations, product
 
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar.polynomials import ONE, Atom, Poly
@@ -26,7 +26,6 @@ from .symbols import (
     parsed,
     quadratic_form,
     scaled,
-    squared,
     suffixes,
     through,
     transposes,
@@ -76,12 +75,22 @@ class Spectra:
             yield from self._overlaps(matrix)
         if self.inverted or any(definition.letters for definition in self.space.definitions):
             yield from self._hidden_squares()
+        yield from self._eigenvectors()
         yield from self._traces()
 
-    def _words_of(self, law: Pending) -> set[Atom]:
-        return {unknown for unknown in self.space.poly(difference(*law.formula.args)).variables if self._letters(unknown)}
+    def _eigenvectors(self) -> Iterator[Pending]:
+        """A matrix between two vectors whose images are known may act on either."""
+        lefts = [known.equation.formula.args[0] for known in self.space.definitions]
+        images = [parsed(left)[1] for left in lefts if left.sort == VEC and name_of(left) == "*"]
+        for (matrix, u), (_, v) in permutations(images[:4], 2):
+            yield from self.steps.pending("inner_moved", matrix, u, v)
 
-    def _images(self, vectors: Sequence[Term]) -> Iterator[Pending]:
+    def _words_of(self, law: Pending) -> set[Atom]:
+        return {
+            unknown for unknown in self.space.poly(difference(*law.formula.args)).variables if self._letters(unknown)
+        }
+
+    def _images(self, vectors: Sequence[Term], again: bool = True) -> Iterator[Pending]:
         """The length of A*u, where its words occur in an inner product or in a norm."""
         space, occurring = self.space, set[Term]()
         for unknown in (unknown for p in self.polys for unknown in unknowns_in(p)):
@@ -91,10 +100,15 @@ class Spectra:
             elif name == "inner":
                 occurring.update(atom for end in self._ends(unknown) for atom in space.form(end))
         occurring = {u for u in occurring if word(u)[0]}
+        compound = []
         for matrix, u in product(distinct(space, self.normed), vectors):
             for name, acting in (("image_below", matrix), ("transposed_image_below", call("transpose", matrix))):
-                if not occurring.isdisjoint(space.form(call("*", acting, u))):
+                if not occurring.isdisjoint(form := space.form(call("*", acting, u))):
                     yield from self.steps.pending(name, matrix, u)
+                    if len(form) > 1 and occurring.issuperset(form):
+                        compound.append(call("*", acting, u))
+        if again and compound:  # A*C - B*D is A*(C - D) + (A - B)*D
+            yield from self._images(compound[:3], again=False)
 
     def _solutions(self) -> list[Term]:
         """The vectors `inverse(A)*u` that occur."""
@@ -137,11 +151,21 @@ class Spectra:
         ends, solutions = [atom for end in ends for atom in space.form(end)], self._solutions()
         ends = distinct(space, (end for end in ends if len(word(end)[0]) <= longest))
         short = [*(u for u in ends if not word(u)[0]), *solutions]
-        extra = [difference(u, v) for u, v in combinations(solutions, 2) if word(u)[1] is word(v)[1]]
+        extra = [self._paired_with(base, [base, *solutions]) for base in dict.fromkeys(word(u)[1] for u in solutions)]
         extra += [call("*", matrix, u) for u in solutions for matrix, _ in self._spectral_bounds()]
         matrices = distinct(space, [*self.inverted, *(side for order in self.orders for side in order)])
         extra += [u for matrix in matrices for u in self._completing(matrix, short[:5])]
         return distinct(space, [*written, *short, *normed, *extra, *ends])[:MAX_VECTORS]
+
+    def _paired_with(self, u: Term, vectors: Sequence[Term]) -> Term:
+        """The combination of the vectors whose inner product with u is a part of the goal."""
+        space, goal, parts = self.space, self.problem.expanded(self.goal)[0], []
+        for v in vectors:
+            entry = space.poly(call("inner", u, v))
+            c = coefficient(goal, entry.lone) if entry.lone else ONE * 0
+            if c.terms and not space.products_in(c):
+                parts.append(scaled(space.term(c), v))
+        return added(parts, u)
 
     def _completing(self, matrix: Term, vectors: Sequence[Term]) -> Iterator[Term]:
         """Vectors u + ... whose quadratic form has the goal's coefficients for all the products with u."""
@@ -177,7 +201,9 @@ class Spectra:
                     yield from steps.pending("between_bounds", matrix, low, high, d, u)
 
     def _meets_twice(self, matrix: Term) -> bool:
-        (atom,) = self.space.form(matrix)
+        (atom,) = form = self.space.form(matrix)
+        if any(self.space.form(other) == form for other in self.inverted):
+            return True
         return any(len(self._letters(unknown)) >= 2 * len(word(atom)[0]) for unknown in self.products)
 
     def _spectral_bounds(self) -> list[tuple[Term, tuple[list[Term], list[Term]]]]:

@@ -18,7 +18,7 @@ from ....kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, from_powers, to
 from ....kernel.terms import Term
 from ....numeric.floats import Array, Points
 from .bounds import Bound, Problem, Weights, seems_defined, seems_nonnegative, weighted_sum
-from .symbols import added, inner_product, multiplied, parsed, scaled, suffixes, through, transposes, word
+from .symbols import added, inner_product, parsed, scaled
 
 SAMPLES = 12
 BEAMS = (1, 60, 14, 10, 6, 4)  # the paths that are continued after this many facts
@@ -33,6 +33,8 @@ WORK = 25e-6  # seconds charged for trying one multiplier
 Row = dict[
     Poly, Poly
 ]  # the coefficient of each feature: an inner product, a function's value, or a monomial in the rest
+
+
 class Move(NamedTuple):
     """Subtract the multiple of a bound that cancels a feature, times a factor."""
 
@@ -56,7 +58,9 @@ class Position(NamedTuple):
 def _unit_vector(problem: Problem) -> Term | None:
     """A vector of length 1, if just one is known."""
     lefts = (parsed(known.equation.formula.args[0]) for known in problem.space.definitions)
-    units = [args[0] for name, args in lefts if name == "norm" and problem.space.poly(inner_product(*args, *args)) == ONE]
+    units = [
+        args[0] for name, args in lefts if name == "norm" and problem.space.poly(inner_product(*args, *args)) == ONE
+    ]
     return units[0] if len(units) == 1 else None
 
 
@@ -68,7 +72,9 @@ class SumOfSquares:
         # The numbers that bound something, such as G in norm(g) <= G, make features. All others are in coefficients.
         about_vectors = [p for p in polys.values() if any(self._lead(m.powers) for m in p.terms)]
         self.levels = {a for p in about_vectors for m in p.terms for a, _ in m.powers}
-        self.levels -= {a for p in (target, *about_vectors) for m in p.terms if self._lead(m.powers) for a, _ in m.powers}
+        self.levels -= {
+            a for p in (target, *about_vectors) for m in p.terms if self._lead(m.powers) for a, _ in m.powers
+        }
         self.unit = _unit_vector(problem)
         self.target = self._row(target)
         rows = {each: self._row(p) for each, p in polys.items()}

@@ -92,9 +92,11 @@ def _congruence(head: Term, sorts: tuple[Sort, ...], changed: tuple[int, ...]) -
 class Steps:
     def __init__(self, reasoner: Reasoner, known: Sequence[Fact]) -> None:
         self.reasoner, self.known = reasoner, tuple(known)
-        self._settled: dict[Term, Fact | None] = {fact.formula.plain: fact for fact in known}
+        self._settled: dict[Term, Fact | None] = {}
         self._sources: dict[Term, Fact] = {}  # for a condition of definedness, a fact that implies it
         self._variables: list[Term] = []
+        for fact in known:
+            self.note(fact)
 
     def fresh(self, name: str, sort: Sort, *terms: Term) -> Term:
         self._variables.append(self.reasoner.fresh(name, sort, self.known, *terms, *self._variables))

@@ -7,7 +7,7 @@ from functools import lru_cache, reduce
 
 from ....kernel.logic.functions import spine
 from ....kernel.sorts import MAT, VEC
-from ....kernel.terms import SCALARS, Term, make, number, subterms
+from ....kernel.terms import BINDERS, SCALARS, Sort, Term, make, number, rewrite, subterms
 from ..lemmas import call, zero
 
 ZERO, ONE, MINUS_ONE = number(0), number(1), number(-1)
@@ -30,15 +30,33 @@ def name_of(term: Term) -> str:
     return parsed(term)[0]
 
 
+def _mentions_vectors(sort: Sort) -> bool:
+    return sort in (VEC, MAT) or any(map(_mentions_vectors, sort.args))
+
+
 @lru_cache(maxsize=1 << 14)
 def is_geometric(term: Term) -> bool:
-    """Whether a vector or a matrix occurs in the term."""
-    return term.sort in (VEC, MAT) or any(map(is_geometric, term.args))
+    """Whether a vector, a matrix or a function of one occurs in the term."""
+    return _mentions_vectors(term.sort) or any(map(is_geometric, term.args))
+
+
+@lru_cache(maxsize=1 << 12)
+def exposed(term: Term) -> frozenset[str]:
+    """The symbols that take a vector or a matrix outside all binders, with "" for an unknown function."""
+    if term.op in BINDERS:
+        return frozenset()
+    name, args = parsed(term)
+    own = [name] if any(arg.sort in (VEC, MAT) for arg in args) else []
+    return frozenset(own).union(*map(exposed, args or term.args))
 
 
 def occurrences(names: Sequence[str], terms: Iterable[Term]) -> Iterator[Term]:
     """The closed applications of these symbols."""
     return (term for term in subterms(*terms) if not term.loose and name_of(term) in names)
+
+
+def replaced(term: Term, old: Term, new: Term) -> Term:
+    return rewrite(term, lambda part, _: new if part is old else None)
 
 
 def scaled(factor: Term, u: Term) -> Term:
