@@ -19,6 +19,7 @@ _MATRIX_LETTERS = ("A", "B", "H", "M", "Q", "Sigma", "Lambda")
 _CONSTANT_LETTERS = ("C", "D", "G", "K", "L", "N", "R", "T", "Delta")
 _RANDOM_LETTERS = ("S", "U", "V", "W", "X", "Y", "Z", "xi")
 _FUNCTION_LETTERS = ("f", "g", "h", "F", "ell", "phi", "varphi", "psi")
+_COUNTS = ("d", "k", "m", "n", "K", "M", "N", "T")
 _OF_MATRICES = ("symmetric", "positive semidefinite", "positive definite", "invertible", "orthogonal")
 _OF_RANDOM = ("independent", "iid", "identically distributed", "measurable")
 _OF_FUNCTIONS = ("convex", "concave", "smooth", "lipschitz", "differentiable", "continuous", "increasing", "decreasing")
@@ -244,6 +245,10 @@ class _Uses:
             if parts[2].kind != "nothing":
                 self.expect(parts[2], INTEGER)
                 self.expect(parts[1].parts[-1] if parts[1].parts else parts[1], INTEGER)
+            else:  # in a range such as k <= x, only the customary letters are whole
+                counts = [part for part in walk(parts[1]) if part.kind == "name" and part.value in _COUNTS]
+                for count in counts or [part for part in self.nodes if (part.kind, part.value) == ("name", "n")]:
+                    self.expect(count, INTEGER)
         elif kind == "!" or (kind == "^" and parts[0].kind == "tuple" and _is_negative(parts[0])):
             self.expect_counted(parts[-1])
         elif kind == "phrase" and node.value in _OF_MATRICES:

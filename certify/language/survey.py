@@ -39,8 +39,8 @@ def surveyed(nodes: Sequence[Node], declared: Collection[str]) -> Setting:
                         prefixes.add(head.start)
                     if is_bracket and (symbol := scripted(head)) and symbol.name:
                         brackets[symbol.name].add(shape(following))
-            elif node.kind == "over" and _runs_from_one(node):
-                setting.last_indices.append(node.parts[2])
+            elif node.kind == "over" and (last := _last_index(node)):
+                setting.last_indices.append(last)
     setting.taken -= {"P", "N"}.difference(setting.numbers, declared)  # as in P(A) and N(0, 1)
     setting.functions = {name for name, shapes in brackets.items() if len(shapes) > 1 and name.lower() != "c"}
     return setting
@@ -54,9 +54,18 @@ def index_sets(nodes: Sequence[Node]) -> list[str]:
     ]
 
 
-def _runs_from_one(node: Node) -> bool:
+def _last_index(node: Node) -> Node | None:
+    """The upper limit of a sum that starts at 1."""
     _, lower, upper = node.parts
-    return lower.kind == "chain" and lower.parts[-1].value == 1 and upper.kind not in ("nothing", "builtin")
+    condition = lower.parts[-1] if lower.kind == "list" else lower
+    if node.value not in ("sum", "product") or condition.kind != "chain":
+        return None
+    first, *_, last = condition.parts
+    if upper.kind != "nothing":
+        return upper if last.value == 1 and upper.kind != "builtin" else None
+    if last.kind == "tuple" and last.value == "[]" and len(last.parts) == 1:
+        return last.parts[0]
+    return last if first.value == 1 and condition.value[-1].kind == "<=" else None
 
 
 def refuse_products(source: Source, root: Node, setting: Setting, declared: Collection[str]) -> None:

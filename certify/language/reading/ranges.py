@@ -127,6 +127,7 @@ class Ranges(Relations):
         """The limits of each index, and the conditions that are left. An index starts at 1 unless it is told
         otherwise. If nothing ends it, it has the range of the other sums; but with `endless`, `k >= 1` has no end."""
         rest, runs = list(formulas), list[Run]()
+        is_condition = node.kind != "over" or node.parts[2].kind == "nothing"  # as in k <= x, which suits any real x
         for position, index in enumerate(indices):
             later = indices[position + 1 :]
             low, high = (_take_limit(rest, index, later, upward) for upward in (False, True))
@@ -135,7 +136,10 @@ class Ranges(Relations):
             within_others = low is not None and any(var in low.free for var in indices)
             if high is None and not (endless and low is not None and not within_others):
                 high = self.last_index(node, index, rest)
-            runs.append(Run(index, low or number(1), None if high is None or high.op == "infinity" else high))
+            low, high = low or number(1), None if high is None or high.op == "infinity" else high
+            if is_condition:
+                low, high = _rounded("ceil", low), high and _rounded("floor", high)
+            runs.append(Run(index, low, high))
         return runs, rest
 
     def last_index(self, node: Node, index: Term, conditions: Sequence[Term]) -> Term:
@@ -150,6 +154,10 @@ class Ranges(Relations):
                 return self.dimension(node)
         if len({shape(last) for last in self.setting.last_indices}) == 1:
             last = self.real(self.setting.last_indices[0])
+        elif self.setting.last_indices:
+            raise self.error(node, "the other sums have several ranges, and this one has none", "give its limits")
+        elif self.is_known("n") and self.setting.is_claim and "n" in self.setting.unbound:
+            last = self.checked(Node("name", node.start, node.end, (), "n"), INTEGER)
         else:
             last = self.implied(node, "last index", "n", INTEGER)
             self.supply(make("ge", last, number(1)))
@@ -168,6 +176,10 @@ class Ranges(Relations):
         return last
 
 
+def _rounded(op: str, limit: Term) -> Term:
+    return make(op, limit) if limit.sort == REAL else limit
+
+
 def _take_limit(formulas: list[Term], index: Term, later: Sequence[Term], upward: bool) -> Term | None:
     """Remove the first formula that bounds the index on this side by earlier variables, and give that limit."""
     for formula in formulas:
@@ -180,7 +192,7 @@ def _take_limit(formulas: list[Term], index: Term, later: Sequence[Term], upward
         formulas.remove(formula)
         if formula.op in ("le", "ge") or limit.op == "infinity":
             return limit
-        whole = limit if limit.sort == INTEGER else make("ceil" if upward else "floor", limit)
+        whole = _rounded("ceil" if upward else "floor", limit)
         if whole.op == "num":
             return number(whole.data - 1 if upward else whole.data + 1)
         return make("sub" if upward else "add", whole, number(1))
