@@ -145,8 +145,8 @@ def _is_plain(tree: Node, names: Mapping[str, Term]) -> bool:
         if node.kind == "call" and node.parts[0].value in names and not parameter_sorts(names[node.parts[0].value])[0]:
             return node.parts[0].value in CALLED
         if node.kind == "name" and node.value not in names and node.value not in CALLED:
-            letters = re.sub(r"_\w|'", "", node.value)
-            if "'" in node.value or (len(letters) > 1 and all(letter in names for letter in letters)):
+            letters = re.sub(r"_\w", "", node.value)
+            if len(letters) > 1 and all(letter in names for letter in letters):
                 return False
     return True
 

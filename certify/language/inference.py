@@ -157,7 +157,7 @@ class _Uses:
         return stem if stem in self.sequences and last.isdigit() else symbol.name or ""
 
     def sort_of(self, node: Node) -> Sort:
-        """The sort of a term, as far as it is known. That of a row is its last factor's, unless it holds a transpose."""
+        """The sort of a term, as far as it is known."""
         if name := self.name(node):
             return self.known[name][1] if name in self.known else self.values.get(name, REAL)
         if _is_transposed(node):

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from ..bundled import LIBRARY
 from ..kernel.certificate import Expected
-from ..kernel.errors import Rejected
-from ..kernel.logic.statement import Library, Line, Reference, derived_in
+from ..kernel.logic.statement import Library, Reference, derived_in
 from ..kernel.printing import is_name
-from ..kernel.terms import Term, conjuncts, substitute
+from ..kernel.terms import Term, substitute
 from .errors import InputError, did_you_mean
 from .layout import MAX_FILE, Sentence, sentences
 from .meanings import Abbreviation, Meaning
+from .outline import Lemma as Lemma
 from .outline import Outline
 from .scope import Phrase, Scope
 from .setting import Setting
@@ -28,42 +28,8 @@ MAX_IMPORTS = 40  # nested
 _WORD = re.compile(r"(?<![\w\\{])\w+")
 
 
-class Lemma:
-    """Its statement and its proof are read only when asked for, because a file uses few of those that it imports."""
-
-    def __init__(self, name: str, sentence: Sentence, scope: Scope) -> None:
-        self.name, self.sentence, self.scope = name, sentence, scope
-        self.role = sentence.keyword  # lemma, routine or rewrite
-        self.file, self.line, self.prose = sentence.source.file, sentence.line, "\n".join(sentence.prose)
-
-    def _read(self, proof: bool) -> Outline:
-        try:
-            return LemmaBlocks(self.sentence, self.scope.inner(), proof).outline()
-        except Rejected as why:
-            raise self.sentence.error(str(why)) from None
-
-    @cached_property
-    def stated(self) -> Line:
-        return self._read(proof=False).statement.lines[-1]
-
-    @cached_property
-    def outline(self) -> Outline:
-        outline, core = self._read(proof=True), self.formula
-        while core.op == "forall":
-            core = core.args[0]
-        if self.role == "rewrite" and any(part.op != "eq" for part in conjuncts(core)):
-            raise self.sentence.error("a `rewrite` lemma states equations, with no hypothesis", "make it `routine`")
-        return outline
-
-    @property
-    def formula(self) -> Term:
-        return self.stated.formula
-
-    @property
-    def source(self) -> str:
-        """Where it is taken from, or nothing if it is proved."""
-        stated = [self.sentence, *(inner for inner in self.sentence.block if inner.keyword == "conclude")]
-        return self.stated.source if any(re.search(r"\bfrom\b", s.text) for s in stated) else ""
+def _lemma(name: str, sentence: Sentence, scope: Scope) -> Lemma:
+    return Lemma(name, sentence, scope, lambda proof: LemmaBlocks(sentence, scope.inner(), proof).outline())
 
 
 class ProofFile(NamedTuple):
@@ -156,7 +122,7 @@ class _FileReader:
         if found[1] in self.exports.lemmas:
             other = self.exports.lemmas[found[1]]
             raise sentence.error(f"there is already a lemma `{found[1]}`, in {other.file}:{other.line}", "rename it")
-        self.lemmas.append(Lemma(found[1], sentence, self.closed_scope()))
+        self.lemmas.append(_lemma(found[1], sentence, self.closed_scope()))
         self.exports.lemmas[found[1]] = self.lemmas[-1]
 
     def declare_define(self, sentence: Sentence) -> None:

@@ -2,14 +2,60 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import NamedTuple, Protocol
 
-from ..kernel.logic.statement import Statement
-from ..kernel.terms import Sort, Term
+from ..kernel.errors import Rejected
+from ..kernel.logic.statement import Line, Statement
+from ..kernel.terms import Sort, Term, conjuncts
+from .layout import Sentence
 
-if TYPE_CHECKING:
-    from .modules import Lemma
+
+class Surroundings(Protocol):
+    """What a lemma sees where it is stated."""
+
+    lemmas: dict[str, Lemma]
+
+
+class Lemma:
+    """Its statement and its proof are read only when asked for, because a file uses few of those that it imports."""
+
+    def __init__(self, name: str, sentence: Sentence, scope: Surroundings, read: Callable[[bool], Outline]) -> None:
+        """`read` gives its outline, with the proof if it is told True."""
+        self.name, self.sentence, self.scope, self._outline = name, sentence, scope, read
+        self.role = sentence.keyword  # lemma, routine or rewrite
+        self.file, self.line, self.prose = sentence.source.file, sentence.line, "\n".join(sentence.prose)
+
+    def _read(self, proof: bool) -> Outline:
+        try:
+            return self._outline(proof)
+        except Rejected as why:
+            raise self.sentence.error(str(why)) from None
+
+    @cached_property
+    def stated(self) -> Line:
+        return self._read(proof=False).statement.lines[-1]
+
+    @cached_property
+    def outline(self) -> Outline:
+        outline, core = self._read(proof=True), self.formula
+        while core.op == "forall":
+            core = core.args[0]
+        if self.role == "rewrite" and any(part.op != "eq" for part in conjuncts(core)):
+            raise self.sentence.error("a `rewrite` lemma states equations, with no hypothesis", "make it `routine`")
+        return outline
+
+    @property
+    def formula(self) -> Term:
+        return self.stated.formula
+
+    @property
+    def source(self) -> str:
+        """Where it is taken from, or nothing if it is proved."""
+        stated = [self.sentence, *(inner for inner in self.sentence.block if inner.keyword == "conclude")]
+        return self.stated.source if any(re.search(r"\bfrom\b", s.text) for s in stated) else ""
 
 
 class Hint(NamedTuple):

@@ -5,22 +5,19 @@ from __future__ import annotations
 from collections import ChainMap
 from collections.abc import Sequence
 from copy import copy
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..kernel.logic.functions import instance
 from ..kernel.terms import BOOL, TRUE, Sort, Term, conjuncts, variable
 from .errors import InputError, Source, did_you_mean
 from .layout import Sentence
 from .meanings import Abbreviation, Meaning, unknowns_in
-from .outline import Hint, leading_variables
+from .outline import Hint, Lemma, leading_variables
 from .reading import Reader
 from .setting import Setting
 from .syntax import RELATION, Group, Node, Parser
 from .tokens import Token
 from .tree import require_clear_comma
-
-if TYPE_CHECKING:
-    from .modules import Lemma
 
 
 class Scope:

@@ -175,7 +175,7 @@ class Parser:
         return left
 
     def _binding(self, left: Node) -> int:
-        """How tightly what comes next binds to the operand before it. After a number or a bracket, `*` may be left out."""
+        """How tightly what comes next binds to `left`. After a number or a bracket, `*` may be left out."""
         token, after = self.next, self.tokens[self.at + 1]
         if token.kind in _BINDING:
             return _BINDING[token.kind]
@@ -278,13 +278,17 @@ class Parser:
 
     def _bracket(self, opening: Token) -> Node:
         closers, bars = _CLOSERS[opening.kind], self.bars
+        is_range = self.at > 1 and self.sees("in", -2)
         self.bars = int(opening.kind == "|")
         parts = self.listed(self.expression) if opening.kind in "([⟨" else [self.expression()]
         is_half_open = len(parts) == 2 and self.next.kind == closers[-1]
         closing, self.bars = self._close(opening, closers[-1] if is_half_open else closers[0]), bars
         if opening.kind in _FENCES:
             return builtin_call(_FENCES[opening.kind], opening.start, closing.end, *parts)
-        return Node("tuple", opening.start, closing.end, tuple(parts), opening.kind + closing.kind)
+        only_groups = opening.kind == "[" and len(parts) == 1 and not is_range
+        return Node(
+            "tuple", opening.start, closing.end, tuple(parts), "()" if only_groups else opening.kind + closing.kind
+        )
 
     def _close(self, opening: Token, closing: str) -> Token:
         if self.next.kind == "end":

@@ -31,7 +31,7 @@ def latex_tree(source: Source, start: int, end: int, names: Collection[str], clo
     tokens = [token for token in lex(source.text, start, end) if token.text not in (r"\[", r"\]", r"\(", r"\)")]
     if not tokens:
         raise source.error(start, "a term is missing here")
-    return parse(source, tokens, Vocabulary(lambda word: bool(alike(word, names)), closed))
+    return parse(source, tokens, Vocabulary(lambda word: bool(alike(word, names)), closed).gather)
 
 
 def phrase_tree(source: Source, start: int, end: int, names: Collection[str], closed: bool) -> Node:

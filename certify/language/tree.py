@@ -132,7 +132,7 @@ class Scripted(NamedTuple):
     stem: str  # x
     family: str  # x_star
     name: str | None  # x_t_star, if the subscript can be part of a name
-    index: Node | None  # t
+    index: Node | None  # type: ignore[assignment]  # t
 
 
 def scripted(node: Node) -> Scripted | None:
@@ -185,6 +185,5 @@ def require_clear_comma(source: Source, left: Node, right: Node) -> None:
     shared = right.parts[0] if right.kind == "chain" else right
     signs = {left.value[-1].kind, *([right.value[0].kind] if right.kind == "chain" else [])}
     if scripted(shared) and shape(shared) != shape(left.parts[-1]) and (signs <= {"<", "<="} or signs <= {">", ">="}):
-        joint = r"\text{ and }" if "\\" in source.text[left.start : right.end] else "and"
         both = f"both bounds on each of {source.quote(left.parts[-1])} and {source.quote(shared)}"
-        raise source.two_readings(left.end, f"{source.quote(left)} {joint} {source.quote(right)}", both)
+        raise source.two_readings(left.end, f"`{source.quote(left)} and {source.quote(right)}`", both)

@@ -1,13 +1,29 @@
 """The strict grammar: what it reads, what it refuses, and where it says the fault is."""
 
 import random
+import re
 import subprocess
 import sys
 
 import pytest
 
-from certify.language import InputError, parse_claim
-from certify.language.latex.formulas import to_plain
+from certify.kernel.terms import INTEGER, REAL, arrow, variable
+from certify.language import InputError, parse_claim, parse_term
+
+
+def read(text):
+    """A formula as it is, and a term as the left side of one."""
+    is_formula = re.search(r"[<>=]|\\(le|ge|ne|in)(q|\b)", re.sub(r"_\{.*?\}", "", text))
+    return parse_claim(text if is_formula else text + " > 0", integers=["n", "k"]).goal.plain
+
+
+def as_latex(text):
+    """A dollar sign makes LaTeX of a text that has no backslash."""
+    return text + "$"
+
+
+def declared(names):
+    return {name: variable(name, arrow(INTEGER, REAL) if name == "a" else INTEGER) for name in names}
 
 
 @pytest.mark.parametrize(
@@ -31,7 +47,7 @@ from certify.language.latex.formulas import to_plain
         (r"2\,\bigl(a+b\bigr)\!\Big[c-d\Big]\left\{x+y\right\}", "2*(a + b)*(c - d)*(x + y)"),
         (r"n(n+1)/2 \le C(k+v)", "n*(n + 1)/2 <= C*(k + v)"),
         (r"a \wedge 2b \le (a+b) \vee c", "min(a, 2*b) <= max(a + b, c)"),
-        (r"(x>0) \wedge (y>0)", "((x > 0) and (y > 0))"),
+        (r"(x>0) \wedge (y>0)", "x > 0 and y > 0"),
         (r"x>0 \text{ and } y>0 \implies xy>0", "x > 0 and y > 0 => x*y > 0"),
         (r"x>0, \quad y \in (0, 1]", "x > 0 and 0 < y <= 1"),
         (r"\neg x > 0 \lor x \in [0, \infty)", "not x > 0 or 0 <= x"),
@@ -50,7 +66,7 @@ from certify.language.latex.formulas import to_plain
     ],
 )
 def test_reads(latex, plain):
-    assert to_plain(latex) == plain
+    assert read(as_latex(latex)) is read(plain)
 
 
 @pytest.mark.parametrize(
@@ -72,7 +88,7 @@ def test_reads(latex, plain):
         (r"|a|b|c|", r"\lvert a \rvert b", r"\lvert a \lvert b"),
         (r"a+b \wedge c", r"(a+b) \wedge c", r"a+ (b \wedge c)"),
         (r"x>0 \wedge y>0", r"x>0 \text{ and } y>0", r"x>(0 \wedge y)>0"),
-        (r"0 < a, b < 1", r"0 < a \text{ and } b < 1", "each of a and b"),
+        (r"0 < a, b < 1", "0 < a and b < 1", "each of a and b"),
         (r"\sum_{i=1}^n i + i", r"(\sum_{i=1}^n i) + i", "takes in"),
         (r"{a+b}^2", "(a+b), as the braces group it", "a+b, as it prints"),
         (r"\frac{a}{b}^2", r"(\frac{a}{b})^2", r"\frac{(a)^2}{b}"),
@@ -83,7 +99,7 @@ def test_reads(latex, plain):
 )
 def test_two_readings_are_both_shown(latex, first, second):
     with pytest.raises(InputError, match="two readings") as caught:
-        to_plain(latex)
+        parse_claim(as_latex(latex))
     assert first in caught.value.message
     assert second in caught.value.message
 
@@ -92,17 +108,15 @@ def test_two_readings_are_both_shown(latex, first, second):
     ("latex", "column", "message"),
     [
         (r"x + \foo y", 5, r"cannot read `\\foo`"),
-        (r"\|x\| \ge 0", 1, "cannot read"),
-        (r"\mathbb{E}[X] \ge 0", 1, "not a real variable"),
-        (r"\sum_{i=1}^n x_i", 14, "changes with the index"),
-        (r"\sum_{i=1}^\infty 2^{-i}", 1, "finite limits"),
+        (r"\|x\|_p \ge 0", 1, "cannot read"),
+        (r"\int x^2 dx \ge 0", 1, "two limits"),
         (r"\frac{1}{2", 9, "never closed"),
         (r"( x \le 1 \rfloor", 11, "does not close"),
         (r"x \le", 6, "a term is missing"),
         (r"x \le 1,000", 8, "cannot hold a comma"),
         (r"x \le 1\,000", 10, "an operator is missing"),
         (r"x \le 5% \cdot y", 8, "cannot read `%`"),
-        (r"x>2 \quad y>0", 5, "cannot read"),
+        (r"x>2 \quad y>0", 4, "only a space"),
         (r"x^-1", 3, "not an exponent"),
         (r"x^a^b", 4, "two readings"),
         (r"\lg x", 1, "cannot read"),
@@ -117,8 +131,8 @@ def test_two_readings_are_both_shown(latex, first, second):
 )
 def test_errors_point_into_the_latex(latex, column, message):
     with pytest.raises(InputError, match=message) as caught:
-        to_plain(latex)
-    assert (caught.value.column, caught.value.text) == (column, latex)
+        parse_claim(as_latex(latex))
+    assert (caught.value.column, caught.value.text) == (column, as_latex(latex))
 
 
 @pytest.mark.parametrize(
@@ -132,7 +146,7 @@ def test_errors_point_into_the_latex(latex, column, message):
     ],
 )
 def test_declared_names_settle_the_reading(latex, names, plain):
-    assert to_plain(latex, names, functions=["a"]) == plain
+    assert parse_term(as_latex(latex), declared(names)) is parse_term(plain, declared(names))
 
 
 @pytest.mark.parametrize(
@@ -141,12 +155,12 @@ def test_declared_names_settle_the_reading(latex, names, plain):
         ("nk", ["n", "k", "nk"], "two readings"),
         (r"\epsilon < \varepsilon", ["eps"], "two different symbols"),
         (r"\sigma_1", ["sigma1", "σ₁"], "two readings"),
-        (r"\alpha", ["a"], "`alpha` is not declared"),
+        (r"\alpha", ["b"], "`alpha` is not declared"),
     ],
 )
 def test_declared_names_that_leave_doubt_are_refused(latex, names, message):
     with pytest.raises(InputError, match=message):
-        to_plain(latex, names)
+        parse_term(as_latex(latex), declared(names))
 
 
 def test_any_jumble_of_tokens_is_read_or_refused_without_a_crash():
@@ -164,6 +178,9 @@ def test_any_jumble_of_tokens_is_read_or_refused_without_a_crash():
     assert 100 < read < 3000
 
 
-def test_a_single_formula_does_not_load_the_document_reader():
-    code = "import sys, certify.language.latex; sys.exit('pylatexenc' in sys.modules)"
+def test_a_plain_scalar_claim_loads_neither_the_latex_parser_nor_the_library():
+    code = (
+        "import sys; from certify.language import parse_claim, signature; parse_claim('log(1 + x) <= x', ['x > -1']);"
+        "sys.exit('certify.language.latex.parsing' in sys.modules or signature.library_symbols.cache_info().misses)"
+    )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -195,12 +195,12 @@ class _Parser(Products):
         for at, part in enumerate(parts):
             terms, plus = split(part, ("+", "-"))
             if plus and (at == 0 or terms[0] or len(plus) > 1) and not has_comparison(part):
-                sign, shown = signs[0].text, self.quote(part)
+                name, shown = signs[0].text, self.quote(part)
                 if at == 0:
                     other, head, last = self.quote(parts[1]), self.quote([part[0], plus[-1]]), self.quote(terms[-1])
-                    return doubted(node, f"({shown}) {sign} {other}", f"{head} ({last} {sign} {other})")
+                    return doubted(node, f"({shown}) {name} {other}", f"{head} ({last} {name} {other})")
                 other, first, tail = self.quote(parts[at - 1]), self.quote(terms[0]), self.quote([plus[0], part[-1]])
-                return doubted(node, f"{other} {sign} ({shown})", f"({other} {sign} {first}) {tail}")
+                return doubted(node, f"{other} {name} ({shown})", f"({other} {name} {first}) {tail}")
         return node
 
     def sum(self, cursor: Cursor) -> Node:

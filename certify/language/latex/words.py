@@ -17,7 +17,7 @@ class Vocabulary(NamedTuple):
     is_declared: Callable[[str], bool]
     is_closed: bool  # whether only the declared names exist
 
-    def __call__(self, cursor: Cursor) -> None:
+    def gather(self, cursor: Cursor) -> None:
         first, before = cursor.peek(), cursor.pieces[max(cursor.at - 2, 0) : cursor.at]
         if before and before[-1].kind == "letter" and not first.spaced and before[0].text not in ("_", "^"):
             return

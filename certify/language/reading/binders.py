@@ -283,8 +283,8 @@ class Binders(Ranges):
 
 
 def _within(run: Run) -> list[Term]:
-    above = [make("le", run.low, run.index)]
-    return above if run.high is None else [*above, make("le", run.index, run.high)]
+    above = [make("le", run.low, run.var)]
+    return above if run.high is None else [*above, make("le", run.var, run.high)]
 
 
 def _cyclic(lower: Node) -> str:

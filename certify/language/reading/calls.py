@@ -70,6 +70,12 @@ class Calls(Letters):
         meaning = self.meaning(head, name) if head.kind == "name" else None
         if isinstance(meaning, Term) and not args and meaning.op != "symbol":
             return at_outcome(meaning)
+        if meaning is None and name.endswith("'"):  # plain text writes f' as one name
+            function = head._replace(value=name.rstrip("'"))
+            for _ in range(name.count("'") if self.is_function_of_reals(function) else 0):
+                function = Node("mark", head.start, head.end, (function,), "prime")
+            if function.kind == "mark":
+                return self.scripted_call(node, function, args)
         if meaning is None and args and (term := self.conventional(node, name, args)) is not None:
             return term
         choices = self.symbols.get(name, ())

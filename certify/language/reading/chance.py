@@ -123,7 +123,7 @@ class Chance(Algebra):
 
     def condition(self, node: Node, parts: Sequence[Node]) -> tuple[Term, Term | None]:
         """The law at the outcome given a sigma-field or random variables; or else the event that is given."""
-        if len(parts) == 1 and [part.value for part in parts[0].parts] == ["sigma", "()"]:
+        if len(parts) == 1 and [part.value for part in parts[0].parts] == ["sigma", "()"] and parts[0].parts[1].parts:
             parts = parts[0].parts[1].parts
         if len(parts) == 1 and self.is_sigma_field(parts[0]):
             return applied(self.sigma_field(parts[0]), OUTCOME_POINT), None

@@ -39,12 +39,13 @@ class Letters(Chance, ABC):
         meaning, written = self.declared(name), self.source.text[node.start : node.start + 1]
         if node.kind == "name" and written != "\\":
             return meaning
-        found = [name] if meaning else alike(name, [*(spelling for spelling, _ in self.bound), *self.names])
+        is_exact = name in self.names or name in (self.free or ())
+        found = [name] if is_exact else alike(name, [*(spelling for spelling, _ in self.bound), *self.names])
         if len(found) > 1:
             self.doubt(node, rf"\mathtt{{{found[0]}}}", rf"\mathtt{{{found[1]}}}")
         if found and self.setting.spelled.setdefault(found[0], canonical(name)) != canonical(name):
             raise self.error(node, f"two different symbols here would both be `{found[0]}`", "declare each")
-        return self.declared(found[0]) if found else None
+        return self.declared(found[0]) if found else meaning
 
     @abstractmethod
     def value(self, node: Node, meaning: Meaning) -> Term:
@@ -127,7 +128,7 @@ class Letters(Chance, ABC):
             return self.measured(node, base, index)
         if base.kind == "tuple" and base.value == ".|":
             return self.evaluated(node, base.parts[0], index)
-        term = self.term(base)
+        term = self.term(_rounded(base))
         if term.sort in SCALARS:
             is_positive_part = base.kind == "tuple" and node.value == "plus"
             return make("max", term, number(0)) if is_positive_part else self.unknown(node)
@@ -175,7 +176,7 @@ class Letters(Chance, ABC):
             found = self.resolved(base) or base.kind == "mark"
             if not found or mark == "star" or not self.is_function_of_reals(base):
                 return self.new_symbol(node, symbol)
-        term = self.term(base)
+        term = self.term(_rounded(base))
         if mark == "top" and term.sort in (VEC, MAT, ROW):
             return self.transposed(term)
         if mark == "prime" and term.sort == arrow(REAL, REAL):
@@ -230,4 +231,12 @@ class Letters(Chance, ABC):
             return self.magnitude(node, self.term(parts[0]))
         if brackets == "‖‖":
             return self.norm(self.term(parts[0])) or self.unknown(node)
-        return self.term(parts[0], wanted)
+        term = self.term(parts[0], wanted)
+        if brackets != "()" and not parts[0].parts and term.sort in SCALARS:
+            return self.unknown(node, "these brackets may mean a set, or an integer or fractional part", "use ( )")
+        return term
+
+
+def _rounded(base: Node) -> Node:
+    """Square brackets under a script, as in [x]_+, only group."""
+    return base._replace(value="()") if (base.kind, base.value) == ("tuple", "[]") else base

@@ -19,7 +19,7 @@ from .relations import INDEX_SET, Relations
 class Run(NamedTuple):
     """The integers from `low` to `high`, or without end, that an index runs over."""
 
-    index: Term
+    var: Term
     low: Term
     high: Term | None
 

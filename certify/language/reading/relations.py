@@ -91,7 +91,7 @@ class Relations(Rows):
 
     def links(self, node: Node) -> list[Term]:
         """The comparisons of a chain. One that mentions an inverse first says that there is one."""
-        links, known = [], len(self.provisos)
+        links, known = list[Term](), len(self.provisos)
         sides = [self.term(node.parts[0])]
         for sign, (before, after) in zip(node.value, pairwise(node.parts), strict=True):
             if sign.kind in ("in", "∉"):
