@@ -49,7 +49,7 @@ def parts(statement: Block) -> Parts:
         claimed.append(last)
     local = []
     for clause in supposed:
-        is_late = clause.sentence > claimed[0].sentence and clause.role in (Role.CASE, Role.RANGE, Role.HYPOTHESIS)
+        is_late = clause.role is not Role.DEFINITION and any(clause.sentence > claim.sentence for claim in claimed)
         rivals = (other for other in supposed if other.sentence != clause.sentence and conflicts(other, clause))
         if is_late or any(rivals):
             local.append(clause)
