@@ -164,3 +164,10 @@ def test_a_certificate_states_one_thing():
         verify('{"assume":[],' + json.dumps(payload)[1:])
     with pytest.raises(Rejected, match="either a proof or a witness"):
         verify(json.dumps(payload | {"witness": []}))
+
+
+def test_a_constant_cannot_be_defined_by_a_lemma_that_is_not_established():
+    bare = with_constants(["1/a"], "assume n >= C")
+    false_lemma = rules.lemma(rules.generalize(A, rules.grant((), formula("a != 0"))).formula, {})
+    with pytest.raises(Rejected, match="not established"):
+        verified(bare._replace(definitions=(rules.specialize(false_lemma, [A], ()),)))

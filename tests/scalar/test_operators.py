@@ -291,3 +291,9 @@ def test_what_has_no_shape_no_enclosure_or_no_limit_is_refused():
         calculus.limit(EMPTY, atom("opaque", (poly("x"),), ("f", "real")).poly, atom_of(X))
     with pytest.raises(Rejected, match="not known exactly"):
         check_witness(stated("sum(1, i, floor(exp(10^5)), 0) > 0"), {})
+
+
+@pytest.mark.parametrize(("term", "var"), [(N, N), (X, make("pi")), (make("gt", Y, ZERO), X)])
+def test_only_a_number_has_a_derivative_and_only_in_a_real_variable(term, var):
+    with pytest.raises(Rejected):
+        derivative(term, var)
