@@ -85,6 +85,11 @@ def _emptied(check: Check, line: int) -> Check:
     return replace(check, verdict=verdict, children=tuple(_emptied(child, line) for child in check.children))
 
 
+def _of_a_lemma(check: Check) -> Check:
+    """It is shown among the theorem's checks, but is none of the theorem's lines."""
+    return replace(check, position=None, children=tuple(map(_of_a_lemma, check.children)))
+
+
 def _as_judged(check: Check, judgement: Judgement) -> Check:
     """The kernel withdraws a proof from the hypotheses if one of them mentions a constant that may be undefined."""
     check = replace(check, children=tuple(_as_judged(child, judgement) for child in check.children))
@@ -256,7 +261,9 @@ def _audit(proof: ProofFile, values: Mapping[Term, Term], options: Options) -> T
     theorem = _statement(theorem, outline, part.judgement, main)
     if part.judgement.contradiction:
         checks = [_emptied(check, max((fact.line for fact in theorem.contradiction), default=0)) for check in checks]
-    checks = sorted([*checks, *(check for lemma in own for check in lemma.checks)], key=lambda check: check.line)
+    checks = sorted(
+        [*checks, *(_of_a_lemma(check) for lemma in own for check in lemma.checks)], key=lambda check: check.line
+    )
     assumed = [main.checker.put(line.formula) for line in outline.statement.lines if line.kind == "assume"]
     imported = {lemma: each.judgement.verdict for lemma, each in shelf.parts.items() if lemma not in proof.lemmas}
     failed = {lemma: verdict for lemma, verdict in imported.items() if verdict != "proved"}

@@ -45,6 +45,7 @@ class Card(NamedTuple):
     table: Table | None = None
     file: str = ""
     names: tuple[Term, ...] = ()  # the declared variables, which may hide a built-in such as e
+    assumed: tuple[Term, ...] | None = None  # if given, a terminal shows E[X] and the like, under these assumptions
 
 
 def tone(verdict: str) -> str:
@@ -73,9 +74,17 @@ def printed(term: Term, names: tuple[Term, ...] = ()) -> str:
     return show(with_positive_parts(term), names)
 
 
-def plain(phrase: Phrase, names: tuple[Term, ...] = ()) -> str:
-    """The phrase on one line, with formulas as the kernel prints them."""
-    return visible("".join(part if isinstance(part, str) else printed(part, names) for part in phrase))
+def plain(phrase: Phrase, names: tuple[Term, ...] = (), assumed: tuple[Term, ...] | None = None) -> str:
+    """The phrase on one line, with formulas as the kernel prints them or, given `assumed`, as a paper would."""
+
+    def text(term: Term) -> str:
+        if assumed is None:
+            return printed(term, names)
+        from certify.language.presentation import readable
+
+        return readable(with_positive_parts(term), (*names, *assumed))
+
+    return visible("".join(part if isinstance(part, str) else text(part) for part in phrase))
 
 
 def count(n: int, noun: str) -> str:

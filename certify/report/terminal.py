@@ -30,14 +30,16 @@ def _verdict(verdict: str, width: int = 0) -> Span:
     return verdict.ljust(width), f"bold {_COLOURS[tone(verdict)]}"
 
 
-def _rows(rows: Iterable[Row], names: tuple[Term, ...], indent: int) -> Iterator[Line]:
+def _rows(
+    rows: Iterable[Row], names: tuple[Term, ...], indent: int, assumed: tuple[Term, ...] | None = None
+) -> Iterator[Line]:
     rows = list(rows)
     width = max((len(row.label) for row in rows), default=0) + 2
     for row in rows:
         label = " " * indent + visible(row.label).ljust(width)
         for item in row.items:
             aside = ((f"  [{plain(item.aside, names)}]", "dim"),) if item.aside else ()
-            yield Line(((label, "dim"),), ((plain(item.phrase, names), ""), *aside))
+            yield Line(((label, "dim"),), ((plain(item.phrase, names, assumed), ""), *aside))
             label = " " * len(label)
 
 
@@ -55,7 +57,7 @@ def card_lines(card: Card, verbose: bool = False, brief: bool = False) -> Iterat
     yield Line((_verdict(card.verdict), ("  ", "")), ((visible(card.title) or headline, "bold"), *file))
     if card.title and headline:
         yield Line((("  ", ""),), ((headline, ""),))
-    yield from _rows((row for row in card.rows if not (brief and row.detail)), card.names, 2)
+    yield from _rows((row for row in card.rows if not (brief and row.detail)), card.names, 2, card.assumed)
     if card.table and verbose:
         yield from _table(card.table)
 

@@ -3,6 +3,7 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 import sympy as sp
 
@@ -10,6 +11,7 @@ import certify
 from certify.api.expressions import question
 from certify.kernel.printing import show
 from certify.language import parse_claim
+from certify.workers.pool import cores
 
 x, y = sp.symbols("x y")
 PROOF = "fix x : real\nconstant C\nminimize C\nassume 0 <= x <= 3\nconclude bound: x^2 <= C*x\n"
@@ -116,3 +118,14 @@ def test_what_would_be_misread_is_refused(expression, cause):
 def test_pythons_own_equality_is_explained():
     with pytest.raises(TypeError, match=r"sympy\.Eq"):
         certify.prove(x == y)
+
+
+def test_many_threads_share_a_worker_for_each_core():
+    with ThreadPoolExecutor(16) as threads:
+        assert all(threads.map(lambda i: certify.prove(f"x^2 + {i} >= 0"), range(32)))
+    assert len(psutil.Process().children()) <= cores()
+
+
+def test_sorts_are_declared_with_vars():
+    answer = certify.prove(r"\|x\| \ge 0", vars={"x": "vec"})
+    assert answer and answer.claim == "norm(x) >= 0"

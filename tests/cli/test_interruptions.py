@@ -188,3 +188,11 @@ def test_a_closed_pipe_does_not_cost_the_report(folder):
         process.stdout.close()
         assert (process.wait(), process.stderr.read()) == (141, "")
     assert json.loads((folder / "audit/report.json").read_text())["verdict"] == "proved"
+
+
+def test_a_design_whose_worker_is_killed_is_unknown(folder):
+    os.mkfifo(folder / "X.csv")  # the worker waits here until it is killed
+    with running("design", "X.csv", "--k", 1) as process, open(folder / "X.csv", "w"):
+        (worker,) = psutil.Process(process.pid).children()
+        worker.kill()
+        assert (process.wait(), process.stdout.read()) == (3, "")

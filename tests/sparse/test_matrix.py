@@ -117,3 +117,20 @@ def test_an_unreadable_file_is_refused(tmp_path, name, message):
         (tmp_path / written).write_bytes("1,2".encode("utf-16"))
     with pytest.raises(InputError, match=message):
         read_matrix(tmp_path / name)
+
+
+BODY = ["0.5,-1.2,0.3", "-0.7,0.4,1.5", "1.3,0.8,-0.6"]
+
+
+@pytest.mark.parametrize("corner", ["sample,", "wavelength,", ""])
+def test_a_header_of_numbers_is_not_taken_for_data(corner):
+    rows = [f"{name},{row}" if corner else row for name, row in zip("ABC", BODY, strict=True)]
+    text = "\n".join([f"{corner}400,410,420", *rows])
+    with pytest.raises(InputError, match="may name the columns"):
+        parse_matrix(text, "X")
+    assert parse_matrix(text, "X", header=True).columns == ("400", "410", "420")
+    assert len(parse_matrix(text, "X", header=False).rows) == 4
+
+
+def test_a_first_row_like_the_others_is_data():
+    assert len(parse_matrix("\n".join(f"{name},{row}" for name, row in zip("ABC", BODY, strict=True)), "X").rows) == 3

@@ -7,6 +7,7 @@ from math import comb
 from random import Random
 
 import pytest
+import z3
 
 from certify.kernel.finite import check_packing
 from certify.kernel.finite.bounds import upper_bound
@@ -136,3 +137,10 @@ def test_random_groups_are_groups_on_the_points():
         if group:
             assert all(sorted(g) == list(range(n)) for g in group)
             assert set(generate(group[-3:], n)) <= set(group)
+
+
+def test_z3_does_not_reject_a_packing_by_giving_no_answer(monkeypatch):
+    monkeypatch.setattr(z3.Solver, "check", lambda _: z3.unknown)
+    packing = find_packing(7, 3, 4)
+    assert (len(packing.words), packing.z3_words) == (7, 0)
+    assert "z3 gave no answer" in packing.notes[0]
