@@ -69,7 +69,7 @@ def prove(
 
     `vars` gives names their sorts, such as "vec". The other names are real, unless they are in `integer`.
     """
-    asked = question(claim, assume, integer)._replace(declared=dict(vars or {}))
+    asked = question(claim, assume, integer, None, vars)
     with _worker(timeout) as worker:
         return Answer(claims.prove(worker, asked, timeout, repair))
 
@@ -88,7 +88,7 @@ def best(
     """The least (`minimize=True`) or the greatest (`maximize=True`) value of the constant for which the claim holds."""
     if minimize == maximize:
         raise InputError("give either minimize=True or maximize=True")
-    asked = question(claim, assume, integer, constant)._replace(declared=dict(vars or {}))
+    asked = question(claim, assume, integer, constant, vars)
     with _worker(timeout) as worker:
         return Best(claims.best(worker, name(constant), asked, "minimize" if minimize else "maximize", timeout))
 

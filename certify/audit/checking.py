@@ -14,7 +14,7 @@ from ..kernel.logic.statement import Line, Statement, constant_values
 from ..kernel.logic.theorem import Ledger, Point, Trust, at_values, check_point, owed
 from ..kernel.printing import show
 from ..kernel.scalar import defined
-from ..kernel.terms import TRUE, Claim, Term, conjuncts, substitute
+from ..kernel.terms import SCALARS, TRUE, Claim, Term, conjuncts, substitute
 from ..language.outline import Hint, Item
 from ..numeric.budget import OUT_OF_TIME
 from ..search import Budget
@@ -136,13 +136,16 @@ class Checker:
         from ..search import methods
 
         self.used_methods, seconds = True, self.options.seconds
-        decision = methods.decide(self.ledger.to_refute(line), Budget(seconds))
+        claim = self.ledger.to_refute(line)
+        decision = methods.decide(claim, Budget(seconds))
+        if isinstance(decision.evidence, Point):  # a model does not say at which value a `forall` fails
+            return self.against_all_values(claim, min(seconds, FIRST_TRY)) or decision.evidence
         if decision.evidence:
             return decision.evidence
         if isinstance(result := attempt(min(seconds, FIRST_TRY), False), Fact):
             return result
         point, _ = self.counterexample(line, context, min(seconds, FIRST_TRY))
-        point = point or self.against_all_values(self.ledger.to_refute(line), min(seconds, 1))
+        point = point or self.against_all_values(claim, min(seconds, 1))
         return point or Stuck(decision.reason, *filter(None, [decision.open_goal]))
 
     def by_methods(self, line: Line, context: Context) -> Fact | Point | None:
@@ -199,11 +202,10 @@ class Checker:
     def against_all_values(self, claim: Claim, seconds: float) -> Point | None:
         """A counterexample to a goal that begins with `forall`. In a file, its block finds one."""
         bound, guards, body = opened(claim.goal)
-        if not bound or not (
-            values := candidate(Claim((*claim.assumptions, *guards), body), (*bound, *claim.variables), seconds)
-        ):
+        if not bound or any(var.sort not in SCALARS for var in claim.variables):
             return None
-        if not set(claim.variables) <= values.keys():
+        values = candidate(Claim((*claim.assumptions, *guards), body), (*bound, *claim.variables), seconds)
+        if not values:
             return None
         point = Point({var: values[var] for var in claim.variables})
         try:

@@ -211,6 +211,20 @@ def _remarked(run: Run, outline: Outline, part: Part) -> list[Check]:
     return [remarked(_as_judged(check, part.judgement)) for check in part.checks]
 
 
+def _refuse_late_hypotheses(run: Run, outline: Outline, file: str) -> None:
+    """The report lists all the hypotheses above all the conclusions, so a counterexample must meet later ones too."""
+    checker = run.checker
+    for item in (item for item in outline.items if item.kind == "conclude"):
+        point = checker.evidence[item.index]
+        later = [i for i in walk(outline.items) if i.kind in ("assume", "cite") and i.index > item.index]
+        if isinstance(point, Point) and later:
+            try:
+                checker.check_point(point, Claim(tuple(checker.ledger.hypotheses), checker.line(item).formula))
+            except Rejected:
+                message = f"this hypothesis comes after the conclusion on line {item.line}, which fails without it"
+                raise InputError(message, file, later[0].line, fix="move it above that conclusion") from None
+
+
 def _needs_library(proof: ProofFile) -> bool:
     if proof.exports.lemmas or proof.exports.symbols or proof.exports.sorts:
         return True
@@ -247,6 +261,7 @@ def _audit(proof: ProofFile, values: Mapping[Term, Term], options: Options) -> T
     own = [shelf.prove(lemma, search=True) for lemma in proof.lemmas]
     outline = faithful(with_values(proof.theorem, values))
     main = Run(shelf, proof.file, outline, outline.statement)
+    _refuse_late_hypotheses(main, outline, proof.file)
     cited = [lemma for lemma in shelf.parts if lemma.source and lemma.formula.plain not in shelf.library.lemmas]
     efforts = [min(options.seconds, BRIEF), min(options.seconds, 4 * BRIEF)]
     part = main.judged(examine(main, efforts, cited))

@@ -5,27 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from certify.audit.results import Answer, Best
-from certify.kernel.terms import SCALARS, Claim, Sort, Term
+from certify.kernel.terms import SCALARS, Claim, Term
 
 from . import phrases
 from .card import Card, Phrase, Row, filled, joined, row, sentence
 from .subjects import Verification
 
 
-def _sort_name(sort: Sort) -> str:
-    """As it is declared with --var."""
-    if sort in SCALARS:
-        return sort.name
-    from certify.language.presentation import readable_sort
-
-    return readable_sort(sort)
-
-
 def _claim_rows(claim: Claim, constant: Term | None = None, elsewhere: Iterable[Term] = ()) -> list[Row]:
     listed = {formula.plain for formula in elsewhere}
     return [
         row("Claim", (claim.goal,)),
-        row("For all", phrases.declarations((var for var in claim.variables if var is not constant), _sort_name)),
+        row("For all", phrases.declarations(var for var in claim.variables if var is not constant)),
         row("Assuming", *[(assumption,) for assumption in claim.assumptions if assumption.plain not in listed]),
     ]
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from decimal import Decimal
 from functools import partial, reduce
 
@@ -12,7 +12,7 @@ from flint import fmpq
 from certify.audit.results import Model, Point, Repair
 from certify.kernel.errors import Rejected, TooLarge
 from certify.kernel.logic.functions import instance
-from certify.kernel.printing import show, show_sort
+from certify.kernel.printing import show
 from certify.kernel.terms import RELATIONS, SCALARS, Sort, Term, make, number, variable
 from certify.numeric.balls import Evaluator
 from certify.numeric.digits import DIGITS, decimal
@@ -76,10 +76,19 @@ def named_values(values: Iterable[tuple[str, Term]]) -> Phrase:
     return joined(equation(variable(name, value.sort), value) for name, value in distinctly_named(values))
 
 
-def declarations(variables: Iterable[Term], sort_name: Callable[[Sort], str] = show_sort) -> Phrase:
+def _sort_name(sort: Sort) -> str:
+    """As it is declared, such as `random real`."""
+    if sort in SCALARS:
+        return sort.name
+    from certify.language.presentation import readable_sort
+
+    return readable_sort(sort)
+
+
+def declarations(variables: Iterable[Term]) -> Phrase:
     by_sort: dict[str, list[Phrase]] = {}
     for var in variables:
-        by_sort.setdefault(sort_name(var.sort), []).append((var,))
+        by_sort.setdefault(_sort_name(var.sort), []).append((var,))
     return joined(((*joined(names), f" : {sort}") for sort, names in by_sort.items()), ";  ")
 
 

@@ -67,6 +67,7 @@ class _Steps(NamedTuple):
     faults: dict[int, Check]
     verbose: bool  # every remark, and not only those on faults
     listed: bool  # every check, and not only those with a remark
+    assumed: tuple[Term, ...] | None
 
     def lines(self, checks: Iterable[Check], depth: int = 0) -> Iterator[Line]:
         for check in checks:
@@ -74,15 +75,17 @@ class _Steps(NamedTuple):
             if self.listed or remarks or check.verdict in theorems.FAULTS:
                 margin = ((f"  {check.line:4} ", "dim"), _verdict(check.verdict or "", 12), ("  " * depth, ""))
                 head = f"{check.kind} {check.label}: " if check.label else f"{check.kind} "
-                yield Line(margin, ((visible(head), "dim"), (plain(theorems.statement(check), self.names), "")))
-                yield from _rows(remarks, self.names, 21 + 2 * depth)
+                yield Line(
+                    margin, ((visible(head), "dim"), (plain(theorems.statement(check), self.names, self.assumed), ""))
+                )
+                yield from _rows(remarks, self.names, 21 + 2 * depth, self.assumed)
             yield from self.lines(check.children, depth + self.listed)
 
 
 def theorem_lines(theorem: Theorem, verbose: bool, listed: bool = True, brief: bool = False) -> Iterator[Line]:
     card = theorems.theorem_card(theorem, findings=False)
     yield from card_lines(card, verbose, brief)
-    steps = _Steps(card.names, theorems.faults_of(theorem), verbose, listed)
+    steps = _Steps(card.names, theorems.faults_of(theorem), verbose, listed, card.assumed)
     parts = [(section.title, list(steps.lines(section.checks))) for section in theorem.sections]
     for gap in theorem.gaps if listed else ():
         assumed = _rows(theorems.gap_rows(gap), card.names, 4)

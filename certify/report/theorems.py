@@ -8,6 +8,7 @@ from decimal import ROUND_FLOOR
 from pathlib import PurePath
 
 from certify.audit.results import Check, Constant, Fact, Gap, Theorem, walk
+from certify.kernel.printing import show_sort
 from certify.kernel.terms import make, variable
 from certify.numeric.digits import decimal
 
@@ -181,7 +182,17 @@ def theorem_card(theorem: Theorem, findings: bool = True) -> Card:
         *_gap_summary(theorem.gaps),
     )
     names = (*theorem.variables, *(constant.variable for constant in theorem.constants))
-    return Card(theorem.verdict, title(theorem), (headline(theorem),), rows, file=file_name(theorem), names=names)
+    is_random = any("'outcome" in show_sort(var.sort) for var in theorem.variables)  # its law is the reader's
+    assumed = tuple(fact.formula for fact in theorem.assumptions) if is_random else None
+    return Card(
+        theorem.verdict,
+        title(theorem),
+        (headline(theorem),),
+        rows,
+        file=file_name(theorem),
+        names=names,
+        assumed=assumed,
+    )
 
 
 def slack_phrase(check: Check) -> Phrase:

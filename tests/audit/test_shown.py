@@ -13,6 +13,7 @@ from certify.kernel.logic.functions import instance, spine
 from certify.kernel.logic.statement import constant_values
 from certify.kernel.printing import show
 from certify.kernel.terms import bind, body_at, conjuncts
+from certify.language import InputError
 from certify.language.modules import bundled_library, read_file, read_text
 from certify.report import to_json, to_text
 from certify.report.graph import dependencies
@@ -167,3 +168,10 @@ def test_lines_that_stand_by_themselves_use_no_earlier_one():
     steps = "; ".join(f"have {i}*x^2 + y^2/{i} >= 2*x*y" for i in range(1, 31))
     theorem = audit(f"fix x, y; {steps}")
     assert theorem.verdict == "proved" and not any(check.uses for check in theorem.checks[3:])
+
+
+@pytest.mark.parametrize("late", ["assume x > 1", 'cite x > 1 from "a book"'])
+def test_a_conclusion_is_not_refuted_for_want_of_a_later_hypothesis(late):
+    with pytest.raises(InputError, match=r"<text>:3: .* after the conclusion on line 2"):
+        audit(f"fix x; conclude x > 0; {late}")
+    assert audit(f"fix x; conclude x^2 >= 0; {late}; conclude x > 0").verdict == "proved"
