@@ -11,7 +11,7 @@ from typing import cast
 from ..kernel.certificate import theorem_certificate
 from ..kernel.errors import Rejected, TooLarge, require
 from ..kernel.logic.statement import Library, Reference, constant_values, definitions_owed
-from ..kernel.logic.theorem import Finding, Judgement, worst
+from ..kernel.logic.theorem import Finding, Judgement, Point, worst
 from ..kernel.printing import show
 from ..kernel.terms import BOOL, SCALARS, Claim, Sort, Term, conjuncts, subterms
 from ..language import InputError
