@@ -58,6 +58,11 @@ def unknowns(p: Poly) -> dict[Atom, None]:
     return found
 
 
+def is_algebraic(p: Poly) -> bool:
+    """Whether p has no function of its unknowns but roots, `abs` and `max`."""
+    return all(is_unknown(a) or a.op in ("base", "abs", "max") or not a.variables for a in atoms(p))
+
+
 def facts_in(statement: Known) -> Iterator[Comparison]:
     if isinstance(statement, Either):
         for option in statement.options:
@@ -181,4 +186,4 @@ def complexity(p: Poly) -> Complexity:
 def weight(p: Poly) -> int:
     """About how much work it is to handle p."""
     size = sum(2 + len(m.powers) for m in p.terms) + sum(2 + 3 * len(arg.terms) for a in atoms(p) for arg in a.args)
-    return 1 + size // 4 + len(p.terms) ** 2 // 200
+    return 1 + size // 4 + len(p.terms) * min(len(p.terms), 150) // 200

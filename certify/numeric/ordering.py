@@ -49,14 +49,18 @@ def _unfolded(ctx: Context, fact: Comparison) -> Iterator[Comparison]:
 
 
 def _roots(ctx: Context, fact: Comparison, v: Atom) -> list[Root]:
-    """Where the fact changes: its only root, or the two between which it is a concave quadratic that is positive."""
+    """Where the fact changes: its only root; the two of a concave quadratic; or the one that has the sign of v."""
     if found := root(ctx, fact.poly, v):
         return [found]
-    square = fact.relation != "=" and completed_square(ctx, fact.poly, v)
-    if not square or ctx.sign(square[0]) >= 0:
+    square, side = completed_square(ctx, fact.poly, v), ctx.sign(v.poly)
+    if not square or not (side if fact.relation == "=" else ctx.sign(square[0]) < 0):
         return []
     width = normal.power(ctx, square[2], normal.HALF)
-    return [r for side in (1, -1) if (r := root(ctx, width + square[1] * side, v))]
+    both = [r for turn in (1, -1) if (r := root(ctx, width + square[1] * turn, v))]
+    if fact.relation != "=":
+        return both
+    possible = [r for r in both if ctx.sign(r.value) != -side]
+    return possible if len(both) == 2 and len(possible) == 1 else []
 
 
 def _place(ctx: Context, v: Atom, facts: Iterable[Comparison], sign: Sign | None) -> Place:

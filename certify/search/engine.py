@@ -8,18 +8,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import count
+from math import inf
 from typing import NamedTuple
 
-from ..algebra.polys import complexity, weight
+from ..algebra.polys import complexity, is_algebraic, outer_atoms, weight
 from ..kernel.errors import Rejected
 from ..kernel.scalar import Step
+from ..kernel.scalar.polynomials import Poly
 from ..kernel.scalar.sequents import Sequent
 from .budget import METER
-from .moves import options
-from .plans import DETOUR, Note, Plan
+from .moves import algebraic_options, options
+from .plans import DETOUR, Note, Plan, Price
 
 EVIDENT = Step("evident", (), ())
 MAX_DEPTH = 70
+ALGEBRAIC = -1  # in place of an order of the general strategies
+SMALL = 30  # the weight of a goal that the general strategies may try even in an algebraic round
 
 
 class Round(NamedTuple):
@@ -29,21 +33,42 @@ class Round(NamedTuple):
     work: float  # the most new work that it may do
     order: int  # which order of the strategies it follows
     reserve: float  # the share of the work left that a plan leaves to those after it
+    algebra: float = 0.0  # the share of the work left that the algebraic strategies get first, at each goal
 
 
 # Short rounds find easy proofs early. The fuel grows by about one detour a round, and the two orders take turns.
 ROUNDS = (
     Round(5, 2_000, 0, 0.25),
+    Round(18, 10_000, 0, 0.3, algebra=1),
     Round(9, 3_000, 0, 0.3),
     Round(7, 4_000, 1, 0.2),
-    Round(13, 9_000, 0, 0.5),
+    Round(22, 55_000, 0, 0.3, algebra=1),
+    Round(13, 9_000, 0, 0.5, algebra=0.3),
     Round(13, 10_000, 1, 0.4),
     Round(18, 16_000, 0, 0.3),
     Round(18, 20_000, 1, 0.3),
+    Round(26, 2e5, 0, 0.3, algebra=1),
     Round(26, 1e5, 0, 0.4),
-    Round(26, 1e5, 1, 0.4),
-    Round(36, 1e9, 0, 0.3),
+    Round(26, 1e5, 1, 0.4, algebra=0.3),
+    Round(36, 1e9, 0, 0.3, algebra=0.5),
 )
+GENERAL = ROUNDS[2]
+
+
+def schedule(goal: Poly) -> tuple[Round, ...]:
+    """A sum of many fractions or roots goes to the algebraic strategies first, as the others would multiply it out."""
+    sums = [a for a in outer_atoms(goal) if a.op == "base" and a.variables]
+    if len(sums) > 2 and is_algebraic(goal) and sum(len(a.args[0].terms) for a in sums) > 6:
+        return (ROUNDS[1], ROUNDS[0], *ROUNDS[2:])
+    return ROUNDS
+
+
+class _Options:
+    """The plans for a sequent. Each is made once, and only when it is asked for."""
+
+    def __init__(self, more: Iterator[Plan | Price | None]) -> None:
+        self.made: list[Plan] = []
+        self.more, self.price = more, 0.0  # what the next one is known to cost
 
 
 class Engine:
@@ -53,7 +78,7 @@ class Engine:
         self.stuck: dict[Sequent, Sequent] = {}  # the goal at which a sequent's first plan failed
         self.starved = False  # whether more fuel could make a difference
         self._failed: dict[Sequent, int] = {}
-        self._options: dict[tuple[Sequent, int], tuple[list[Plan], Iterator[Plan | None]]] = {}
+        self._options: dict[tuple[Sequent, int], _Options] = {}
         self._round, self._ceiling = ROUNDS[0], 0.0
         self._active: set[Sequent] = set()
 
@@ -75,7 +100,7 @@ class Engine:
         METER.spend(1)
         self._active.add(s)
         try:
-            step = self._first_success(s, fuel)
+            step = self._attempt(s, fuel)
         finally:
             self._active.remove(s)
         if step:
@@ -84,9 +109,31 @@ class Engine:
             self._failed[s] = fuel
         return step
 
-    def _first_success(self, s: Sequent, fuel: int) -> Step | None:
+    def _attempt(self, s: Sequent, fuel: int) -> Step | None:
+        share, ceiling = self._round.algebra, self._ceiling
+        if share == 1 or (share and len(self._active) > 1 and is_algebraic(s.goal.poly)):
+            self._ceiling = METER.spent + (ceiling - METER.spent) * share
+            step = self._first_success(s, fuel, ALGEBRAIC)
+            self._ceiling = ceiling
+            if step:
+                return step
+        if share < 1:
+            return self._first_success(s, fuel, self._round.order)
+        if len(self._active) > 1 and (weight(s.goal.poly) < SMALL or not is_algebraic(s.goal.poly)):
+            return self._generally(s)
+        return None
+
+    def _generally(self, s: Sequent) -> Step | None:
+        """Within an algebraic round, a short general search for a side goal."""
+        outer, ceiling = self._round, self._ceiling
+        self._round, self._ceiling = GENERAL, min(ceiling, METER.spent + outer.work / 10)
+        step = self._first_success(s, GENERAL.fuel, GENERAL.order)
+        self._round, self._ceiling = outer, ceiling
+        return step
+
+    def _first_success(self, s: Sequent, fuel: int, order: int) -> Step | None:
         tried, ceiling = 0, self._ceiling
-        for plan in self._plans(s):
+        for plan in self._plans(s, order):
             costs = {leaf: self._cost(s, leaf) for leaf in plan.leaves()}
             left = fuel - DETOUR * tried.bit_length()
             if max(costs.values(), default=0) <= left:
@@ -136,20 +183,25 @@ class Engine:
             return found.get(plan, EVIDENT)
         return Step(plan.rule, plan.args, children([self._assemble(child, found) for child in plan.children]))
 
-    def _plans(self, s: Sequent) -> Iterator[Plan]:
-        """The plans for a sequent. Each is made once, and only when it is asked for."""
-        if (key := (s, self._round.order)) not in self._options:
-            self._options[key] = [], options(*key)
-        made, more = self._options[key]
+    def _plans(self, s: Sequent, order: int) -> Iterator[Plan]:
+        if (s, order) not in self._options:
+            self._options[s, order] = _Options(algebraic_options(s) if order == ALGEBRAIC else options(s, order))
+        known = self._options[s, order]
         for position in count():
-            while position == len(made):
-                METER.spend(weight(s.goal.poly))
-                try:
-                    plan = next(more)
-                except (StopIteration, Rejected):
+            while position == len(known.made):
+                if METER.spent + known.price > min(self._ceiling, METER.limit if known.price else inf):
+                    self.starved = True
                     return
-                made += [plan] if plan else []
-            yield made[position]
+                METER.spend(known.price or weight(s.goal.poly))
+                try:
+                    offer = next(known.more)
+                except (StopIteration, Rejected):
+                    known.price = 0
+                    return
+                known.price = max(offer.work, 1) if isinstance(offer, Price) else 0
+                if isinstance(offer, Plan):
+                    known.made.append(offer)
+            yield known.made[position]
 
 
 def children(steps: list[Step]) -> tuple[Step | None, ...]:

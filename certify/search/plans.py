@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,6 +20,12 @@ from .budget import METER, SETTINGS, once_a_search
 REBUILDING = ("keep", "cases", "substitute", "simplify", "monotone", "concave")  # these make a context anew
 DETOUR = 4  # the fuel for a goal that is no simpler than its parent, or for a second choice
 Note = tuple[Any, ...]  # a sentence with a {} for each polynomial or fact that follows it
+
+
+class Price(NamedTuple):
+    """A strategy gives this before a costly step. It goes on only when the search can afford that much work."""
+
+    work: float
 
 
 class Plan:

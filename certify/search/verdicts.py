@@ -18,12 +18,12 @@ from ..kernel.scalar.translation import sequents
 from ..kernel.terms import FALSE, Claim, Term, number
 from ..numeric.budget import OUT_OF_TIME, OUT_OF_WORK, Budget, Exhausted
 from .budget import METER, begin
-from .engine import ROUNDS, Engine, Round, children
+from .engine import ROUNDS, Engine, Round, children, schedule
 from .plans import seems_false
-from .relevance import selections
+from .relevance import FEW, selections
 from .wording import Wording
 
-REFUTE_AFTER = (0, 0, 3)  # the round of proof search after which each effort at a counterexample is made
+REFUTE_AFTER = (0, 1, 5)  # the round of proof search after which each effort at a counterexample is made
 Point = dict[Term, Term]
 
 
@@ -67,10 +67,18 @@ class _Attempt:
     def _seems_false(self, used: tuple[int, ...]) -> bool:
         return any(seems_false(s) for s in sequents(self._using(used)) if not s.ctx.evident(s.goal))
 
+    def _rounds(self) -> tuple[Round, ...]:
+        goals = sequents(self.claim) if len(self.claim.assumptions) <= FEW else ()
+        return schedule(goals[-1].goal.poly) if goals else ROUNDS
+
     def rounds(self) -> Iterator[Outcome | None]:
         """A proof, or None after each round that found none. Sets of assumptions that are too few drop out."""
         choices: Iterable[tuple[int, ...]] = selections(self.claim)
-        for limits in ROUNDS:
+        starved = {False: True, True: True}  # whether more work could help the general rounds, and the algebraic ones
+        for limits in self._rounds():
+            if not starved[limits.algebra == 1] and not 0 < limits.algebra < 1:
+                yield None
+                continue
             self.engine.starved, hopeful = False, []
             for used in choices:
                 if outcome := self._prove(used, limits):
@@ -79,7 +87,8 @@ class _Attempt:
                     hopeful.append(used)
             choices, self.looks_false = hopeful, not hopeful
             yield None
-            if not hopeful or not self.engine.starved:
+            starved[limits.algebra == 1] = self.engine.starved
+            if not hopeful or not any(starved.values()):
                 return
 
     def open_goals(self) -> list[Sequent]:

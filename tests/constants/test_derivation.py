@@ -158,7 +158,8 @@ def test_a_limit_needs_a_counterexample_that_meets_every_hypothesis():
 
 def test_sympy_is_imported_only_for_open_constants():
     program = (
-        "import sys; from certify.audit.constants import best_constant; from certify.audit.auditing import audit_proof; from certify.language.modules import read_text;"
+        "import sys; from certify.audit.constants import best_constant;"
+        "from certify.audit.auditing import audit_proof; from certify.language.modules import read_text;"
         "audit_proof(read_text('fix x; constant c = 1; conclude 3*x <= c*(1 + x^2)'));"
         "best_constant('C', 'x <= C*(1 + x^2)', [], [], 'minimize', 5); print('sympy' in sys.modules)"
     )

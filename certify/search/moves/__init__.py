@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
+from ...algebra.polys import is_algebraic
 from ...kernel.errors import Rejected
 from ...kernel.scalar.context import ABSURD
 from ...kernel.scalar.sequents import Sequent
 from ...numeric.sampling import samples
-from ..plans import Plan, fails_on_a_closer_look, is_promising, seems_false
+from ..plans import Plan, Price, fails_on_a_closer_look, is_promising, seems_false
 from . import (
     boxes,
     cases,
@@ -22,6 +23,7 @@ from . import (
     gamma,
     hypotheses,
     integers,
+    isolation,
     linear,
     logarithms,
     piecewise,
@@ -69,6 +71,7 @@ GUIDED: tuple[Reduction, ...] = (
 # If one of these fails, other moves get a turn.
 FALLIBLE = (equations.substitute, factors.split_product, piecewise.resolve, rounding.first_values, rounding.apart)
 WITHOUT_SAMPLES: tuple[Move, ...] = (
+    isolation.isolate,
     piecewise.resolve_hypothesis,
     squares.multipliers,
     equations.by_sign,
@@ -105,6 +108,7 @@ MOVES: tuple[Move, ...] = (
     derivative.simple,
     boxes.roomy,
     radicals.square_at_once,
+    isolation.isolate,
     # Calculus.
     derivative.monotone,
     variables.fewer,
@@ -194,3 +198,26 @@ def options(s: Sequent, order: int) -> Iterator[Plan | None]:
             return
         doubtful |= plan is not None
         yield plan
+
+
+# The reductions that keep a goal's symmetry.
+_SYMMETRIC = tuple(reduction for reduction in EXACT if reduction is not equations.substitute)
+_TO_INEQUALITY = (piecewise.resolve, equations.two_sides, univariate.sturm)
+
+
+def algebraic_options(s: Sequent) -> Iterator[Plan | Price | None]:
+    """The same, for the rounds that may call a solver."""
+    from . import algebraic, separation  # most claims are proved without them, and start-up counts
+
+    if not is_algebraic(s.goal.poly):
+        yield from _tried((separation.separate,), s)
+        return
+    if plan := _reduced(_SYMMETRIC, s):
+        yield plan
+    if seems_false(s):
+        return
+    if plan := _reduced(_TO_INEQUALITY, s):
+        yield plan
+    if s.goal.relation in (">", ">=") and not fails_on_a_closer_look(s):
+        for offer in algebraic.offers(s):
+            yield offer if isinstance(offer, Price) else offer.root if is_promising(offer) else None

@@ -20,6 +20,7 @@ from ..budget import METER
 from ..plans import Plan
 
 BITS = 128
+LIGHT = 25  # the weight of a goal that is quick to enclose
 
 
 def is_bounded(s: Sequent, v: Atom) -> bool:
@@ -90,4 +91,7 @@ def roomy(s: Sequent) -> Iterator[Plan]:
 
 def several(s: Sequent) -> Iterator[Plan]:
     if variables := _box(s):
-        yield bisect(s, variables, 0, 6000 if _has_room(s) else 2000)[0]
+        if _has_room(s):
+            yield bisect(s, variables, 0, 6000)[0]
+        elif weight(s.goal.poly) < LIGHT:  # a tight goal is seldom enclosed, so not much is spent on it
+            yield bisect(s, variables, 0, 2000)[0]

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import ceil, comb, prod
 
 from ...algebra.polys import coefficient_of, outer_atoms
 from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.factoring import factor, together
-from ...kernel.scalar.polynomials import ONE, ZERO, Poly, Rational, constant, product, raised, ratio
+from ...kernel.scalar.polynomials import ONE, ZERO, Poly, Rational, constant, from_powers, product, raised, ratio
 from ...kernel.scalar.rules.algebra import Product
 from ...kernel.scalar.sequents import Sequent
+from ..budget import METER
 from ..plans import Plan, sign
+
+LARGE = 60  # terms in the product of the denominators, past which the numerator is not factored at once
 
 
 def _power_facts(f: Poly, e: Rational, relation: str) -> list[Comparison]:
@@ -25,9 +29,47 @@ def _is_sum_of_log_factorials(g: Poly) -> bool:
     return len(found) > 1 and all(coefficient_of(g, a).number is not None for a in found)
 
 
+def numerator_size(g: Poly) -> int:
+    """A bound on the number of terms that the product of g's denominators has."""
+    powers: dict[Poly, int] = {}
+    for m in g.terms:
+        for a, e in m.powers:
+            if a.op == "base" and e < 0:
+                powers[a.args[0]] = max(powers.get(a.args[0], 0), ceil(-e))
+    if not powers:
+        return 1
+    spans = [(k, [sum(abs(e) for _, e in m.powers) for m in f.terms]) for f, k in powers.items()]
+    low, high = (ceil(sum(k * end(degrees) for k, degrees in spans)) for end in (min, max))
+    size = len({a for f in powers for a in outer_atoms(f)})
+    dense = comb(size + high, size) - (comb(size + low - 1, size) if low else 0)
+    return min(dense, prod(comb(len(f.terms) + k - 1, k) for f, k in powers.items()))
+
+
+def clear(s: Sequent) -> Plan | None:
+    """Write the goal as its numerator times the reciprocals. The kernel then multiplies out as little as it can."""
+    g, relation = s.goal
+    METER.spend(len(g.terms) * numerator_size(g) // 20)
+    powers, numerator = together(g)
+    node, facts = Plan(s), []
+    for a, e in powers:
+        inner = a.args[0] if a.op == "base" else a.poly
+        side = 1 if e.denominator != 1 else sign(s, inner)
+        if e > 0 or (not side and e % 2):
+            numerator *= from_powers([(a, e if e > 0 else 1)])
+        elif side and not node.sequent.ctx.evident(known := Comparison(inner * side, ">")):
+            node = node.have(known)[1]
+        if e < 0:
+            turn = side if side and e % 2 else 1
+            facts.append(Comparison(from_powers([(a, e if side else e - e % 2)]) * turn, ">"))
+            numerator *= turn
+    return node.sum_of([*facts, Comparison(numerator, relation)]) if facts else None
+
+
 def split_product(s: Sequent) -> Plan | None:
     """Prove the sign of each factor, if each seems to have one."""
     g, relation = s.goal
+    if (size := numerator_size(g)) > LARGE and relation in (">", ">="):
+        return clear(s) if size < 10 * LARGE else None
     c, powers = factor(g)
     if not c or (len(powers) == 1 and powers[0][1] == 1 and not together(g)[0]):
         return None

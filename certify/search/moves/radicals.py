@@ -32,7 +32,7 @@ def _choices(g: Poly) -> list[list[Atom]]:
     return singly if len(every) < 2 else [every, *singly] if len(_by_roots(g, every)) <= 3 else [*singly, every]
 
 
-def _squarings(s: Sequent) -> Iterator[Plan]:
+def squarings(s: Sequent) -> Iterator[Plan]:
     g, orders, seen = s.goal.poly, radicals(s.goal.poly), set()
     for chosen in _choices(g):
         parts, order = _by_roots(g, chosen), lcm(*[orders[a] for a in chosen])
@@ -45,6 +45,15 @@ def _squarings(s: Sequent) -> Iterator[Plan]:
             if node.sequent not in seen:
                 seen.add(node.sequent)
                 yield plan
+
+
+def square_constant(s: Sequent) -> Plan | None:
+    """The solvers need rational coefficients, so a square root of a number is squared away."""
+    parts = groups(s.goal.poly, lambda a, e: 0 if a.variables or a.op != "base" else e % 1)
+    if len(parts) != 2 or not all((key * key).number for _, key in parts):
+        return None
+    plan = on_both_sides(Plan(s, "square both sides"), parts, "power", 2).root
+    return None if plan.failed else plan.priced(0)
 
 
 def _prospect(g: Poly) -> str:
@@ -64,9 +73,9 @@ def _prospect(g: Poly) -> str:
 
 def square_at_once(s: Sequent) -> Iterator[Plan]:
     if _prospect(s.goal.poly) == "good":
-        yield from _squarings(s)
+        yield from squarings(s)
 
 
 def square(s: Sequent) -> Iterator[Plan]:
     if _prospect(s.goal.poly) == "fair":
-        yield from _squarings(s)
+        yield from squarings(s)
