@@ -105,15 +105,22 @@ class Search:
     """The attempts on one system. Each is announced by its price."""
 
     def __init__(self, s: Sequent, system: System) -> None:
+        self.zeros, self.one = zeros_of(system), None
+        if self.zeros is None and system.one is not None:
+            # The facts hold at points at infinity that the goal need not hold at. A factor 1 makes it vanish there.
+            self.one, system = system.one, system._replace(goal=system.goal * system.one)
+            self.zeros = zeros_of(system)
         self.s, self.system, self.group = s, system, symmetries(system)
-        self.zeros = zeros_of(system)
+        if self.one is not None:
+            self.group = [p for p in self.group if permuted(self.one, p) == self.one]
         self.demands = Demands(system, self.zeros or [])
         passes = len(self.group) + 8 * len(self.demands.zeros)
         METER.spend(60 + 2 * len(self.demands.lines) + len(system.goal) * passes // 30)
 
     def with_degree(self, extra: int) -> Iterator[Plan | Price]:
         """With a multiplier of this degree: first a linear program, then a semidefinite one."""
-        system, multiplier = self.system, _multiplier(self.system, extra)
+        system = self.system
+        multiplier = _multiplier(system, extra) if self.one is None else self.one**extra
         count = monomial_count(system.size, int(system.goal.total_degree()) + extra)
         if multiplier is None or self.zeros is None or count > min(MAX_MONOMIALS, MAX_EQUATIONS * len(self.group)):
             return

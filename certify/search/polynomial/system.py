@@ -46,6 +46,11 @@ class System(NamedTuple):
     def is_orthant(self) -> bool:
         return len(self.signs) == self.size and not self.inequalities and not self.equations
 
+    @property
+    def one(self) -> Form | None:
+        """The variable that stands for 1, if there is one."""
+        return next((fact.form for fact in self.signs.values() if fact.premises[0].poly == ONE), None)
+
     def poly(self, form: Form) -> Poly:
         return self.ring.poly(form.compose(*self.coordinates))
 

@@ -64,7 +64,7 @@ def zeros_of(system: System) -> list[Point] | None:
         points = points[_relative(fact.form, points) > -1e-14]
     points = points[: GRID * 100 // len(system.goal)]
     values = _relative(system.goal, points)
-    if (values < -1e-12).any() and not (system.equations or system.inequalities):
+    if (values < -1e-12).any():
         return None
     near = [tuple(map(int, point)) for point in points[np.abs(values) < 1e-12][:MAX_ZEROS]]
     return [point for point in near if system.goal(*point) == 0]
