@@ -6,9 +6,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from certify.kernel.describing import with_positive_parts
 from certify.kernel.printing import show
-from certify.kernel.terms import Term
+from certify.kernel.terms import Term, subterms
 
 from .escaping import visible
 
@@ -69,9 +68,18 @@ def joined(phrases: Iterable[Phrase], separator: str = ", ") -> Phrase:
     return tuple(part for phrase in phrases for part in (separator, *phrase))[1:]
 
 
+def as_meant(term: Term) -> Term:
+    """The term with the positive part that the library's E takes written out."""
+    if not any(part.op == "symbol" for part in subterms(term)):
+        return term  # and most of the kernel need not be imported
+    from certify.kernel.describing import with_positive_parts
+
+    return with_positive_parts(term)
+
+
 @lru_cache(maxsize=4096)  # every format prints the same formulas
 def printed(term: Term, names: tuple[Term, ...] = ()) -> str:
-    return show(with_positive_parts(term), names)
+    return show(as_meant(term), names)
 
 
 def plain(phrase: Phrase, names: tuple[Term, ...] = (), assumed: tuple[Term, ...] | None = None) -> str:
@@ -82,7 +90,7 @@ def plain(phrase: Phrase, names: tuple[Term, ...] = (), assumed: tuple[Term, ...
             return printed(term, names)
         from certify.language.presentation import readable
 
-        return readable(with_positive_parts(term), (*names, *assumed))
+        return readable(as_meant(term), (*names, *assumed))
 
     return visible("".join(part if isinstance(part, str) else text(part) for part in phrase))
 

@@ -6,7 +6,6 @@ import math
 from itertools import groupby
 
 from certify.kernel.terms import Term, variable
-from certify.language import parse_formula
 from certify.sparse.results import CountCheck, Design, Extreme, Instances, Packing, Ratio, Risk, Simulation, TailCheck
 
 from .card import Card, Item, Phrase, Row, Table, count, filled, joined, row, sentence
@@ -15,6 +14,8 @@ MAX_WORDS = 50  # listed; the JSON has them all
 
 
 def _formula(text: str) -> Term:
+    from certify.language import parse_formula  # which the answer to a single claim should not wait for
+
     return parse_formula(text, {name: variable(name) for name in ("c1", "d", "k", "u", "M", "N", "tail")})
 
 

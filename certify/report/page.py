@@ -14,13 +14,12 @@ from markupsafe import Markup
 
 from certify import __version__
 from certify.audit.results import Check, Theorem
-from certify.kernel.describing import with_positive_parts
 from certify.kernel.terms import RELATIONS, Term
 from certify.language.latex import printing, to_latex
 from certify.numeric.balls import Evaluator
 
 from . import chart, graph, instances, plots, theorems
-from .card import Card, Phrase, Prose, plain, printed, tone
+from .card import Card, Phrase, Prose, as_meant, plain, printed, tone
 from .escaping import paragraphs, visible
 from .mathml import mathml, prose_html
 from .subjects import Audit
@@ -34,7 +33,7 @@ _MARKS = {"good": "✓", "bad": "✗", "open": "?", "trusted": "†"}  # so that
 @lru_cache(maxsize=4096)
 def _formula(term: Term, before: str = "", display: bool = True) -> str:
     try:
-        typeset = mathml(*_words(before + to_latex(with_positive_parts(term))), display=display)
+        typeset = mathml(*_words(before + to_latex(as_meant(term))), display=display)
     except RecursionError:
         typeset = None
     return typeset or f"<code>{escape(before + visible(printed(term)))}</code>"

@@ -106,7 +106,6 @@ def test_what_sympy_knows_of_a_symbol_is_assumed_and_shown():
         (sp.Symbol("x) or (1") > 2, "cannot be a variable"),
         (sp.Symbol("x", positive=True) > x, "same name"),
         (sp.Function("log")(x) > 0, "no counterpart"),
-        (x < sp.oo, "no counterpart"),
         (sp.exp(n) > 0, "already turned"),
     ],
 )

@@ -112,7 +112,7 @@ class Leaves:
         if not seconds:
             return None
         again = prove(claim, Budget(seconds, SLACK), explain=False)
-        return again.proof and Found(tuple(kept[i] for i in again.used), again.proof, again.method)
+        return None if again.proof is None else Found(tuple(kept[i] for i in again.used), again.proof, again.method)
 
     def _without_strangers(self, goal: Term, found: Found) -> Found:
         """Drop the premises about variables that the goal lacks: all at once, or else a variable at a time."""
