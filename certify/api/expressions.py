@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from certify.kernel.printing import is_name
 from certify.language import InputError
+from certify.language.notation import FUNCTIONS
 from certify.tasks.claims import Question
 
 if TYPE_CHECKING:
@@ -16,9 +17,7 @@ if TYPE_CHECKING:
 Formula: TypeAlias = "str | Basic"
 
 _INFIX = {"Add": "+", "Mul": "*", "Pow": "^", "And": "and", "Or": "or", "Implies": "=>"}
-_SAME = ("exp", "log", "floor", "factorial", "binomial", "gamma", "erf", "erfc")
-_TRIGONOMETRIC = ("sin", "cos", "tan", "atan", "sinh", "cosh", "tanh", "asin", "acos", "atanh")
-_FUNCTIONS = {f: f for f in _SAME + _TRIGONOMETRIC} | {"Abs": "abs", "ceiling": "ceil", "Min": "min", "Max": "max"}
+_FUNCTIONS = {name: name for name in FUNCTIONS} | {"Abs": "abs", "ceiling": "ceil", "Min": "min", "Max": "max"}
 _BINDERS = {"Sum": ("sum", "series"), "Product": ("product", "infinite_product"), "Integral": ("integral", "")}
 _SIGNS = {"zero": "=", "positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="}
 _PARITIES = {"even": "", "odd": " + 1"}
@@ -83,7 +82,7 @@ def _text(expression: Any) -> str:
             op, limits = (endless, [var, low]) if endless and high is sympy.oo else (finite, [var, low, high])
             text = f"@{op}({text}, {', '.join(map(_text, limits))})"
         return text
-    if kind in _FUNCTIONS and type(expression) is getattr(sympy, kind):  # and not a user's Function("log")
+    if kind in _FUNCTIONS and type(expression) is getattr(sympy, kind, None):  # and not a user's Function("log")
         return f"@{_FUNCTIONS[kind]}({', '.join(map(_text, args))})"
     if expression in (sympy.true, sympy.false):
         raise InputError(f"sympy has already turned this formula into {expression}", fix="give it as a string")

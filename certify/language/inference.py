@@ -53,6 +53,10 @@ def _operator(node: Node) -> str:
         return ""
     head, symbol = unscripted(node.parts[0]), scripted(node.parts[0])
     name = symbol.name if symbol and symbol.name in _OPERATORS else head.value
+    if head.kind == "name" and name in ("E", "P") and node.kind == "call" and node.value != "[]":
+        inside = [part for arg in node.parts[1:] for part in walk(arg)]
+        if not any(part.kind == "chain" or (part.kind == "name" and part.value.isupper()) for part in inside):
+            return ""  # E(1 - x) and P(x) may be any functions
     return _OPERATORS.get(name, "") if isinstance(name, str) else ""
 
 
@@ -128,7 +132,7 @@ class _Uses:
         for part in parts[1:]:
             head, bracket = factors[-1], unscripted(part)
             if bracket.kind == "tuple" and bracket.value in ("()", "[]", "{}") and self.is_function(head):
-                call = Node("call", head.start, part.end, (head, *bracket.parts))
+                call = Node("call", head.start, part.end, (head, *bracket.parts), bracket.value)
                 factors[-1] = call if part is bracket else part._replace(parts=(call, *part.parts[1:]))
             else:
                 factors.append(part)

@@ -69,6 +69,8 @@ def test_a_declaration_or_a_use_as_a_number_settles_it():
         ("x > 0", ["0 <= x <= 1,000 <= y"], "cannot hold a comma"),
         (r"a &\le b & c &\le d", [], "only a space parts"),
         (r"a \le b \\ c \le d", [], "only a space parts"),
+        (r"E(1 - x) \le 1", [], "nothing in .* is random"),
+        (r"P(x) \le 1", [], "not a formula"),
         ("\nu >= u", [], "control character"),
         ("x > 0", ["\theta > 0"], "control character"),
     ],

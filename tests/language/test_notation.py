@@ -3,7 +3,8 @@
 import pytest
 
 from certify.kernel.printing import show
-from certify.language import InputError, parse_claim, read_claim
+from certify.kernel.terms import UNARY, make, variable
+from certify.language import InputError, parse_claim, parse_term, read_claim
 from certify.language.latex import to_latex
 from certify.language.presentation import readable, readable_sort
 
@@ -121,6 +122,13 @@ def test_formulas(text, formula):
         (r"\operatorname{Var}(X) \ge 0", ["integrable(P, X)", "integrable(P, fun w: X(w)^2)"]),
         (r"\sum_{i=1}^n \mathbb{E}[Z_i] > 0", ["forall i in 1..n: integrable(P, Z(i))"]),
         (r"\mathbb{E}[X \mid Y] > 0", ["conditioned_on(P, K, Y)", "integrable(P, X)", "forall w: integrable(K(w), X)"]),
+        (
+            r"\Pr(A \mid Z_1, \dots, Z_k) > 0",
+            [
+                "conditioned_on(P, K(k), fun w: vector(fun i : integer: Z(i, w), k))",
+                "forall i in 1..k: known(K(k), Z(i))",
+            ],
+        ),
         (r"\int_0^1 g(s) ds > 0", ["integral_exists(g(s), s, 0, 1)"]),
         (r"\sup_{s > 0} s a_1 > 0", []),
         (r"\nabla f(x) = 0", ["d >= 1", "dim(x) <= d", "differentiable(f, d)"]),
@@ -246,3 +254,9 @@ def test_the_outcome_is_hidden_only_where_that_loses_nothing():
     assert readable(everywhere) == "X > 0"
     assert readable(negated) == "not (X > 0) almost surely"
     assert readable(two_outcomes) == show(two_outcomes)
+
+
+@pytest.mark.parametrize("op", sorted(UNARY - {"neg"}))
+def test_every_function_of_the_kernel_is_read_and_printed_in_both_syntaxes(op):
+    term = make(op, variable("t"))
+    assert [parse_term(text, {"t": variable("t")}) for text in (show(term), f"${to_latex(term)}$")] == [term, term]

@@ -180,7 +180,7 @@ class Products(Atoms):
             operand = doubted(operand, f"({head} {first}) {rest}", f"{head}({first} {rest})", "loose")
         end = cursor.at
         cursor.accept("/")
-        if factor_follows(cursor) and not acts_on_following(word_of(cursor.peek())):
+        if factor_follows(cursor) and (_is_big(operand) or not acts_on_following(word_of(cursor.peek()))):
             shown, rest = self.source.quote(operand), self.quote(cursor.pieces[end : cursor.at + 1])
             cursor.doubts.append((f"({head} {shown}) {rest}", f"{head}({shown} {rest})"))
         cursor.at = end

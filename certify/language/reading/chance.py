@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 from ...kernel.logic.functions import applied, spine
 from ...kernel.sorts import VEC
-from ...kernel.terms import BOOL, INTEGER, SCALARS, Sort, Term, arrow, make, number, variable
-from ..meanings import LAW, OUTCOME, OUTCOME_POINT, as_random, binder, joined
+from ...kernel.terms import BOOL, INTEGER, REAL, SCALARS, Sort, Term, arrow, make, number, variable
+from ..meanings import LAW, OUTCOME, OUTCOME_POINT, as_random, binder, joined, parameter_sorts
 from ..tree import Node
 from .algebra import Algebra
 
@@ -26,6 +26,9 @@ class Chance(Algebra):
                 if isinstance(meaning, Term) and meaning.sort == LAW:
                     return meaning
         return self.implied(node, "law", "P", LAW)
+
+    def has_random_variables(self) -> bool:
+        return any(OUTCOME in parameter_sorts(meaning)[0] for meaning in self.names.values())
 
     def require_integrable(self, node: Node, law: Term, term: Term) -> None:
         """Assume that the term has a mean, and a conditional one if `law` is a conditional law."""
@@ -86,6 +89,10 @@ class Chance(Algebra):
             value = self.probability(node, make("and", event, given_event) if given_event else event, law)
         elif name == "E":
             term = self.term(args[0])
+            if self.free is not None and OUTCOME_POINT not in term.free and not self.has_random_variables():
+                return self.unknown(
+                    node, f"nothing in `{self.quote(node)}` is random", "declare: --var 'X : random real'"
+                )
             term = self.times(self.symbol("indicator", given_event), term) if given_event else term
             value = self.expectation(node, term, law)
         else:
@@ -127,6 +134,8 @@ class Chance(Algebra):
             parts = parts[0].parts[1].parts
         if len(parts) == 1 and self.is_sigma_field(parts[0]):
             return applied(self.sigma_field(parts[0]), OUTCOME_POINT), None
+        if len(parts) in (3, 4) and parts[-2].value == r"\dots":
+            return applied(self.history(node, parts[0], parts[-1]), OUTCOME_POINT), None
         with self.inside_event():
             terms = [self.term(part) for part in parts]
         if all(term.sort == BOOL for term in terms):
@@ -146,6 +155,20 @@ class Chance(Algebra):
         kernel = applied(self.implied(node, ("given", head, sort), "K", sort), *indices)
         self.supply(self.symbol("conditioned_on", self.law(node), kernel, observed))
         return applied(kernel, OUTCOME_POINT), None
+
+    def history(self, node: Node, first: Node, last: Node) -> Term:
+        """The conditional law given X_1, ..., X_t, which is that given the vector of their values."""
+        ends = [spine(as_random(self.term(end))) for end in (first, last)]
+        (family, low), (other, high) = ends
+        if family is not other or parameter_sorts(family) != ([INTEGER, OUTCOME], REAL) or low != (number(1),):
+            raise self.error(first, "cannot read this condition", r"write X_1, \dots, X_t, or a sigma-field")
+        kernels = self.implied(node, ("history", family), "K", arrow(INTEGER, _CONDITIONING))
+        kernel, i = applied(kernels, *high), variable("i#history", INTEGER)
+        values = self.symbol("vector", binder("fun", i, applied(family, i, OUTCOME_POINT)), *high)
+        self.supply(self.symbol("conditioned_on", self.law(node), kernel, as_random(values)))
+        so_far = make("and", make("le", number(1), i), make("le", i, *high))
+        self.supply(binder("forall", i, make("implies", so_far, self.symbol("known", kernel, applied(family, i)))))
+        return kernel
 
     def distributed(self, term: Term, law: Node) -> Term:
         """That a random variable has a named law."""
