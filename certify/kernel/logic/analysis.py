@@ -154,7 +154,7 @@ class Approach(Expander):
             whole, main = last.args[0].args[0].args
             u = make("apply", unused(arrow(REAL, REAL), *taken, *self.estimates.values()), self.large)
             self.expansions[value(self.ctx, u)] = Expansion(ZERO, frozenset([ONE]))
-            self.estimates[whole.plain] = make("add", main, make("mul", last.args[1], u))
+            self.estimates[whole.plain] = self.estimated(make("add", main, make("mul", last.args[1], u)))
             self.known |= {part.plain for condition in conditions(last) for part in conjuncts(condition)}
 
     def estimated(self, t: Term) -> Term:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from ....algebra.polys import at, atoms
@@ -11,6 +11,7 @@ from ....algebra.zeros import zeros
 from ....kernel.logic import analysis
 from ....kernel.logic.rules import Fact
 from ....kernel.operators import TWINS
+from ....kernel.scalar import normal
 from ....kernel.scalar.polynomials import Atom, Poly
 from ....kernel.scalar.translation import atom_of
 from ....kernel.terms import SCALARS, Term, bind, body_at, make, rewrite, subterms
@@ -85,10 +86,13 @@ class Opened:
     def v(self) -> Atom:
         return atom_of(self.x)
 
-    @property
+    @cached_property
     def f(self) -> Poly:
-        """The body, with each `abs` and `max` replaced by the branch that it seems to keep to."""
+        """The body, with each power, `abs` and `max` replaced by the branch that it seems to keep to."""
         p, scope = self.scope.poly(self.body), self.scope
+        for a in [a for a in atoms(p) if a.op == "pow" and self.v in a.args[0].variables]:
+            if scope.sign(a.args[0]) == 1:
+                p = at(scope.ctx, p, a, normal.exp(scope.ctx, a.args[1] * normal.log(scope.ctx, a.args[0])))
         while True:
             for a, first, second in corners(p, self.v):
                 if (side := scope.sign(first - second)) is not None:

@@ -91,8 +91,9 @@ def _rewordings(t: Term, x: Term) -> Iterator[Term]:
             yield from t.args
         case "sub":
             yield t.args[0]
-        case "pow" if x not in t.args[1].free and t.args[1].op != "num":  # 1 + u <= exp(u)
+        case "pow" if x not in t.args[1].free and t.args[1].op != "num":  # 1 + u <= exp(u), and Bernoulli's inequality
             yield make("exp", times(t.args[1], minus(t.args[0], one)))
+            yield make("max", term(0), plus(one, times(t.args[1], minus(t.args[0], one))))
     for position, arg in enumerate(t.args):
         yield from (make(t.op, *t.args[:position], new, *t.args[position + 1 :]) for new in _rewordings(arg, x))
 

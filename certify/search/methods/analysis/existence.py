@@ -3,26 +3,57 @@
 from __future__ import annotations
 
 from ....algebra.building import ZERO, over, plus, term
-from ....kernel.logic import rules
 from ....kernel.logic.rules import Fact
 from ....kernel.operators import BINDERS
 from ....kernel.scalar.domains import close_to
-from ....kernel.terms import INFINITY, MINUS_INFINITY, REAL, Term, bind, body_at, conjuncts, make, substitute, subterms
+from ....kernel.terms import (
+    INFINITY,
+    INTEGER,
+    MINUS_INFINITY,
+    REAL,
+    Term,
+    bind,
+    body_at,
+    conjuncts,
+    make,
+    subterms,
+)
 from ...logic.context import parts
 from . import extrema, growth, integrals, series
-from .binders import EXTREMA, LIMITS, differentiated, is_concrete, valued
+from .binders import EXTREMA, LIMITS, is_concrete, valued
+from .derivatives import derivative_value, holds_at_and_around
+from .nearby import FAR
+from .relations import closed_form, with_inner_values
 from .scope import Scope, attempt, last_part, need
+
+
+def _bounded_sequence(scope: Scope, t: Term) -> Fact:
+    """That the supremum or infimum of a sequence exists, because it is eventually within a bound."""
+    need(t.op in ("sup", "inf") and t.data[1] == INTEGER and is_concrete(t))
+    here = extrema.Extremum(scope, t)
+    n, low = here.x, here.ends()[0].place.at
+    need(low.sort == INTEGER)
+    limit = attempt(growth.limit_of, scope, FAR.limit(n, here.body))
+    bound = plus(last_part(limit).formula.args[1] if limit else term(1000 * here.words.side), here.words.side)
+    w = need(next(filter(here.may_admit, [low, plus(low, 1)]), None))
+
+    def beyond(inner: Scope, r: Term, about: Fact) -> Fact:
+        return inner.lemma(f"{t.op}_eventually", *here.functions, low, r, w, bound, at_hand=[about])
+
+    return scope.obtain(growth.eventually(scope, n, make(here.words.within, here.body, bound)), beyond)
 
 
 def exists(scope: Scope, goal: Term) -> Fact:
     t = valued(goal)
     if t.op == "derivative":
-        return parts(differentiated(scope, t))[0]
+        return parts(derivative_value(scope, t, closed_form))[0]
     if t.op in EXTREMA:
-        return extrema.extremum_exists(scope, t)
+        return attempt(_bounded_sequence, scope, t) or extrema.extremum_exists(scope, t)
     need(is_concrete(t))
     if t.op in LIMITS:
         return parts(growth.limit_of(scope, t))[0]
+    if equation := attempt(with_inner_values, scope, t):
+        return scope.using(equation).prove(goal)
     return integrals.integral_exists(scope, t) if t.op == "integral" else series.series_exists(scope, t)
 
 
@@ -47,27 +78,11 @@ def nearness(scope: Scope, goal: Term) -> tuple[Term, Term, Term] | None:
     return None
 
 
-def _holds_at_and_around(scope: Scope, goal: Term, place: Term, x: Term, formula: Term) -> Fact:
-    there = scope.prove(substitute(formula, {x: place}))
-
-    def within(inner: Scope, r: Term, about: Fact) -> Fact:
-        def pointwise(case: Scope) -> Fact:
-            return case.scalar(formula, there) if case.easily(make("eq", x, place)) else case.at(last_part(about), x)
-
-        def rest_of(rest: Term) -> Fact:
-            guard = body_at(rest.args[1], x).args[0]
-            return rules.both(
-                parts(about)[0], inner.throughout(x, guard, lambda s: s.cases(make("ne", x, place), pointwise))
-            )
-
-        return inner.exhibit(goal, [r], rest_of)
-
-    return scope.mentioning(x).obtain(growth.eventually(scope, x, formula, bind("limit", x, ZERO, place)), within)
-
-
 def holds_nearby(scope: Scope, goal: Term, t: Term, x: Term, formula: Term) -> Fact:
     if t.op == "derivative":
-        return _holds_at_and_around(scope, goal, t.args[1], x, formula)
+        return attempt(holds_at_and_around, scope, t.args[1], x, formula) or scope.exhibit(
+            goal, [over(1, 1000)], scope.prove
+        )
     if not formula.quantified and (fact := attempt(growth.eventually, scope, x, formula, t)):
         return fact
     place, side = t.args[1], -1 if t.op == "limit_below" else 1

@@ -152,7 +152,9 @@ class Extremum(Opened):
             solved = [*self.critical()[:6]]
             with suppress(Rejected):
                 solved += self.balanced()
-            found = [*filter(None, (attempt(self.scope.term, z) for z in solved)), *closed, *self.interior()]
+            found = list(filter(None, (attempt(self.scope.term, z) for z in dict.fromkeys(solved))))
+            clipped = [make(op, *pair) for pair in combinations([*found[:3], *closed], 2) for op in ("min", "max")]
+            found += [*closed, *self.interior(), *self.named()[:3], *clipped]
         if self.x.sort == INTEGER:
             found = [n for w in found for n in ([w] if w.sort == INTEGER else [make("floor", w), make("ceil", w)])]
         return list(dict.fromkeys(found))
@@ -176,7 +178,11 @@ class Extremum(Opened):
 
 def attained_at(here: Extremum, w: Term) -> Fact:
     """That the body is extreme at w: the maximum or minimum exists, and an equation for it."""
-    need(here.may_admit(w) and here.scope.plausible(make(here.words.within, here.body, here.value(w))))
+    need(
+        w.op not in ("min", "max")
+        and here.may_admit(w)
+        and here.scope.plausible(make(here.words.within, here.body, here.value(w)))
+    )
     return here.outer.lemma(f"{here.words.attained}_at", *here.functions, w)
 
 

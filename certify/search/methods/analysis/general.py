@@ -22,7 +22,7 @@ def gap(goal: Term) -> Term:
     return make("sub", large, small)
 
 
-def _combination(here: Opened, weighted: Sequence[tuple[Term, Term]], whole: Term | None = None) -> list[Fact]:
+def combination(here: Opened, weighted: Sequence[tuple[Term, Term]], whole: Term | None = None) -> list[Fact]:
     """Equations which show that a combination of bodies has the same combination of integrals or series.
 
     The last equation is about `whole`, if that is given as another way to write the combination.
@@ -49,7 +49,7 @@ def combined(scope: Scope, goal: Term) -> Fact:
     here = Opened(scope, next(iter(alike.values())))
     weights = [scope.term(coefficient_of(p, a)) for a in alike]
     need(not any(t in binders_in(weight) for weight in weights for t in alike.values()))
-    equations = _combination(here, [(w, body_at(t, here.x)) for w, t in zip(weights, alike.values(), strict=True)])
+    equations = combination(here, [(w, body_at(t, here.x)) for w, t in zip(weights, alike.values(), strict=True)])
     for a in alike:
         p -= coefficient_of(p, a) * a.poly
     relation = {"le": "ge", "lt": "gt"}.get(goal.op, goal.op)
@@ -72,7 +72,7 @@ def decomposed(scope: Scope, t: Term) -> Fact:
     found = collect(here.f, here.v)
     need(0 < len(found) <= 6 and (len(found) > 1 or next(iter(found.values())).variables))
     weighted = [(scope.term(c), here.scope.term(from_powers(part))) for part, c in found.items()]
-    *earlier, last = _combination(here, weighted, here.body)
+    *earlier, last = combination(here, weighted, here.body)
     return scope.reasoner.rewritten(last, earlier)
 
 

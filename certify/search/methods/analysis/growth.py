@@ -32,6 +32,10 @@ def moving(x: Term, formula: Term) -> list[Term]:
     return [t for t in found if t not in inner]
 
 
+def _is_tail(t: Term) -> bool:
+    return t.op == "series" or t.args[2] is INFINITY
+
+
 def _antiderivatives(near: Curious, scale: Poly) -> Iterator[Poly]:
     """What the integral of a scale may grow like."""
     y = near.y.poly
@@ -48,7 +52,9 @@ def _accumulated(scope: Scope, t: Term, x: Term, body: Term) -> tuple[Term, Term
         ctx, y = near.ctx, near.y
 
         def increase(p: Poly) -> Expansion:
-            return near.of(derivative(p, y) if t.op == "integral" else p - at(ctx, p, y, y.poly - 1))
+            if t.op == "integral":
+                return near.of(derivative(p, y))
+            return near.of(at(ctx, p, y, y.poly + 1) - p if t.op == "series" else p - at(ctx, p, y, y.poly - 1))
 
         def written(p: Poly) -> Term:
             return substitute(scope.term(p), {near.large: x})
@@ -57,13 +63,13 @@ def _accumulated(scope: Scope, t: Term, x: Term, body: Term) -> tuple[Term, Term
         yardstick = need(near.dominant(increase(slow)))[1]
         main, rest = polynomials.ZERO, near.expansion(substitute(body, {x: near.x}))
         for count in range(TERMS + 1):
-            if all(near.below(scale, yardstick) for scale in near.scales(rest)):
-                return written(main), written(slow)
+            if not near.scales(rest) or (not _is_tail(t) and all(near.below(s, yardstick) for s in near.scales(rest))):
+                return written(main), ZERO if _is_tail(t) else written(slow)
             c, scale, _rest = need(near.dominant(rest))
             guesses = ((g, near.dominant(increase(g))) for g in _antiderivatives(near, scale))
             g, rate = need(next(((g, found[0]) for g, found in guesses if found and found[1] == scale), None))
             piece = g * normal.power(ctx, rate, -1)
-            if count == TERMS:
+            if count == TERMS - _is_tail(t):
                 return written(main), written(piece * (normal.absolute(ctx, c) + 1))
             main, grown = main + piece * c, increase(piece * c)
             rest = rest.plus(Expansion(-grown.known, grown.errors))
@@ -72,46 +78,46 @@ def _accumulated(scope: Scope, t: Term, x: Term, body: Term) -> tuple[Term, Term
     return examine(scope, FAR.limit(x, body), [FAR], question)[0][0]
 
 
-def _beyond(scope: Scope, eventual: Fact, step: Callable[[Scope, Term, Fact], Fact]) -> Fact:
-    """The step, with a threshold for an eventual fact that is at least START."""
-    return scope.obtain(eventual, lambda inner, r, about: step(inner, make("max", r, term(START)), about))
-
-
 def _asymptotic(scope: Scope, t: Term, step: Callable[[Scope, Fact], Fact]) -> Fact:
-    """The step, with an estimate of t for each large upper limit. The body and the lower limit are fixed."""
+    """The step, with an estimate of t for each large value of its moving end: the lower one for a tail."""
     k = scope.fresh(t.name, t.data[1], t)
-    body, low, before = body_at(t, k), t.args[1], make("sub", k, ONE)
+    body, low = body_at(t, k), t.args[1]
     main, error = _accumulated(scope, t, k, make("log", body) if t.op == "product" else body)
 
     def increase(p: Term) -> Term:
-        return (
-            analysis.slope_of(bind("derivative", k, p, k))
-            if t.op == "integral"
-            else make("sub", p, substitute(p, {k: before}))
-        )
+        if t.op == "integral":
+            return analysis.slope_of(bind("derivative", k, p, k))
+        if t.op == "series":
+            return make("sub", substitute(p, {k: make("add", k, ONE)}), p)
+        return make("sub", p, substitute(p, {k: make("sub", k, ONE)}))
 
     if t.op == "product":
         claim = make("and", make("gt", body, ZERO), make("le", make("log", body), increase(plus(main, error))))
-        functions = [body, plus(main, error)]
+        bodies = [body, plus(main, error)]
     else:
         claim = make("le", make("abs", make("sub", body, increase(main))), increase(error))
-        functions = [body, main, error, *([increase(main), increase(error)] if t.op == "integral" else [])]
+        bodies = [body, main, error, *([increase(main), increase(error)] if t.op == "integral" else [])]
+    functions = [function(k, f) for f in bodies]
 
-    def with_threshold(inner: Scope, r: Term, about: Fact) -> Fact:
-        r = make("max", r, low) if t.op == "integral" else r
+    def pointwise(here: Scope, about: Fact) -> Fact:
+        if t.op != "integral":
+            return here.at(about, k)
+        slopes = [differentiated(here, bind("derivative", k, p, k)) for p in (main, error)]
+        ends = (k, INFINITY) if _is_tail(t) else (low, k)
+        exists = here.prove(make("integral_exists", t.args[0], *ends, data=t.data))
+        return rules.both(rules.both(exists, here.at(about, k)), rules.both(*slopes))
 
-        def pointwise(here: Scope) -> Fact:
-            if t.op != "integral":
-                return here.at(about, k)
-            slopes = [differentiated(here, bind("derivative", k, p, k)) for p in (main, error)]
-            exists = here.prove(make("integral_exists", t.args[0], low, k, data=t.data))
-            return rules.both(rules.both(exists, here.at(about, k)), rules.both(*slopes))
-
-        fact = inner.throughout(k, make("lt", r, k), pointwise)
-        growth = inner.lemma(f"{t.op}_growth", *(function(k, f) for f in functions), low, r, at_hand=[fact])
+    def beyond(inner: Scope, r: Term, about: Fact) -> Fact:
+        r = make("max", r, term(START))
+        r = make("max", r, low) if t.op == "integral" and not _is_tail(t) else r
+        fact = inner.throughout(k, make("lt", r, k), lambda here: pointwise(here, about))
+        if _is_tail(t):
+            limits = [nearby.tends(inner, FAR.limit(k, p), ZERO) for p in (main, error)]
+            return step(inner, inner.lemma(f"{t.op}_tail", *functions, r, at_hand=[fact, *limits]))
+        growth = inner.lemma(f"{t.op}_growth", *functions, low, r, at_hand=[fact])
         return inner.obtain(growth, lambda named, _, estimate: step(named, last_part(estimate)))
 
-    return _beyond(scope, nearby.eventually(scope, k, claim), with_threshold)
+    return scope.obtain(nearby.eventually(scope, k, claim), beyond)
 
 
 def _close(x: Term, place: Place, known: Sequence[Term]) -> Term:
@@ -126,17 +132,25 @@ def _close(x: Term, place: Place, known: Sequence[Term]) -> Term:
     return guard
 
 
+def _equal(scope: Scope, equation: Fact) -> Fact:
+    return scope.follows(make("le", make("abs", make("sub", *equation.formula.args)), ZERO), equation)
+
+
 def _exact(scope: Scope, t: Term) -> Fact:
     """`|t - v| <= 0` for a closed form v."""
     from .relations import closed_form  # which in turn takes limits
 
     if t.op != "sum":
-        equation = closed_form(scope, t)
-        return scope.follows(make("le", make("abs", make("sub", *equation.formula.args)), ZERO), equation)
+        return _equal(scope, closed_form(scope, t))
     here = Opened(scope, t)
     tail = here.scope.term(need(antidifference(here.scope.ctx, here.f, here.v))[0])
     value = minus(substitute(tail, {here.x: t.args[1]}), substitute(tail, {here.x: plus(t.args[2], 1)}))
-    return scope.follows(make("le", make("abs", make("sub", t, value)), ZERO), scope.prove(make("eq", t, value)))
+    return _equal(scope, scope.prove(make("eq", t, value)))
+
+
+def _factored(scope: Scope, t: Term) -> Fact:
+    """`|t - v| <= 0`, where v has the constant factors of the sum t outside it."""
+    return _equal(scope, scope.prove(make("eq", t, scope.term(scope.poly(t)))))
 
 
 def with_estimates(
@@ -150,15 +164,23 @@ def with_estimates(
         t, later = waiting[0], waiting[1:]
         need(is_concrete(t))
         ends = [make("le", *t.args[1:])] if t.op in ("sum", "integral") and t.args[1].free - {x} else []
-        if exact := attempt(inner.throughout, x, _close(x, place, [*bounds, *ends]), lambda s: _exact(s, t)):
-            return go_on(inner, later, [*estimates, exact])
-        need(t.op in ("sum", "product", "integral") and x not in t.args[0].free | t.args[1].free)
+        guard = _close(x, place, [*bounds, *ends])
+        if exact := attempt(inner.throughout, x, guard, lambda near: _exact(near, t)):
+            return go_on(inner, later, [exact, *estimates])
+        if t.op == "sum" and x in t.args[0].free:
+            factored = inner.throughout(x, guard, lambda near: _factored(near, t))
+            simpler = moving(x, body_at(factored.formula, x).args[1].args[0].args[0].args[1])
+            need(not any(x in u.args[0].free for u in simpler))
+            return go_on(inner, [*simpler, *later], [factored, *estimates])  # the kernel needs the inner ones first
+        need(t.op in ("sum", "product", "integral", "series") and x not in t.args[0].free)
+        need(_is_tail(t) or x not in t.args[1].free)
+        end = t.args[1] if _is_tail(t) else t.args[2]
 
-        def at_its_limit(named: Scope, general: Fact) -> Fact:
-            fact = rules.specialize(general, [t.args[2]], named.evidence(t.args[2]))
-            return go_on(named, later, [*estimates, rules.generalize(x, fact)])
+        def at_its_end(named: Scope, general: Fact) -> Fact:
+            fact = rules.specialize(general, [end], named.evidence(end))
+            return go_on(named, later, [rules.generalize(x, fact), *estimates])
 
-        return _asymptotic(inner, t, at_its_limit)
+        return _asymptotic(inner, t, at_its_end)
 
     return go_on(scope, terms, [])
 

@@ -173,6 +173,15 @@ def _vanishes_at_an_end(here: Opened) -> bool:
 # ---- Bounds
 
 
+def _using_the_slack(here: Opened, guess: Poly, low: Poly | None) -> Iterator[Poly]:
+    """The guess less its value at the lower end times a decaying factor, which makes it steeper near that end."""
+    ctx, x = here.scope.ctx, here.v.poly
+    if low is not None and (slack := attempt(at, ctx, guess, here.v, low)) and slack.terms:
+        base = low if here.scope.sign(low) == 1 else polynomials.ONE
+        decay = base * normal.power(ctx, x - low + base, -1)
+        yield from (guess - slack * normal.power(ctx, decay, e) for e in (1, 2, normal.HALF))
+
+
 def _from_target(here: Opened, side: int, target: Poly) -> Iterator[Poly]:
     """Antiderivatives made from the bound that is wanted: as a function of an end, or as a multiple of a likely shape."""
     ctx, v = here.scope.ctx, here.v
@@ -180,7 +189,9 @@ def _from_target(here: Opened, side: int, target: Poly) -> Iterator[Poly]:
     for end, direction in zip(ends, (-1, 1), strict=True):
         for w in unknowns(end) if end else ():
             if w in target.variables and end and (back := root(ctx, end - v.poly, w)):
-                yield at(ctx, target, w, back.value) * direction
+                guess = at(ctx, target, w, back.value) * direction
+                yield guess
+                yield from _using_the_slack(here, guess, ends[0]) if direction > 0 else ()
     shapes = [v.poly]
     if is_concrete(here.body) and is_smooth(here.f, v) and len(found := shapes_of(here.f, v)) == 1:
         shapes += islice(integration_guesses(ctx, found[0], v), 4)
@@ -191,9 +202,9 @@ def _from_target(here: Opened, side: int, target: Poly) -> Iterator[Poly]:
                 yield shape * target * normal.power(ctx, growth, -1)
 
 
-def _through_euler(here: Opened, g: Poly, side: int) -> Bound:
+def _through(here: Opened, g: Poly, side: int) -> Bound:
     scope, body = here.outer, here.scope.term(g)
-    equation = _euler(Opened(scope, here.like(body)))
+    equation = integral_value(scope, here.like(body))
 
     def prove() -> Fact:
         values = (here.function(), here.function(body), term(side), *here.t.args[1:])
@@ -216,7 +227,7 @@ def _in_one_piece(here: Opened, side: int, target: Poly | None) -> Iterator[Boun
             bound = attempt(compared, here, here.scope.term(found), side)
             need(bound or target is None or len(here.scope.doubts) == doubts)  # a good candidate that calls for cases
         else:
-            bound = attempt(_through_euler, here, g, side) if here.t.args[1] is ZERO else None
+            bound = attempt(_through, here, g, side) if here.t.args[1] is ZERO or not is_smooth(g, v) else None
         if bound:
             yield bound
 

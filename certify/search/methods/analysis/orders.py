@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from itertools import combinations
 from math import ceil, log10
 from typing import NamedTuple
 
 import numpy as np
 
-from ....algebra.building import ONE, ZERO, minus, over, plus, term
+from ....algebra.building import ONE, ZERO, minus, over, plus, term, times
 from ....algebra.polys import coefficient_of, free_part, is_linear_in
 from ....kernel.errors import Rejected
 from ....kernel.logic import rules
@@ -104,17 +105,34 @@ def _rounded_up(x: float) -> Term:
     return term(ceil(max(x, 1) * (1 - 1e-9) / unit) * unit)
 
 
-def _constants(scope: Scope, order: Order) -> Iterator[tuple[Term, float]]:
+def _dependences(parameters: Sequence[Term]) -> Iterator[Term]:
+    """How a constant often depends on its parameters."""
+    shapes = []
+    for a in parameters:
+        shapes += [a, over(1, a), over(1, minus(1, a)), over(a, minus(a, 1)), over(1, minus(times(2, a), 1))]
+        shapes += [make("pow", term(2), a), make("pow", term(2), over(1, a)), make("pow", plus(a, 1), a)]
+    yield from (ONE, *shapes)
+    yield from (times(*pair) for pair in combinations(shapes[:16], 2))
+
+
+def _constants(scope: Scope, goal: Term, order: Order) -> Iterator[tuple[Term, float]]:
     """Constants to try, each with its share of the work that is left. A generous one is often much easier to prove."""
     inner = scope.assuming(*order.hypotheses)
     if not is_scalar(order.comparison):
         yield from ((term(c), 0.4) for c in (1, 4, 100))
         return
-    ratio = order.ratio(inner, many_samples(inner.ctx))
-    worst = float(np.nanmax(ratio, initial=0))
-    if worst < LARGEST:
-        yield from ((_rounded_up(worst), 0.1), (_rounded_up(3 * worst), 0.3), (_rounded_up(100 * worst), 0.4))
-        yield _rounded_up(worst), 0.8
+    points = many_samples(inner.ctx)
+    ratio = order.ratio(inner, points)
+    for shape in _dependences(sorted((a for a in goal.free if a.sort in SCALARS), key=repr)):
+        scope.reasoner.spend(0.001)
+        values = attempt(lambda t: points.of(inner.poly(t))[0], shape)
+        if values is None or (values <= 0).any():
+            continue
+        worst = float(np.nanmax(ratio / values, initial=1))
+        if worst < (LARGEST if not goal.free else 50) and scope.easily(make("gt", shape, ZERO)):
+            for factor, share in ((1, 0.1), (3, 0.3), (100, 0.4), (1, 0.6)):
+                yield times(_rounded_up(factor * worst), shape), share
+            return
 
 
 def _with_constant(scope: Scope, goal: Term, values: Sequence[Term], share: float) -> Fact:
@@ -214,6 +232,11 @@ def _asymptotic(scope: Scope, goal: Term, order: Order) -> Fact:
         stronger = order._replace(comparison=_with_sizes(order.comparison, x, estimates))
         constant = _eventual_constant(inner, stronger, t, estimates)
         comparison = substitute(stronger.comparison, {order.constants[0]: constant})
+        small, large = comparison.args
+        if small.op == "abs":  # the sign of the leading term need not be known
+            comparison = conjunction(
+                *(make(comparison.op, u, large) for u in (small.args[0], make("neg", small.args[0])))
+            )
         if not estimates and not constant.free and (fact := attempt(_explicit, inner, goal, order, constant, 0.05)):
             return fact
 
@@ -228,9 +251,9 @@ def _asymptotic(scope: Scope, goal: Term, order: Order) -> Fact:
                 if x not in rest.free:
                     return within.prove(rest)
                 fact = within.at(last_part(about), x)
-                if stronger.comparison is order.comparison:
-                    return fact
-                return within.follows(rest, fact, *(within.at(estimate, x) for estimate in estimates))
+                if stronger.comparison is not order.comparison:
+                    return within.follows(rest, fact, *(within.at(estimate, x) for estimate in estimates))
+                return within.named(rest, [fact], [small.args[0], large]) if small.op == "abs" else fact
 
             return first(
                 lambda threshold: named.exhibit(goal, [constant, threshold], rest_of), _thresholds(t, r, estimates, x)
@@ -249,7 +272,7 @@ def prove_order(scope: Scope, goal: Term) -> Fact:
     if len(order.constants) == 2:
         need(len(order.variables) == 1 and order.hypotheses)
         return _asymptotic(scope, goal, order)
-    for constant, share in _constants(scope, order):
+    for constant, share in _constants(scope, goal, order):
         if fact := attempt(_with_constant, scope, goal, [constant], share):
             return fact
     need(len(order.variables) == 1)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 
-from ....algebra.building import plus, times
+from ....algebra.building import ONE, plus, times
 from ....algebra.polys import at
 from ....algebra.solving import root
 from ....kernel.errors import Rejected
@@ -15,7 +15,8 @@ from ....kernel.scalar.domains import conditions
 from ....kernel.terms import Term, make
 from ...logic.shapes import is_scalar
 from . import extrema, general, growth, integrals, series
-from .binders import EXTREMA, LIMITS, Bound, Opened, binders_in, differentiated, is_concrete, replaced
+from .binders import EXTREMA, LIMITS, Bound, Opened, binders_in, is_concrete, replaced
+from .derivatives import derivative_value
 from .quadrature import enclosures
 from .scope import Scope, Stuck, attempt, first, last_part, need
 
@@ -24,11 +25,21 @@ class Hopeless(Stuck):
     """The goal is equivalent to one that a sample contradicts."""
 
 
+def with_inner_values(scope: Scope, t: Term) -> Fact:
+    """An equation between an integral or a series and the same with closed forms for the binders in its body."""
+    need(t.op in general.LINEAR and is_concrete(t))
+    here = Opened(scope, t)
+    inner = need([u for u in binders_in(here.body) if here.x in u.free])
+    equations = [closed_form(here.scope, u) for u in inner if not any(u in binders_in(v)[1:] for v in inner)]
+    simpler = scope.reasoner.normal(here.body, equations)[0]
+    return general.combination(here, [(ONE, simpler)], here.body)[-1]
+
+
 def equation_for(scope: Scope, t: Term) -> Fact:
     """An equation between a binder and a closed form, or a term with simpler binders."""
     if t.op == "derivative":
         need(t.args[0].op != "apply" or t.args[0].args[1].op != "bound")  # f'(a) is as simple as it gets
-        return last_part(differentiated(scope, t))
+        return last_part(derivative_value(scope, t, closed_form))
     if t.op in ("greatest", "least"):
         return extrema.as_bound(extrema.Extremum(scope, t))
     if t.op in ("product", "infinite_product"):
@@ -37,6 +48,8 @@ def equation_for(scope: Scope, t: Term) -> Fact:
         need(is_concrete(t))
         return last_part(growth.limit_of(scope, t))
     need(t.op not in EXTREMA)
+    if equation := attempt(with_inner_values, scope, t):
+        return equation
     return integrals.integral_value(scope, t) if t.op == "integral" else series.series_value(scope, t)
 
 

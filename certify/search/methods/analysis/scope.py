@@ -130,10 +130,10 @@ class Scope:
 
     def named(self, goal: Term, facts: Sequence[Fact], terms: Sequence[Term]) -> Fact:
         """The goal from these facts alone, whatever the values of the terms."""
-        premises = [*facts, *self.evidence(*terms)]
+        evidence = self.using(*facts).evidence(*terms)
         claim = rules.with_names(Claim(tuple(fact.formula for fact in facts), goal), terms)
         proof = need(prove_scalar(claim, Budget(SIDE_CONDITION), explain=False).proof)
-        return rules.named_leaf(facts, goal, terms, proof, premises[len(facts) :])
+        return rules.named_leaf(facts, goal, terms, proof, evidence)
 
     def assembled(self, goal: Term) -> Fact:
         """A conjunction, from its parts."""
