@@ -290,7 +290,7 @@ class _Uses:
             for arg, sort in zip(reversed(args), reversed(self.known[name][0]), strict=False):
                 if sort != REAL:
                     self.expect(arg, sort)
-        elif len(args) == 1 and self.is_function(head):
+        elif len(args) == 1 and name not in _OPERATORS and self.is_function(head):
             if self.functions.setdefault(name, REAL) == REAL:
                 self.functions[name] = self.sort_of(args[0])
             if self.functions[name] != REAL:
