@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
-from certify.kernel.errors import Rejected
 from certify.kernel.logic import rules
 from certify.kernel.logic.rules import Fact
-from certify.kernel.logic.theorem import Point
 from certify.kernel.terms import FALSE, Claim, Term, make
 from certify.numeric.budget import Budget, Meter
 from certify.search import methods
-from certify.search.models import find_model
+from certify.search.methods.deciding import closed_prover
+from certify.search.models import Finder
 
 from ..model import Premise, Reading
 from . import conventions
@@ -85,11 +83,14 @@ def derived(goal: Term, grounds: Grounds, seconds: float, *more: Term) -> Proof 
     return Proof(fact, grounds.within(fact.hypotheses)) if isinstance(fact, Fact) else None
 
 
-def countermodel(goal: Term, grounds: Grounds, seconds: float) -> Point | None:
-    """A model of the grounds in which the goal is false."""
-    with suppress(Rejected):
-        return find_model(Claim(grounds.formulas, goal), seconds, lambda f: methods.searcher(GLANCE).prove(f, ()))
-    return None
+def finder(goal: Term, grounds: Grounds) -> Finder:
+    """A search for models in which the goal is false, of all the grounds that a small model can express."""
+    return Finder(Claim(grounds.formulas, goal), closed_prover(GLANCE), {fact.formula for fact in grounds.facts})
+
+
+def fails_in_a_model(goal: Term, grounds: Grounds, seconds: float) -> bool:
+    """Whether the goal is seen not to follow from the grounds."""
+    return Finder(Claim(grounds.formulas, goal), closed_prover(GLANCE)).find(seconds, thorough=False) is not None
 
 
 def trimmed(goal: Term, proof: Proof, work: float) -> Proof:
@@ -113,7 +114,7 @@ def _opposite(goal: Term) -> Term:
 
 def is_contradictory(goal: Term, grounds: Grounds, work: float) -> bool:
     """Whether the grounds prove the opposite of the goal as well. It is enough to find one model of them."""
-    if countermodel(FALSE, grounds, GLANCE / 2):
+    if fails_in_a_model(FALSE, grounds, GLANCE / 2):
         return False
     return any(derived(absurd, grounds, 1.5 * work + GLANCE) for absurd in dict.fromkeys([_opposite(goal), FALSE]))
 

@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
-from certify.kernel.errors import Rejected
 from certify.kernel.logic.theorem import Point
-from certify.kernel.models import Unfolding
-from certify.kernel.scalar.witness import value_at
 from certify.kernel.terms import Term
 from certify.numeric.budget import Budget, Meter, charge
 from certify.search.logic.shapes import is_scalar
+from certify.search.models import Finder
 
 from ..model import Edit, Reading, Unread
-from .proving import GLANCE, Grounds, Proof, Scope, countermodel, derived, established
+from .proving import Grounds, Proof, Scope, established, finder
 from .relevance import sides
 
 EDITING = 0.9  # seconds of work for finding the edit
@@ -32,23 +29,15 @@ class Slip(NamedTuple):
     corrected: Proof | None = None
 
 
-def value_in(point: Point, term: Term) -> object:
-    """The truth value or the number that a term has in a model, or None if that is not plain."""
-    assert point.model is not None
-    with suppress(Rejected):
-        unfolded = Unfolding(point.model, point.values).value(term)
-        return value_at(unfolded, {}) if isinstance(unfolded, Term) else None
-    return None
-
-
-def _failing(scope: Scope) -> tuple[Point, Grounds] | None:
+def _failing(scope: Scope) -> tuple[Point, Grounds, Finder] | None:
     """A model in which the link fails, of as many of the facts as it can be found for."""
     ground = [fact for fact in scope.others if not _is_general(fact.formula)]
-    for count in dict.fromkeys(min(count, len(ground)) for count in (8, 3, 1, 0)):
+    for count in dict.fromkeys(min(count, len(ground)) for count in (10, 4, 1)):
         grounds = scope.grounds(ground[:count])
         grounds = grounds._replace(facts=tuple(fact for fact in grounds.facts if not _is_general(fact.formula)))
-        if point := countermodel(scope.goal, grounds, ONE_MODEL):
-            return point, grounds
+        models = finder(scope.goal, grounds)
+        if point := models.find(ONE_MODEL, thorough=is_scalar(scope.goal)):
+            return point, grounds.within(frozenset(formula.plain for formula in models.claim.assumptions)), models
     return None
 
 
@@ -64,10 +53,10 @@ def _is_trivial(goal: Term) -> bool:
 
 
 def _corrections(
-    scope: Scope, edits: list[Edit], reread: Callable[[Edit], Reading | Unread], point: Point, grounds: Grounds
+    scope: Scope, edits: list[Edit], reread: Callable[[Edit], Reading | Unread], grounds: Grounds, models: Finder
 ) -> Iterator[tuple[Edit, Proof]]:
     """The edits after which the link is proved. One that fails in a model of the facts needs no search."""
-    meter, models, seen = Meter(Budget(EDITING)), [point], {scope.goal.plain}
+    meter, finders, seen = Meter(Budget(EDITING)), [models], {scope.goal.plain}
     for edit in edits:
         if meter.exhausted:
             return
@@ -77,12 +66,12 @@ def _corrections(
             continue
         goal = reading.goal
         seen.add(goal.plain)
-        if _is_trivial(goal) or any(value_in(model, goal) is False for model in reversed(models)):
+        if _is_trivial(goal) or any(other.seems_to_fail(goal) for other in finders):
             continue
-        edited = Scope(reading).grounds(grounds.facts, bounded=False)
-        if model := countermodel(goal, edited, ONE_MODEL / 4):
-            models.append(model)
-        elif proof := established(goal, edited, min(ONE_PROOF, meter.seconds_left)):
+        edited = Scope(reading)
+        if (further := finder(goal, edited.grounds(grounds.facts, bounded=False))).find(ONE_MODEL / 2, thorough=False):
+            finders.append(further)
+        elif proof := established(goal, edited.grounds(scope.others[:6]), min(ONE_PROOF, meter.seconds_left)):
             yield edit, proof
 
 
@@ -97,20 +86,11 @@ def _all_was_read(scope: Scope, grounds: Grounds) -> bool:
     return not unmet and all(gap.variables.isdisjoint(goal.free) for gap in reading.gaps)
 
 
-def _explained_otherwise(scope: Scope, grounds: Grounds) -> bool:
-    """Whether the chain is right as a whole, so that this link only compares its two sides through an earlier one."""
-    reading = scope.reading
-    if not reading.withheld:
-        return False
-    earlier = [fact.formula for fact in reading.withheld]
-    return False and bool(derived(scope.goal, grounds, GLANCE, *earlier))
-
-
 def find_slip(scope: Scope, edits: Callable[[], list[Edit]], reread: Callable[[Edit], Reading | Unread]) -> Slip | None:
     if not (failing := _failing(scope)):
         return None
-    point, grounds = failing
-    for edit, proof in _corrections(scope, edits(), reread, point, grounds):
+    point, grounds, models = failing
+    for edit, proof in _corrections(scope, edits(), reread, grounds, models):
         return Slip(point, grounds, "one small change makes it provable", edit, proof)
     if _all_was_read(scope, grounds):
         return Slip(point, grounds, "it is about numbers alone, and all that the paper says of them was read")

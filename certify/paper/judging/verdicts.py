@@ -16,7 +16,7 @@ from ..document import Paper
 from ..model import Link, Unread
 from .certificates import certified
 from .cores import core
-from .proving import GLANCE, Grounds, Proof, Scope, countermodel, derived, established
+from .proving import GLANCE, Grounds, Proof, Scope, derived, established, fails_in_a_model
 from .slips import Slip, find_slip
 from .steps import Step
 
@@ -32,7 +32,7 @@ def _resting_on(step: Step, grounds: Grounds) -> Step:
 def _proof(scope: Scope) -> Proof | None:
     for grounds, seconds in scope.stages():
         # A model is found far sooner than a search for a proof is seen to fail.
-        if not countermodel(scope.goal, grounds, 0.001) and (proof := established(scope.goal, grounds, seconds)):
+        if not fails_in_a_model(scope.goal, grounds, 0.001) and (proof := established(scope.goal, grounds, seconds)):
             return proof
     return None
 

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import cache
-from importlib import import_module
-from importlib.util import find_spec
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ...kernel.errors import Rejected
 from ...kernel.logic import rules
 from ...kernel.logic.rules import Fact
 from ...kernel.logic.theorem import Point
-from ...kernel.terms import Claim, Term
+from ...kernel.terms import SCALARS, Claim, Term, subterms
 from .. import Budget
-from ..models import find_model
+from ..models import Finder
+from ..verdicts import _quietly
+from . import analysis, cancelling, linear, probability, sums
 from .reasoner import Method, Reasoner
 
+METHODS: tuple[Method, ...] = (linear.prove, sums.prove, probability.prove, analysis.prove, cancelling.prove)
 FIRST_TRY = 0.4  # seconds of search for a proof before a counterexample is looked for
 ONE_HYPOTHESIS = 0.3  # seconds to prove that a model meets a hypothesis about all numbers
 
@@ -29,23 +29,17 @@ class Decision(NamedTuple):
     open_goal: Term | None = None
 
 
-@cache
-def _methods() -> list[Method]:
-    names = [f"{__package__}.{name}" for name in ("linear", "sums", "probability", "analysis", "cancelling")]
-    modules = [import_module(name) for name in names if find_spec(name)]
-    return [module.prove for module in modules if hasattr(module, "prove")]
-
-
 def searcher(seconds: float) -> Reasoner:
     """A search with every method, and this much work to spend."""
-    return Reasoner(seconds, _methods())
+    return Reasoner(seconds, METHODS)
 
 
 def _attempt(goal: Term, known: Sequence[Fact], seconds: float) -> tuple[Decision, bool]:
     """What a search found, and whether a longer one might find more."""
     reasoner = searcher(seconds)
     try:
-        fact = reasoner.prove(goal, known)
+        with _quietly():
+            fact = reasoner.prove(goal, known)
     except Rejected as why:
         return Decision(None, str(why)), False
     if fact:
@@ -61,11 +55,23 @@ def prove(goal: Term, known: Sequence[Fact], seconds: float) -> Decision:
 
 def refute(claim: Claim, seconds: float) -> Point | None:
     """A small model, or a point with proofs, at which the claim fails."""
-    if find_spec(f"{__package__}.analysis"):
-        module = import_module(f"{__package__}.analysis")
-        if hasattr(module, "refute") and (point := module.refute(searcher(seconds), claim)):
-            return point  # type: ignore[no-any-return]
-    return find_model(claim, seconds, lambda formula: searcher(ONE_HYPOTHESIS).prove(formula, ()))
+    with _quietly():
+        if point := analysis.refute(searcher(seconds), claim):
+            return point
+        if all(var.sort in SCALARS for var in claim.variables) and not any(
+            map(_has_objects, (*claim.assumptions, claim.goal))
+        ):
+            return None
+        return Finder(claim, closed_prover(ONE_HYPOTHESIS)).find(seconds)
+
+
+def _has_objects(formula: Term) -> bool:
+    return any(term.op in ("symbol", "product", "greatest", "least") for term in subterms(formula))
+
+
+def closed_prover(seconds: float) -> Callable[[Term], Fact | None]:
+    """What a search for models needs: proofs that a model meets a hypothesis about all numbers."""
+    return lambda formula: searcher(seconds).prove(formula, ())
 
 
 def decide(claim: Claim, budget: Budget) -> Decision:

@@ -16,11 +16,19 @@ MOST = 8  # instances of one fact for one goal
 ARITHMETIC_OF_OBJECTS = frozenset({"+", "*"})  # too common to say what a fact is about
 
 
+def _closed_atoms(formula: Term) -> Iterator[Term]:
+    for atom in atoms(formula):
+        while atom.loose and atom.op == "apply":  # X(i) in X(i)(w), with w bound
+            atom = atom.args[0]
+        if atom.args and not atom.loose:
+            yield atom
+
+
 @lru_cache(maxsize=4000)
 def triggers(formula: Term) -> tuple[Term, ...]:
     """The terms of a general fact that call for an instance, those that settle most variables first."""
     shape = shape_of(formula)
-    found = [atom for part in (shape.conclusion, *shape.hypotheses) for atom in atoms(part) if not atom.loose]
+    found = [atom for part in (shape.conclusion, *shape.hypotheses) for atom in _closed_atoms(part)]
     found = [atom for atom in dict.fromkeys(found) if unknown_names(atom) and not is_unknown(spine(atom)[0])]
     # A fact about a user's function is wanted wherever that function occurs, whatever is built around it.
     own = [atom for atom in found if spine(atom)[0].op == "var"]
@@ -33,11 +41,8 @@ def by_head(formulas: Iterable[Term]) -> dict[str, list[Term]]:
     """The closed terms of the formulas, by the function that they apply. A function's partial uses count too."""
     found: dict[str, dict[Term, None]] = {}
     for formula in formulas:
-        for atom in atoms(formula):
-            while atom.loose and atom.op == "apply":  # X(i) in X(i)(w), with w bound
-                atom = atom.args[0]
-            if atom.args and not atom.loose:
-                found.setdefault(head(atom), {})[atom] = None
+        for atom in _closed_atoms(formula):
+            found.setdefault(head(atom), {})[atom] = None
     return {name: list(terms) for name, terms in found.items()}
 
 

@@ -1,5 +1,5 @@
 """The search for small models in which a claim fails. Only points that the kernel has accepted leave it."""
 
-from .finding import find_model
+from .finding import Finder
 
-__all__ = ["find_model"]
+__all__ = ["Finder"]

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from itertools import cycle, islice
 
 from flint import fmpq
 
-from ...kernel.errors import Rejected
+from ...kernel.errors import Rejected, require
 from ...kernel.logic.rules import Fact
 from ...kernel.logic.theorem import Point, obligations_in
 from ...kernel.models import Model
@@ -27,17 +28,21 @@ from ...kernel.terms import (
     make,
     number,
     substitute,
+    subterms,
 )
 from ...numeric.budget import Budget, Meter, charge
 from .. import refute
 from ..logic.shapes import is_scalar
 from .reading import INDEPENDENCE, Demands, symbol_name
 from .sketches import CURVES, Plan, Sketch
+from .swarm import Swarm
 
 Prover = Callable[[Term], Fact | None]  # of a closed formula about numbers
 SAMPLES = (0, 1, -1, 3, -3, 20, -20)  # at which a hypothesis about all real numbers is asked for, before it is proved
 ONE_SKETCH = 0.15  # seconds of scalar search
 PATIENCE = 6  # sketches before a point is looked for at which the goal is undefined
+SMALL = 400  # subterms of a sketch that the scalar search is given
+SKETCH = 500  # microseconds charged for each
 STEP = 15  # microseconds charged for each step of unfolding
 HALF, RARE = fmpq(1, 2), fmpq(1, 4)
 _FOUR = (RARE * HALF, RARE * HALF, (1 - RARE) * HALF, (1 - RARE) * HALF)
@@ -78,7 +83,9 @@ def _window(demands: Demands, plan: Plan) -> tuple[int, int]:
     for formula in (demands.claim.goal, *demands.assumptions):
         over_integers = formula.op == "forall" and formula.data[1] == INTEGER
         if not over_integers and symbol_name(formula) not in INDEPENDENCE:
-            probe.unfolding.value(formula)
+            with suppress(Rejected):
+                probe.unfolding.value(formula)
+    charge(STEP * probe.unfolding.steps)
     used = []
     for var, table in probe.tables.items():
         sources = [sort for sort in signature(var.sort)[0] if sort == INTEGER or sort.name.startswith("'")]
@@ -97,44 +104,10 @@ def _sampled(formula: Term, true: bool = True) -> Term:
     if formula.op in ("and", "or", "implies"):
         left, right = formula.args
         return fold(formula.op, _sampled(left, true != (formula.op == "implies")), _sampled(right, true))
-    if formula.op == "forall" and true:
+    if formula.op == "forall" and true and formula.args[0].depth < 40:
+        charge(STEP * len(SAMPLES) * len(subterms(formula)))
         return every(_sampled(folded(body_at(formula, number(x)))) for x in SAMPLES)
     return FALSE if true else TRUE
-
-
-def _solved(formulas: Sequence[Term]) -> tuple[list[Term], dict[Term, Term]]:
-    """The formulas less the equations that give an unknown outright, and the values that these give."""
-    values: dict[Term, Term] = {}
-    rest = []
-    for formula in formulas:
-        formula = substitute(formula, values) if values.keys() & formula.free else formula
-        sides = (formula.args, formula.args[::-1]) if formula.op == "eq" else ()
-        solved = [(a, b) for a, b in sides if a.op == "var" and a not in b.free and a.sort != INTEGER]
-        if solved and defined(solved[0][1]) is TRUE:
-            values = {var: substitute(value, dict(solved[:1])) for var, value in values.items()} | dict(solved[:1])
-        else:
-            rest.append(formula)
-    return [substitute(formula, values) for formula in rest], values
-
-
-def _numbers(sketch: Sketch, seconds: float, undefined: bool) -> dict[Term, Term] | None:
-    """Values for the sketch's unknowns at which the claim seems to fail: by being false, or else `undefined`."""
-    demands, unfolding = sketch.demands, sketch.unfolding
-    goal, exists = (unfolding.value(formula) for formula in (demands.claim.goal, defined(demands.claim.goal)))
-    goal, exists = (exists, TRUE) if undefined else (goal, exists)
-    wanted = [f for f in demands.assumptions if symbol_name(f) not in INDEPENDENCE]  # the sketch sees to those
-    holding = [unfolding.value(make("and", defined(formula), formula)) for formula in wanted]
-    holding += [exists, *unfolding.provisos]
-    charge(STEP * unfolding.steps)
-    parts = dict.fromkeys(part for formula in holding for part in conjuncts(_sampled(formula)))
-    if FALSE in parts or (goal := _sampled(goal, False)) is TRUE or not all(map(is_scalar, (*parts, goal))):
-        return None
-    assumptions, values = _solved([part for part in parts if part is not TRUE])
-    found = refute(Claim(tuple(assumptions), substitute(goal, values)), Budget(seconds)).witness
-    if found is None:
-        return None
-    found = dict.fromkeys(sketch.unknowns, ZERO) | found
-    return found | {var: substitute(value, found) for var, value in values.items()}
 
 
 def _filled(sketch: Sketch, numbers: Mapping[Term, Term]) -> Point:
@@ -176,18 +149,97 @@ def confirmed(point: Point, claim: Claim, prover: Prover) -> Point | None:
     return point._replace(facts=tuple(facts))
 
 
-def find_model(claim: Claim, seconds: float, prover: Prover) -> Point | None:
-    """A small model in which the assumptions hold and the goal does not. With the goal `false`, an example."""
-    meter, demands = Meter(Budget(seconds)), Demands(claim)
-    plans = [(plan, False) for plan in _plans(demands)]
-    if defined(claim.goal) is not TRUE:  # a point at which it is false says more than one at which it is undefined
-        plans[PATIENCE:PATIENCE] = [(plan, True) for plan, _ in plans[:2]]
-    for plan, undefined in plans:
-        if meter.exhausted:
-            break
+class _Trial:
+    """The claim in one sketch. An `optional` assumption that the sketch cannot express is left out."""
+
+    def __init__(self, demands: Demands, plan: Plan, undefined: bool, optional: Collection[Term]) -> None:
+        self.sketch = Sketch(demands, plan, _window(demands, plan))
+        unfolding, goal = self.sketch.unfolding, demands.claim.goal
+        # With `undefined`, the point that is wanted is one at which the goal is not defined.
+        holding = [] if undefined else [unfolding.value(defined(goal))]
+        self.goal = _sampled(unfolding.value(defined(goal) if undefined else goal), False)
+        kept = []
+        for assumption in demands.claim.assumptions:
+            if (unfolded := self._unfolded(assumption)) is not FALSE or assumption not in optional:
+                kept.append(assumption)
+                holding.append(unfolded)
+        charge(STEP * unfolding.steps)
+        self.claim = Claim(tuple(kept), goal)
+        parts = (part for formula in (*holding, *unfolding.provisos) for part in conjuncts(_sampled(formula)))
+        self.assumptions = [part for part in dict.fromkeys(parts) if part is not TRUE]
+        require(FALSE not in self.assumptions and self.goal is not TRUE, "the claim cannot fail in this sketch")
+        self.swarm: Swarm | None = None
+
+    def _unfolded(self, assumption: Term) -> Term:
+        wanted = [part for part in conjuncts(assumption) if symbol_name(part) not in INDEPENDENCE]  # the sketch's care
         with suppress(Rejected):
-            sketch = Sketch(demands, plan, _window(demands, plan))
-            numbers = _numbers(sketch, min(ONE_SKETCH, meter.seconds_left), undefined)
-            if numbers is not None and (point := confirmed(_filled(sketch, numbers), claim, prover)):
+            found = _sampled(every(self.sketch.unfolding.value(make("and", defined(f), f)) for f in wanted))
+            return found if is_scalar(found) else FALSE
+        return FALSE
+
+    def by_swarm(self) -> dict[Term, Term] | None:
+        self.swarm = Swarm(self.assumptions, self.sketch.unknowns, self.sketch.plan.seed)
+        return self.swarm.failure(self.goal)
+
+    def by_scalar_search(self, seconds: float) -> dict[Term, Term] | None:
+        """This solves equations that are not affine, and finds failures that are narrow or far out."""
+        if len(subterms(self.goal, *self.assumptions)) > SMALL or not is_scalar(self.goal):
+            return None
+        found = refute(Claim(tuple(self.assumptions), self.goal), Budget(seconds)).witness
+        charge(seconds * 1e6 / 4)
+        return None if found is None else dict.fromkeys(self.sketch.unknowns, ZERO) | found
+
+
+class Finder:
+    """The search for a model of one claim. `claim` is then what it refutes: `optional` parts may be gone."""
+
+    def __init__(self, claim: Claim, prover: Prover, optional: Collection[Term] = ()) -> None:
+        self.claim, self.prover, self.optional = claim, prover, optional
+        self.demands = Demands(claim)
+        self.trials: list[_Trial] = []
+
+    def _trials(self, meter: Meter) -> Iterator[_Trial]:
+        plans = [(plan, False) for plan in _plans(self.demands)]
+        if not {TRUE, *self.claim.assumptions}.issuperset(conjuncts(defined(self.claim.goal))):
+            plans[PATIENCE:PATIENCE] = [(plan, True) for plan, _ in plans[:2]]
+        for plan, undefined in plans:
+            if meter.exhausted:
+                return
+            charge(SKETCH)
+            with suppress(Rejected):
+                self.trials.append(_Trial(self.demands, plan, undefined, self.optional))
+                yield self.trials[-1]
+
+    def _point(self, trial: _Trial, numbers: Callable[[], dict[Term, Term] | None]) -> Point | None:
+        with suppress(Rejected):
+            if (found := numbers()) is not None and (
+                point := confirmed(_filled(trial.sketch, found), trial.claim, self.prover)
+            ):
+                self.claim = trial.claim
                 return point
-    return None
+        return None
+
+    def find(self, seconds: float, thorough: bool = True) -> Point | None:
+        """A model in which the assumptions hold and the goal does not. With the goal `false`, an example."""
+        meter = Meter(Budget(seconds))
+        with meter.share(0.2 if thorough else 1):
+            for trial in self._trials(meter):
+                if point := self._point(trial, trial.by_swarm):
+                    return point
+        if not thorough:
+            return None
+        for trial in self._trials(meter):
+            if point := self._point(trial, partial(trial.by_scalar_search, min(ONE_SKETCH, meter.seconds_left))):
+                return point
+        return None
+
+    def seems_to_fail(self, goal: Term) -> bool:
+        """Whether another goal in the same variables fails in one of the models that were tried. It is only a hint."""
+        for trial in self.trials:
+            with suppress(Rejected):
+                steps = trial.sketch.unfolding.steps
+                unfolded = _sampled(trial.sketch.unfolding.value(goal), False)
+                charge(STEP * (trial.sketch.unfolding.steps - steps))
+                if trial.swarm and trial.swarm.seems_to_fail(unfolded):
+                    return True
+        return False

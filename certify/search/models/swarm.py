@@ -1,0 +1,202 @@
+"""Many points at once, moved among simple fractions until the assumptions hold and the goal fails.
+
+A sketch has dozens of unknowns and long formulas, whose normal forms would cost more than the whole search. So this
+evaluates the terms as they stand, in floating point. It only proposes: the kernel evaluates the point exactly.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from flint import arb, fmpq
+
+from ...kernel.errors import Rejected
+from ...kernel.models.folding import ONE, ZERO, fold, folded
+from ...kernel.terms import INTEGER, RELATIONS, Term, make, number, substitute, subterms
+from ...numeric.budget import charge
+from ...numeric.floats import Array
+from ...numeric.sampling import _uniform as uniform
+
+SIZE, ROUNDS, POLISH = 192, 14, 3
+NOISE, MARGIN = 1e-10, 1e-6  # relative gaps: sides closer than the first are equal; a failure must exceed the second
+NODE = 5  # microseconds charged for one operation on all the points
+# The values that an unknown takes, the simplest first. Those that are listed twice are likelier.
+_POSITIVE = "1 2 1/2 3 1 2 1/2 1/4 4 3/2 1/3 3/4 5 1/10 10 9/10 1/100 100"
+_VALUES = [fmpq(0), *(sign * fmpq(text) for text in _POSITIVE.split() for sign in (1, -1))]
+_FLOATS = np.array([float(value) for value in _VALUES])
+_ARITHMETIC: dict[str, Callable[..., Any]] = {
+    **{op: getattr(np, op) for op in ("add", "abs", "sqrt", "exp", "log", "log2", "floor", "ceil")},
+    **{op: getattr(np, op) for op in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
+    **{"sub": np.subtract, "mul": np.multiply, "div": np.divide, "neg": np.negative, "pow": np.power},
+    **{"min": np.minimum, "max": np.maximum, "atan": np.arctan, "e": lambda: math.e, "pi": lambda: math.pi},
+}
+_OPPOSITE = {"le": "gt", "lt": "ge", "ge": "lt", "gt": "le", "eq": "ne", "ne": "eq"}
+
+
+class _Points:
+    """The values of terms at all the points."""
+
+    def __init__(self, values: dict[Term, Any], solved: dict[Term, Term]) -> None:
+        self.values, self.solved = values, solved
+
+    def value(self, term: Term) -> Any:
+        if term not in self.values:
+            if term.op == "num":
+                self.values[term] = np.float64(float(arb(term.data)))
+            elif term in self.solved:
+                self.values[term] = self.value(self.solved[term])
+            elif term.op in _ARITHMETIC:
+                self.values[term] = _ARITHMETIC[term.op](*map(self.value, term.args))
+                charge(NODE)
+            else:
+                raise Rejected(f"`{term.op}` has no value in floating point")
+        return self.values[term]
+
+    def shortfall(self, formula: Term, true: bool = True) -> Any:
+        """0 where the formula has this truth value, and elsewhere the larger the farther it is from that."""
+        op, args = formula.op, formula.args
+        if op in ("true", "false"):
+            return float((op == "true") != true)
+        if op == "not":
+            return self.shortfall(args[0], not true)
+        if op in ("and", "or", "implies"):
+            left, right = self.shortfall(args[0], true != (op == "implies")), self.shortfall(args[1], true)
+            return left + right if (op == "and") == true else np.minimum(left, right)
+        if op not in RELATIONS:
+            raise Rejected(f"`{op}` has no value in floating point")
+        charge(6 * NODE)
+        op = op if true else _OPPOSITE[op]
+        low, high = map(self.value, args[::-1] if op in ("ge", "gt") else args)
+        gap = (low - high) / (np.abs(low) + np.abs(high) + 1e-4)  # it is wanted at most 0, or below
+        if op in ("eq", "ne"):
+            gap = np.abs(gap) if op == "eq" else -np.abs(gap)
+        miss = gap + MARGIN if op in ("lt", "gt", "ne") else gap - NOISE
+        return np.where(miss <= 0, 0.0, np.fmin(0.3 + miss, 2.0))
+
+
+class Swarm:
+    def __init__(self, assumptions: Sequence[Term], unknowns: Sequence[Term], seed: int = 0) -> None:
+        self.assumptions, self.seed = list(assumptions), 100 * seed
+        self.solved: dict[Term, Term] = {}  # unknowns that an equation gives in terms of the others
+        self.unknowns = list(unknowns)
+        self.allowed = [self._allowed(var) for var in self.unknowns]
+        self.state = self._drawn()
+        self._feasible: list[Array] = []
+        self._met: _Points | None = None
+        with np.errstate(all="ignore"):
+            for equation in (formula for formula in self.assumptions if formula.op == "eq"):
+                self._solve(equation)
+
+    def _allowed(self, var: Term) -> Array:
+        """The positions in _VALUES that meet the bounds on this unknown alone."""
+        fits = np.array([value.q == 1 or var.sort != INTEGER for value in _VALUES])
+        for formula in self.assumptions:
+            if formula.free == {var} and formula.depth == 1:
+                fits &= _Points({var: _FLOATS}, {}).shortfall(formula) == 0
+        return np.flatnonzero(fits) if fits.any() else np.arange(1)
+
+    def _random(self, *shape: int) -> Array:
+        self.seed += 1
+        return uniform(math.prod(shape), self.seed).reshape(shape)
+
+    def _drawn(self) -> Array:
+        """A position in _VALUES for each unknown at each point, with a leaning toward simple values."""
+        draws = self._random(len(self.unknowns), SIZE) ** 1.5
+        rows = [allowed[(row * len(allowed)).astype(int)] for allowed, row in zip(self.allowed, draws, strict=True)]
+        return np.array(rows, dtype=int).reshape(len(self.unknowns), SIZE)
+
+    def _at(self, state: Array) -> _Points:
+        values = zip(self.unknowns, _FLOATS[state], strict=True)
+        return _Points({var: row for var, row in values if var not in self.solved}, self.solved)
+
+    # ---- Equations
+
+    def _behind(self, term: Term) -> set[Term]:
+        """The unknowns on which the solved ones of a term depend."""
+        direct = [self.solved[var] for var in term.free if var in self.solved]
+        return {var for value in direct for var in (*value.free, *self._behind(value))}
+
+    def _solve(self, equation: Term) -> None:
+        """Let the equation give an unknown in which it is affine, unless it holds already."""
+        points, gap = self._at(self.state), fold("sub", *equation.args)
+        if np.mean(points.shortfall(equation) == 0) > 0.7:
+            return
+        fixed = self._behind(gap) | self.solved.keys()
+        places = [i for i, var in enumerate(self.unknowns) if var in gap.free - fixed and var.sort != INTEGER]
+        for i in sorted(places, key=lambda i: (self.unknowns[i] not in equation.args, -len(self.allowed[i]), -i)):
+            var = self.unknowns[i]
+            if var in equation.args and var not in (other := equation.args[equation.args[0] is var]).free:
+                self.solved[var] = other
+                return
+            if _is_affine(gap, var):
+                at_zero, at_one = (folded(substitute(gap, {var: x})) for x in (ZERO, ONE))
+                root = make("div", at_zero, fold("sub", at_zero, at_one))
+                if np.mean(np.abs(points.value(root)) < 1e9) > 0.3:
+                    self.solved[var] = root
+                    return
+
+    # ---- The search
+
+    def _shortfall(self, state: Array, goal: Term) -> Array:
+        points = self._at(state)
+        unmet = sum((points.shortfall(formula) for formula in self.assumptions), np.zeros(SIZE))
+        self._feasible.append(state[:, unmet == 0])
+        return np.asarray(unmet + 0.5 * points.shortfall(goal, False))
+
+    def _moved(self) -> Array:
+        changes = self._random(len(self.unknowns), SIZE) < 1.5 / max(len(self.unknowns), 1) + 0.03
+        return np.where(changes, self._drawn(), self.state)
+
+    def failure(self, goal: Term) -> dict[Term, Term] | None:
+        """Values for the unknowns at which the assumptions seem to hold and the goal to fail."""
+        with np.errstate(all="ignore"):
+            score, polished = self._shortfall(self.state, goal), 0
+            for _ in range(ROUNDS + POLISH):
+                polished += not score.min()
+                if polished > POLISH:
+                    break
+                order = np.lexsort((self.state.sum(axis=0), score))
+                best, worst = order[: SIZE // 4], order[-SIZE // 4 :]
+                self.state[:, worst], score[worst] = self.state[:, best], score[best]
+                moved = self._moved()
+                new = self._shortfall(moved, goal)
+                simpler = moved.sum(axis=0) < self.state.sum(axis=0)
+                taken = (new < score) | ((new == score) & (simpler | (score > 0)))
+                self.state[:, taken], score[taken] = moved[:, taken], new[taken]
+        best = np.lexsort((self.state.sum(axis=0), score))[0]
+        return None if score[best] else self._exact(self.state[:, best])
+
+    def _exact(self, positions: Array) -> dict[Term, Term]:
+        values = {
+            var: number(_VALUES[i]) for var, i in zip(self.unknowns, positions, strict=True) if var not in self.solved
+        }
+
+        def resolve(var: Term) -> Term:
+            if var not in values:
+                term = self.solved[var]
+                values[var] = folded(substitute(term, {inner: resolve(inner) for inner in term.free}))
+            return values[var]
+
+        return {var: resolve(var) for var in self.unknowns}
+
+    def seems_to_fail(self, goal: Term) -> bool:
+        """Whether another goal fails at one of the points so far that met the assumptions."""
+        if self._met is None:
+            self._met = self._at(np.concatenate(self._feasible, axis=1)[:, ::2])
+        count = sum(state.shape[1] for state in self._feasible)
+        for var in sorted(goal.free - {*self.unknowns, *self._met.values}, key=lambda var: var.data):
+            self._met.values[var] = 0.5 + self._random((count + 1) // 2)
+        with np.errstate(all="ignore"):
+            return bool(count and np.any(self._met.shortfall(goal, False) == 0))
+
+
+def _is_affine(term: Term, var: Term) -> bool:
+    for part in subterms(term):
+        inside = [var in arg.free for arg in part.args]
+        scaled = (part.op == "mul" and not all(inside)) or (part.op == "div" and not inside[1])
+        if any(inside) and not scaled and part.op not in ("add", "sub", "neg"):
+            return False
+    return True
