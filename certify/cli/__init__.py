@@ -17,6 +17,7 @@ INTERRUPTED = 130
 PIPE_CLOSED = 141
 
 _COMMANDS = {  # by name, so that a command imports only its own code
+    "paper": "paper:paper",
     "prove": "claims:prove",
     "best": "claims:best",
     "check": "audits:check",

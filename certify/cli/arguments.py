@@ -13,6 +13,7 @@ MAX_JOBS = 1024
 
 _OVERVIEW = """\
 examples:
+  certify paper main.tex --out audit
   certify prove 'log(1 + x) <= x' --assume 'x > -1'
   certify best C '2*x*y <= C*(x^2 + y^2)' --minimize
   certify draft paper.tex > lemma.proof
@@ -96,6 +97,23 @@ def _add_audit(parser: ArgumentParser, out: str | None) -> None:
     add("--repairs", action=BooleanOptionalAction, default=True, help="look for a repair of each refuted step")
     add("--verbose", action="store_true", help="show every step, with how it was proved")
     _add_timeout(parser, SECONDS, "for each search")
+    _add_jobs(parser)
+
+
+def _paper(parser: ArgumentParser) -> None:
+    """Audit a paper from its LaTeX source, as it is.
+
+    certify paper main.tex
+    certify paper main.tex --out audit --watch
+    certify paper main.tex --at proofs.tex:214
+    """
+    add = parser.add_argument
+    add("main", metavar="MAIN.tex", help="the paper's main file, or a part of a paper")
+    add("--out", metavar="DIR", help="write the report and the certificates here")
+    add("--at", default="", metavar="FILE:LINE", help="judge only the links on this line, and show them in full")
+    _add_json(parser)
+    add("--verbose", action="store_true", help="show every link, with how it was read")
+    add("--watch", action="store_true", help="judge again on each save, only the links that changed")
     _add_jobs(parser)
 
 
@@ -230,6 +248,7 @@ def _design(parser: ArgumentParser) -> None:
 
 # Each has a summary and then examples as its docstring.
 _COMMANDS: list[Callable[[ArgumentParser], None]] = [
+    _paper,
     _prove,
     _best,
     _check,

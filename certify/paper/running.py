@@ -1,0 +1,110 @@
+"""What a worker does for the audit of a paper. It reads the paper once, and then judges one link at each call."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from hashlib import blake2b
+from pathlib import Path
+
+from certify.kernel.certificate import certificate_text
+from certify.kernel.describing import with_positive_parts
+from certify.kernel.printing import show, show_sort
+from certify.kernel.terms import Term
+from certify.language.latex import to_latex
+from certify.language.presentation import readable, readable_sort
+
+from .document import Paper, read_paper
+from .findings import Contents, Finding, Formula, Source, Use
+from .judging import Step, judge_link
+from .model import Place, Unread
+
+_open: dict[str, Paper] = {}  # the one paper that this process holds, by its source's digest
+
+
+def _digest(parts: Iterable[object]) -> str:
+    return blake2b(repr(list(parts)).encode(errors="backslashreplace"), digest_size=16).hexdigest()
+
+
+def read(main: Path) -> Contents:
+    paper = read_paper(main)
+    texts = dict(paper.text.files.texts)
+    source = Source(main, texts, _digest([main, texts, paper.text.declarations]))
+    _open.clear()
+    _open[source.digest] = paper
+    return Contents(source, tuple(paper.displays), tuple(paper.links), tuple(paper.missing), tuple(paper.files))
+
+
+def holds(digest: str) -> bool:
+    return digest in _open
+
+
+def load(source: Source) -> None:
+    _open.clear()
+    _open[source.digest] = read_paper(source.main, source.texts)
+
+
+def _finding(step: Step, with_certificates: bool) -> Finding:
+    context = [*step.presumed, *(fact.formula for fact in step.uses)]
+
+    def formula(term: Term) -> Formula:
+        term = with_positive_parts(term)
+        return Formula(readable(term, context), to_latex(term, context))
+
+    def text(certificate: Mapping[str, object] | None) -> str:
+        return certificate_text(certificate) if certificate and with_certificates else ""
+
+    shown = [term for term in (step.goal, step.needs, *(fact.formula for fact in step.uses)) if term is not None]
+    variables = sorted({var for term in shown for var in term.free if var in step.symbols}, key=lambda var: var.name)
+    return Finding(
+        link=step.link,
+        verdict=step.verdict,
+        reason=step.reason,
+        read_as=None if step.goal is None else formula(step.goal),
+        symbols=tuple(
+            (Formula(var.name, to_latex(var)), step.symbols[var], readable_sort(var.sort)) for var in variables
+        ),
+        notes=step.notes,
+        uses=tuple(Use(fact.place, fact.why, fact.latex, formula(fact.formula)) for fact in step.uses),
+        understood=tuple(map(formula, step.understood)),
+        presumed=tuple(map(formula, step.presumed)),
+        lemmas=step.lemmas,
+        needs=None if step.needs is None else formula(step.needs),
+        witness=step.witness,
+        sides=step.sides,
+        correction=step.correction,
+        declaration=step.declaration,
+        certificate=text(step.certificate),
+        correction_certificate=text(step.correction_certificate),
+        seconds=step.seconds,
+    )
+
+
+def judge(digest: str, number: int, with_certificates: bool) -> Finding:
+    paper = _open[digest]
+    return _finding(judge_link(paper, paper.links[number]), with_certificates)
+
+
+def _spelt(value: object, places: list[Place]) -> object:
+    """A part of a reading as plain values. Its places are moved to `places`."""
+    if isinstance(value, Place):
+        places.append(value)
+        return None
+    if isinstance(value, Term):
+        return show(value), sorted((var.name, show_sort(var.sort)) for var in value.free)
+    if isinstance(value, Mapping):
+        return sorted(repr(_spelt(item, places)) for item in value.items())
+    if isinstance(value, frozenset):
+        return sorted(repr(_spelt(item, places)) for item in value)
+    if isinstance(value, tuple | list):
+        return [_spelt(item, places) for item in value]
+    return value
+
+
+def fingerprint(digest: str, number: int) -> tuple[str, list[Place]]:
+    """A key for all that a link's verdict depends on, and the places that the key leaves out."""
+    paper = _open[digest]
+    link = paper.links[number]
+    reading = paper.read(link)
+    edits = [] if isinstance(reading, Unread) else paper.edits(link)
+    places: list[Place] = []
+    return _digest([_spelt((link._replace(number=0, display=0), reading, edits), places)]), places
