@@ -2,6 +2,7 @@
 
 Where an audit starts       auditing for a file, claim for a claim
 Running a statement         running, lemmas, walking, checking; points and hypotheses find examples and contradictions
-What may be shown           shown holds each line against the kernel's; confirming checks the certificate's bytes
+What may be shown           shown holds each line against the kernel's, gathering assembles the result, and
+                            confirming checks the certificate's bytes; verifying checks one from elsewhere
 Before and after            constants derives them and measures slack; repairs mends refuted steps
 """

@@ -154,4 +154,6 @@ def audit_constant(name: str, question: Question, direction: Direction, seconds:
     best = checked(best_constant(name, *question[:3], direction, seconds, checked, question.declared))
     if best.verdict in ("refuted", "unknown") and (reason := _where_undefined(best)):
         return replace(best, reason=reason, undefined=True)
+    if best.verdict == "unknown" and not is_arithmetic(best.claim):
+        return replace(best, reason="constants are sought only in arithmetic claims: give it a value, and use `prove`")
     return best

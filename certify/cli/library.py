@@ -72,7 +72,7 @@ def library(given: Namespace) -> int:
     words = given.words
     lemmas = [lemma for module in library_modules() for lemma in module.lemmas if lemma.source or not given.trusted]
     lemmas = [x for x in lemmas if _mentions(f"{_module(x)} {_text(x)} {x.prose} {x.source}", words)]
-    lemmas.sort(key=lambda lemma: not _mentions(lemma.name, words))
+    lemmas.sort(key=lambda lemma: (_letters(lemma.name) != _letters(" ".join(words)), not _mentions(lemma.name, words)))
     if given.json:
         print_json({"lemmas": [*map(_as_json, lemmas)]})
     elif not lemmas:

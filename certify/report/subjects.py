@@ -16,10 +16,10 @@ class Audit(NamedTuple):
 
     @property
     def verdict(self) -> str:
-        """The first verdict that applies to any part. An instance that fails its check counts as refuted."""
+        """The first verdict that applies to any part. A failed instance refutes no theorem, but leaves a doubt."""
         verdicts = {theorem.verdict for theorem in self.theorems}
         if self.instances and not self.instances.passed:
-            verdicts.add("refuted")
+            verdicts.add("unknown")
         return next((v for v in ("invalid", "vacuous", "refuted", "unknown") if v in verdicts), "proved")
 
 

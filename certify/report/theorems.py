@@ -129,7 +129,8 @@ def trust(theorem: Theorem) -> str:
 
 def _trust_rows(theorem: Theorem) -> list[Row]:
     joint = "," if theorem.citations and theorem.lemmas else " and"
-    summary = f"The kernel{joint} {trust(theorem)}." if trust(theorem) else "The kernel alone: nothing is cited."
+    cited = "only its gaps cite anything" if any(gap.citations for gap in theorem.gaps) else "nothing is cited"
+    summary = f"The kernel{joint} {trust(theorem)}." if trust(theorem) else f"The kernel alone: {cited}."
     names = joined((lemma.name,) for lemma in theorem.lemmas)
     return [row("Trusted", (summary,)), row("Base lemmas", names, detail=True)]
 

@@ -42,7 +42,7 @@ def test_every_format_sets_instances_apart_from_proofs(instances, page):
 def test_a_failed_instance_fails_the_audit(instances, sound):
     too_small = replace(instances, packings=(with_rate(instances.packings[0], Decimal(5)),))
     assert Audit((sound,), instances).verdict == "proved"
-    assert Audit((sound,), too_small).verdict == "refuted"
+    assert Audit((sound,), too_small).verdict == "unknown"
     assert "fails for 1 of them" in to_text(Audit((sound,), too_small))
 
 

@@ -187,7 +187,7 @@ class Mender:
     def forward(self, item: Item, edit: Edit) -> Repair:
         """Only a second audit, of the proof as repaired, says that the conclusion survives."""
         repair = Repair(edit.formula, edit.change, edit.condition)
-        if self.theorem.survives:
+        if self.theorem.survives and not edit.constant:
             return replace(repair, outcome="survives")
         if not _conclusions(self.theorem):
             return repair
