@@ -9,7 +9,22 @@ from typing import NamedTuple
 from ..kernel.logic.functions import applied
 from ..kernel.printing import is_name
 from ..kernel.sorts import MAT, VEC
-from ..kernel.terms import BOOL, INTEGER, REAL, SCALARS, TRUE, Claim, Sort, Term, conjuncts, make, number, variable
+from ..kernel.terms import (
+    BINDERS,
+    BOOL,
+    INTEGER,
+    REAL,
+    SCALARS,
+    TRUE,
+    Claim,
+    Sort,
+    Term,
+    conjuncts,
+    make,
+    number,
+    subterms,
+    variable,
+)
 from .errors import InputError, Source, did_you_mean
 from .inference import inferred_sorts
 from .meanings import binder, explicit_sorts, joined, parameter_sorts, under
@@ -18,11 +33,12 @@ from .phrases import has_verb
 from .reading import Reader
 from .reading.orders import with_domains
 from .reading.relations import INDEX_SET
+from .setting import Setting
 from .survey import index_sets, refuse_products, surveyed
 from .syntax import Parser
 from .texts import is_latex, latex_tree, tree_of
 from .tokens import tokenize
-from .tree import Node, number_set, walk
+from .tree import Node, walk
 
 
 class Reading(NamedTuple):
@@ -31,7 +47,8 @@ class Reading(NamedTuple):
     claim: Claim
     supplied: tuple[Term, ...] = ()  # assumptions that something exists, or has the dimension
     inferred: Mapping[str, Sort] = {}  # the sorts that were taken from use
-    names: Collection[str] = ()  # all that it mentions, bound ones too
+    hypotheses: tuple[Term, ...] = ()  # all assumptions, also those that an order has moved into the goal
+    trees: Sequence[Node] = ()
 
 
 def _read(text: str, names: Mapping[str, Term], wanted: Sort | None, file: str) -> Term:
@@ -72,8 +89,11 @@ def read_claim(
     uses, which is likely a slip that leaves the intended name real."""
     stated = {**(declared or {}), **dict.fromkeys(integers, "integer")}
     reading = _reading(claim, assumptions, sorts, stated)
-    for name in sorted(set(stated).difference(reading.names)):
-        fix = did_you_mean(name, reading.names, "remove it")
+    parts = subterms(reading.claim.goal, *reading.claim.assumptions)
+    mentioned = {part.name for part in parts if part.op == "var" or part.op in BINDERS}
+    mentioned.update(node.value for tree in reading.trees for node in walk(tree) if node.kind == "name")
+    for name in sorted(stated.keys() - mentioned):
+        fix = did_you_mean(name, mentioned, "remove it")
         raise InputError(f"`{name}` is declared, but the claim does not mention it", fix=fix)
     return reading
 
@@ -85,23 +105,33 @@ def _reading(
     sources = [Source(f"assumption {position}", text) for position, text in enumerate(assumptions, 1)]
     sources.append(Source("claim", claim))
     trees = _trees(sources, names, closed=sorts is not None)
-    inferred: dict[str, Sort] = {}
-    if sorts is None:
-        inferred = inferred_sorts(trees, {name: explicit_sorts(var) for name, var in names.items()})
-        setting = surveyed(trees, names)
-        in_latex = surveyed([tree for source, tree in zip(sources, trees, strict=True) if is_latex(source.text)], names)
-        for source, tree in zip(sources, trees, strict=True):
-            if not is_latex(source.text):
-                refuse_products(source, tree, setting, in_latex.taken | inferred.keys())
-    else:
-        inferred = {name: INDEX_SET for name in index_sets(trees) if name not in names}
-    known = names | {name: variable(name, sort) for name, sort in inferred.items()}
+    if (
+        sorts is not None
+        and all(var.sort in SCALARS for var in names.values())
+        and not is_latex(claim + "".join(assumptions))
+    ):
+        return _read_trees(sources, trees, names, None, Setting(names, is_claim=True))  # there is nothing to survey
     free: dict[str, Term] | None = {} if sorts is None else None
-    reading = _read_trees(sources, trees, known, free)
+    if free is None:
+        inferred = {name: INDEX_SET for name in index_sets(trees) if name not in names}
+    else:
+        inferred = inferred_sorts(trees, {name: explicit_sorts(var) for name, var in names.items()})
+        _refuse_products(sources, trees, [*names, *inferred])
+    known = names | {name: variable(name, sort) for name, sort in inferred.items()}
+    reading = _read_trees(sources, trees, known, free, surveyed(trees, known))
     if free and not free.keys().isdisjoint(CALLED):  # a later line may use as a variable what an earlier one called
-        reading = _read_trees(sources, trees, known, free)
-    mentioned = {node.value for tree in trees for node in walk(tree) if node.kind == "name"}
-    return reading._replace(inferred=inferred, names={*mentioned, *(var.name for var in reading.claim.variables)})
+        reading = _read_trees(sources, trees, known, free, surveyed(trees, known))
+    return reading._replace(inferred=inferred)
+
+
+def _refuse_products(sources: Sequence[Source], trees: Sequence[Node], declared: Collection[str]) -> None:
+    """A name that LaTeX spells as one word is as good as declared."""
+    pairs = list(zip(sources, trees, strict=True))
+    known = surveyed([tree for source, tree in pairs if is_latex(source.text)], declared).taken
+    setting = surveyed(trees, declared)
+    for source, tree in pairs:
+        if not is_latex(source.text):
+            refuse_products(source, tree, setting, known)
 
 
 def _declared_variable(name: object, sort: object) -> Term:
@@ -152,15 +182,15 @@ def _is_plain(tree: Node, names: Mapping[str, Term]) -> bool:
 
 
 def _read_trees(
-    sources: Sequence[Source], trees: Sequence[Node], names: Mapping[str, Term], free: dict[str, Term] | None
+    sources: Sequence[Source],
+    trees: Sequence[Node],
+    names: Mapping[str, Term],
+    free: dict[str, Term] | None,
+    setting: Setting,
 ) -> Reading:
-    setting = surveyed(trees, names)
     readers = [Reader(source, names, free=free, setting=setting) for source in sources]
-    for reader, tree in zip(readers, trees, strict=True):
-        for node in walk(tree):
-            if node.kind == "^" and (space := number_set(node)) and space[2]:
-                sizes = space[2].parts if space[2].kind == "*" else (space[2],)
-                setting.sizes += [reader.read(size, INTEGER) for size in sizes]
+    for position, size in setting.named_sizes:
+        setting.sizes.append(readers[position].read(size, INTEGER))
     hypotheses = []
     for reader, tree in zip(readers[:-1], trees, strict=False):
         is_plain_list = tree.kind == "list" and not is_latex(reader.source.text)
@@ -170,13 +200,14 @@ def _read_trees(
     setting.hypotheses = hypotheses
     goal = readers[-1].read(trees[-1], BOOL)
     supplied = [*(make("gt", constant, number(0)) for constant in given), *setting.supplied]
-    stated = Claim((*setting.hypotheses, *supplied), goal)
-    supplied = [*dimension_assumptions(readers[-1], stated.variables), *supplied]
-    supplied = [formula for formula in dict.fromkeys(supplied) if formula not in setting.hypotheses]
-    claim = Claim((*setting.hypotheses, *supplied), goal)
+    if setting.dimension is not None:
+        variables = Claim((*hypotheses, *supplied), goal).variables
+        supplied = [*dimension_assumptions(readers[-1], variables), *supplied]
+    supplied = [formula for formula in dict.fromkeys(supplied) if formula not in hypotheses]
+    written_out = claim = Claim((*hypotheses, *supplied), goal)
     if len(setting.orders) > len(given):
-        claim = _with_absolute_constants(readers[-1], trees[-1], claim, given)
-    return Reading(claim, tuple(supplied))
+        claim = _with_absolute_constants(readers[-1], trees[-1], written_out, given)
+    return Reading(claim, tuple(supplied), hypotheses=written_out.assumptions, trees=trees)
 
 
 def dimension_assumptions(reader: Reader, variables: Iterable[Term]) -> list[Term]:

@@ -19,8 +19,8 @@ class Order(NamedTuple):
 class Setting:
     """A `closed` setting, such as a lemma's, has no variables of its own and assumes nothing."""
 
-    def __init__(self, taken: Iterable[str] = (), closed: bool = False) -> None:
-        self.taken, self.closed = set(taken), closed
+    def __init__(self, taken: Iterable[str] = (), closed: bool = False, is_claim: bool = False) -> None:
+        self.taken, self.closed, self.is_claim = set(taken), closed, is_claim
         self.made: dict[Hashable, Term] = {}  # the variables that the notation implies, such as the law
         self.supplied: list[Term] = []  # the assumptions that it implies, such as that an expectation exists
         self.orders: list[Order] = []
@@ -29,11 +29,11 @@ class Setting:
         self.dimension: Term | None = None  # once a formula needs it
 
         # Only a claim is surveyed before it is read, so only a claim has these.
-        self.is_claim = False
         self.hypotheses: list[Term] = []  # its assumptions, once its goal is being read
         self.numbers: set[str] = set()  # the names that stand somewhere as a number, and not before a bracket
         self.functions: set[str] = set()  # those that stand before different brackets, and never alone
         self.unbound: set[str] = set()  # those that stand somewhere outside every binder of their name
+        self.named_sizes: list[tuple[int, Node]] = []  # the d of each R^d, with the position of its formula
         self.last_indices: list[Node] = []  # the upper limits of the sums from 1
 
     def variable(self, key: Hashable, stem: str, sort: Sort) -> Term:

@@ -18,10 +18,9 @@ _FACTOR = re.compile(rf"(?:{_GREEK_WORD}|[A-Za-z{''.join(GREEK)}])[0-9₀-₉]*"
 
 
 def surveyed(nodes: Sequence[Node], declared: Collection[str]) -> Setting:
-    setting = Setting(declared)
-    setting.is_claim = True
+    setting = Setting(declared, is_claim=True)
     brackets: defaultdict[str, set[Hashable]] = defaultdict(set)
-    for root in nodes:
+    for position, root in enumerate(nodes):
         setting.unbound.update(unbound(root))
         prefixes: set[int] = set()  # the places of the names that may act on what follows them
         for node in walk(root):
@@ -39,6 +38,9 @@ def surveyed(nodes: Sequence[Node], declared: Collection[str]) -> Setting:
                         prefixes.add(head.start)
                     if is_bracket and (symbol := scripted(head)) and symbol.name:
                         brackets[symbol.name].add(shape(following))
+            elif node.kind == "^" and number_set(node):
+                exponent = node.parts[1]
+                setting.named_sizes += [(position, n) for n in (exponent.parts if exponent.kind == "*" else [exponent])]
             elif node.kind == "over" and (last := _last_index(node)):
                 setting.last_indices.append(last)
     setting.taken -= {"P", "N"}.difference(setting.numbers, declared)  # as in P(A) and N(0, 1)

@@ -10,7 +10,7 @@ from .latex.names import alike
 from .phrases import has_verb, phrase
 from .syntax import Parser
 from .tokens import MAX_CHARACTERS, tokenize
-from .tree import Node
+from .tree import Node, shallow
 
 # What Python or JSON makes of \frac, \beta, \alpha, \varepsilon, \theta, \rho, \nu and their like.
 _LOST_BACKSLASH = re.compile("[\a\b\f\v]|\t(?:[a-z]{2}|o\\b)|\r[a-z]|\n(?:eq?|u|ot|otin|eg|mid|abla)\\b")
@@ -50,7 +50,8 @@ def plain_tree(source: Source) -> Node:
     parser = Parser(source, tokenize(source, 0, len(source.text)), 0, {})
     parts = parser.listed(parser.formula) if source.file.startswith("assumption") else [parser.formula()]
     parser.finish()
-    return parts[0] if len(parts) == 1 else Node("list", parts[0].start, parts[-1].end, tuple(parts), ",")
+    node = parts[0] if len(parts) == 1 else Node("list", parts[0].start, parts[-1].end, tuple(parts), ",")
+    return shallow(source, node)
 
 
 def tree_of(source: Source, names: Collection[str], closed: bool) -> Node:

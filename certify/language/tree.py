@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterator
 from typing import Any, NamedTuple
 
 from ..kernel.operators import BINDERS
+from ..kernel.terms import MAX_DEPTH
 from .errors import Source
 
 _BINDERS = frozenset(op for op in BINDERS if not op.startswith("derivative"))
@@ -64,6 +65,16 @@ def walk(node: Node) -> Iterator[Node]:
         node = pending.pop()
         yield node
         pending.extend(reversed(node.parts))
+
+
+def shallow(source: Source, root: Node) -> Node:
+    """The tree, unless it is too deep to give a term, so that all who read it may recurse."""
+    level = [root]
+    for _ in range(MAX_DEPTH + 100):  # brackets make nodes, and no terms
+        level = [part for node in level for part in node.parts]
+        if not level:
+            return root
+    raise source.error(root.start, f"a formula may nest at most {MAX_DEPTH} operations", "name its parts with `let`")
 
 
 def shape(node: Node) -> Hashable:

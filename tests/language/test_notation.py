@@ -179,6 +179,11 @@ def test_orders(text, assumptions, formula):
     assert goal(text, *assumptions) == formula
 
 
+def test_the_assumptions_that_an_order_takes_in_are_still_told():
+    reading = read_claim("t <~ 1", ["t < 0, t > 0"])
+    assert (reading.claim.assumptions, [*map(show, reading.hypotheses)]) == ((), ["t < 0", "t > 0"])
+
+
 def test_the_constant_of_an_assumed_order_is_given():
     claim = parse_claim(r"t \lesssim 2c", [r"t \lesssim c"], SORTS)
     assert [show(formula) for formula in claim.assumptions] == ["C > 0"]
@@ -190,7 +195,8 @@ def test_the_constant_of_an_assumed_order_is_given():
     [
         (r"\neg (t \lesssim c)", [], "cannot stand under"),
         (r"\Pr(X \lesssim t) > 0", [], "inside an event"),
-        (r"n t = O(1) \text{ as } n \to \infty", [r"t \le 1/n"], "cannot tie them"),
+        (r"n t = O(1) \text{ as } n \to \infty", [r"t \le 1/n"], "may fail as `n` moves"),
+        (r"n^2 = O(n) \text{ as } n \to \infty", ["n <= 10"], "may fail as `n` moves"),
         ("t = o(c)", [], "tends somewhere"),
         ("O(t) = c", [], "only on the right"),
         (r"\sum_{i \in S} 1/a_i > 0", [], "may be undefined where the condition fails"),

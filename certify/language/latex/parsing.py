@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 
 from ..errors import Source
 from ..tokens import Token
-from ..tree import Node, builtin_call, nothing
+from ..tree import Node, builtin_call, nothing, shallow
 from .atoms import doubted
+from .bars import paired
 from .cursor import Cursor
 from .grouping import (
     CONNECTIVES,
@@ -21,7 +22,6 @@ from .grouping import (
     grouped,
     has_comparison,
     has_relation,
-    paired,
     sign_of,
     spelling,
     split,
@@ -38,7 +38,7 @@ def parse(source: Source, tokens: Sequence[TexToken], words: Callable[[Cursor], 
     pieces = without_layout(grouped(source, scanned(source, tokens)))
     while pieces and sign_of(pieces[-1]) in (".", ",", ";"):
         pieces.pop()
-    return _Parser(source, words).formula(pieces, tokens[0].start if tokens else 0)
+    return shallow(source, _Parser(source, words).formula(pieces, tokens[0].start if tokens else 0))
 
 
 def _joined(kind: str, parts: Sequence[Node], value: object = None) -> Node:
@@ -49,12 +49,19 @@ class _Parser(Products):
     def __init__(self, source: Source, words: Callable[[Cursor], None] | None) -> None:
         super().__init__(source)
         self.words = words
+        # What a bracket holds may be looked into before it is taken. Parsing it again would double the work each level.
+        self.parsed: dict[int, tuple[Pieces, Node]] = {}
 
     def gather_word(self, cursor: Cursor) -> None:
         if self.words and not self.in_subscript:
             self.words(cursor)
 
     def formula(self, pieces: Pieces, offset: int) -> Node:
+        if id(pieces) not in self.parsed:
+            self.parsed[id(pieces)] = pieces, self.statement(pieces, offset)
+        return self.parsed[id(pieces)][1]
+
+    def statement(self, pieces: Pieces, offset: int) -> Node:
         if len(pieces) == 1 and pieces[0].text not in (GAP, "&"):
             return self.connected(pieces, offset)
         pieces = paired(self.source, without_layout(pieces))

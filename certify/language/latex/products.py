@@ -214,9 +214,9 @@ class Products(Atoms):
     def bracket_is_a_factor(self, cursor: Cursor) -> bool:
         r"""Whether the round bracket after \mathbb{E} is only the start of its argument, as in \mathbb{E}(X - c)^2."""
         group, after = cursor.peek(), cursor.peek(1).text
-        if group.text != "()" or after not in ("^", "_", "()"):
+        if group.text != "()" or not group.inside or after not in ("^", "_", "()"):
             return False
-        inner = self.formula(group.inside, group.start)
+        inner = self.items(group)[-1]
         is_sum = inner.kind in ("+", "-") or _is_big(inner)
         if inner.kind != "given" and (after == "()" or not is_sum):
             shown, rest = self.quote([group]), self.quote(cursor.rest[1 : 2 if after == "()" else 3])

@@ -191,12 +191,12 @@ class Orders(Binders):
             left, right = formula.args if formula.op == "eq" else (TRUE, TRUE)
             if left.op == "var" and left is not tending.var and left not in right.free and left.sort == REAL:
                 values[left] = right
-            elif len(formula.free) == 1 or _holds_eventually(formula, tending):
+            elif _holds_eventually(formula, tending):
                 guards.append(formula)
             else:
                 name = outer.name
-                message = f"as `{name}` moves the other variables are fixed, so an assumption cannot tie them to it"
-                raise self.error(node.parts[1], message, f"write the other variable as a term in {name}")
+                message = f"an assumption may fail as `{name}` moves, since the other variables are fixed first"
+                raise self.error(node.parts[1], message, f"drop it, or write its variables as terms in {name}")
         return values
 
     def eventually(self, tending: Tendency, constants: Sequence[Term], guards: Sequence[Term], formula: Term) -> Term:
@@ -270,11 +270,12 @@ def _separated(term: Term, marks: Sequence[Term]) -> tuple[Term, dict[Term, Term
 def _holds_eventually(formula: Term, tending: Tendency) -> bool:
     """Whether a comparison with fixed variables looks as if it only asks for the variable to be far enough along."""
     if formula.op not in ("le", "lt", "ge", "gt"):
-        return formula.op == "ne"
+        return formula.op == "ne" or len(formula.free) == 1
     small, large = formula.args if formula.op in ("le", "lt") else formula.args[::-1]
     if tending.place.op == "infinity":
         return _grows(large, tending.var) or _shrinks(small, tending.var)
-    return _grows(small, tending.var) or (large is tending.var and small is tending.place)
+    is_beside_place = large is tending.var and small is tending.place
+    return len(formula.free) == 1 or _grows(small, tending.var) or is_beside_place
 
 
 def _grows(term: Term, var: Term) -> bool:
