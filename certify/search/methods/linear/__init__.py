@@ -13,9 +13,9 @@ from ....kernel.terms import Term, bind, make
 from .. import lemmas
 from ..lemmas import call
 from ..reasoner import Reasoner
+from .comparing import Comparing, setting, with_domain
 from .dimensions import SizedSteps, is_size_bound, size_bound
 from .equations import is_comparison
-from .inequalities import Comparing, setting, with_domain
 from .reals import by_real_convexity
 from .relevance import bounds_numbers, is_promising
 from .spectra import semidefinite
@@ -26,7 +26,7 @@ __all__ = ["expanding_equations", "prove"]
 
 
 def expanding_equations() -> tuple[Fact, ...]:
-    """Equations for `Reasoner.normal` that multiply out squared norms, inner products and traces, also under binders."""
+    """Equations for `Reasoner.normal` that multiply out squared norms and inner products, also under binders."""
     return lemmas.statement("norm_inner"), lemmas.statement("sq_norm"), *linear_equations()
 
 

@@ -22,7 +22,7 @@ from ..lemmas import call
 from .equations import SIGNS, is_comparison
 from .forms import coefficient, unknowns_in
 from .space import Space
-from .steps import SCALAR_SECONDS, Pending, Stuck, required
+from .steps import SCALAR_SECONDS, Pending, Stuck, ready, required
 from .symbols import ONE, ZERO, difference, is_geometric, oriented, parsed, squared
 
 WORK = 300e-6  # seconds charged for making a bound
@@ -115,12 +115,19 @@ def divided(space: Space, p: Poly, divisor: Poly, unknown: Atom) -> tuple[Poly, 
 
 
 class Problem:
-    """What is known about the unknowns of one goal."""
+    """What is known about the unknowns of one goal. `formulas` are the goal and the facts as they were written."""
 
-    def __init__(self, space: Space, given: Sequence[Bound]) -> None:
-        self.space, self.steps, self.given = space, space.steps, list(given)
+    def __init__(self, space: Space, goal: Term, facts: Sequence[Fact]) -> None:
+        self.space, self.steps, self.facts = space, space.steps, facts
+        self.formulas = [goal, *(fact.formula for fact in facts if not fact.formula.quantified)]
+        space.poly(difference(*goal.args))  # the goal's atoms come first in the order
+        comparisons = [ready(fact) for fact in facts]
+        for fact in facts:
+            if fact.formula.op == "ne" and fact.formula.args[0].sort == VEC:
+                comparisons += self.steps.pending("some_distance", *fact.formula.args)
+        self.given = bounds_of(space, comparisons)
         # The facts for the scalar prover and the sample points. Those about inner products are for the searches here.
-        self.scalars = [each for each in given if not space.products_in(each.poly)]
+        self.scalars = [each for each in self.given if not space.products_in(each.poly)]
         self._squares: dict[Atom, Bound | None] = {}
 
     def points(self) -> Points:
@@ -173,13 +180,15 @@ class Problem:
         squares = [each.poly for u in unknowns_in(p) if (each := self.square(u))]
         return list(dict.fromkeys(u for q in (p, *squares) for u in self.space.products_in(q)))
 
-    def squared(self, known: Bound) -> Bound | None:
-        """The bound with both sides squared, if that removes its roots."""
+    def squared(self, known: Bound) -> Bound:
+        """The bound with both sides squared if that removes its roots, and otherwise the bound itself."""
         low, high = known.low, known.high
-        if known.relation == "ne" or self.has_roots(self.space.poly(squared(high)) - self.space.poly(squared(low))):
-            return None
+        if known.relation == "ne" or not self.has_roots(known.poly):
+            return known
         if known.relation != "eq" and not self.space.ctx.evident(Comparison(self.space.poly(low), ">=")):
-            return None
+            return known
+        if self.has_roots(self.space.poly(squared(high)) - self.space.poly(squared(low))):
+            return known
 
         def prove() -> Fact:
             name = {"ge": "squares_ordered", "gt": "squares_apart", "eq": "squares_equal"}[known.relation]

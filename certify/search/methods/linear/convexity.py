@@ -171,7 +171,9 @@ class Functions:
     def _instances(self, general: Fact, points: Sequence[Term]) -> Iterator[Pending]:
         """A general fact at the points of the functions that it mentions, or else at the vectors of the goal."""
         functions = [t.args[0] for t in subterms(general.formula) if t.op == "apply" and t.args[1].op == "bound"]
-        functions = [f for f in dict.fromkeys(functions) if spine(f)[0].op == "var" and not f.loose]
+        functions = [
+            f for f in dict.fromkeys(functions) if spine(f)[0].op == "var" and not f.loose and f.sort.args[0] == VEC
+        ]
         candidates = [x for f in functions for x in points_of(f, self.formulas)] + list(points)
         if not candidates:
             candidates = [t for t in reversed(subterms(*self.formulas[:1])) if t.sort == VEC and not t.loose]

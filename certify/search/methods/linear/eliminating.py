@@ -126,12 +126,8 @@ class Elimination:
         """The bounds that can remove the unknown, each with the unknown's sign in it, if that matters."""
         for each in self.by_unknown[unknown]:
             poly = self.tidied[each][0]
+            brings_products = any(map(self.space.is_product, outer_atoms(poly)))
             if each.relation == "eq":
                 yield each, None
-            elif (
-                each in self.problem.given
-                or self.space.is_product(unknown)
-                or not self.space.products_in(poly)
-                or self.space.is_value(unknown)
-            ):
+            elif each in self.problem.given or self._signless(unknown.poly) or not brings_products:
                 yield each, self.points.sign(coefficient(poly, unknown))

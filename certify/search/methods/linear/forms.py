@@ -269,7 +269,7 @@ class Forms:
 
     def is_linear(self, p: Poly) -> bool:
         """Whether no inner product in p multiplies another."""
-        return all(sum(abs(e) for a, e in m.powers if self.is_product(a)) <= 1 for m in p.terms)
+        return all([e for a, e in m.powers if self.is_product(a)] in ([], [1]) for m in p.terms)
 
     def products_in(self, p: Poly) -> list[Atom]:
         return [unknown for unknown in unknowns_in(p) if self.is_product(unknown)]
@@ -290,7 +290,7 @@ class Forms:
         for atom, c in form.items():
             letters, base = word(atom)
             if base is probe:
-                parts.append(scaled(self.term(c), multiplied(letters or [call("eye", d or probe)])))
+                parts.append(scaled(self.term(c), multiplied(letters if letters or d is None else [call("eye", d)])))
                 continue
             for unknown in unknowns_in(c):  # an outer product: c is linear in the probe
                 if probe in self.meanings[unknown].free:

@@ -7,6 +7,7 @@ from itertools import permutations, product
 
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar.polynomials import ONE, Atom, Poly
+from ....kernel.scalar.polynomials import ZERO as NOTHING
 from ....kernel.sorts import MAT, VEC
 from ....kernel.terms import Term, bind, make
 from ..lemmas import call
@@ -131,7 +132,7 @@ class Spectra:
                     yield from self.steps.pending("inner_nonnegative", w)
 
     def _ends(self, unknown: Atom) -> list[Term]:
-        """The vectors that stand on one side of an inner product, for each way to share its letters between the sides."""
+        """The vectors that stand on one side of an inner product, for each way to share out its letters."""
         u, v = parsed(self.space.meanings[unknown])[1]
         return [*reversed(suffixes(v)), *suffixes(through(transposes(word(v)[0]), u))]
 
@@ -162,7 +163,7 @@ class Spectra:
         space, goal, parts = self.space, self.problem.expanded(self.goal)[0], []
         for v in vectors:
             entry = space.poly(call("inner", u, v))
-            c = coefficient(goal, entry.lone) if entry.lone else ONE * 0
+            c = coefficient(goal, entry.lone) if entry.lone else NOTHING
             if c.terms and not space.products_in(c):
                 parts.append(scaled(space.term(c), v))
         return added(parts, u)
@@ -175,7 +176,7 @@ class Spectra:
             entry = space.poly(call("inner", u, call("*", matrix, v)))
             lead = max(space.products_in(entry), key=lambda unknown: len(self._letters(unknown)), default=None)
             slope = coefficient(entry, lead) if lead else ONE
-            return space.quotient(coefficient(goal, lead), slope) if lead and slope.number else ONE * 0
+            return space.quotient(coefficient(goal, lead), slope) if lead and slope.number else NOTHING
 
         for u in vectors if len(vectors) > 1 and any(word(atom)[0] for atom in space.form(matrix)) else ():
             if (pivot := share(u, u)).terms and not space.products_in(pivot):
@@ -195,10 +196,15 @@ class Spectra:
                 yield steps.pending("rayleigh", matrix, u, d)[0 if name == "lambda_min" else 1]
         for matrix in distinct(self.space, self.normed):
             yield from steps.pending("form_below_norm", matrix, u)
+        for matrix, low, high, d in self._enclosures():
+            if steps.within(u, d):
+                yield from steps.pending("between_bounds", matrix, low, high, d, u)
+
+    def _enclosures(self) -> Iterator[tuple[Term, Term, Term, Term]]:
+        """The matrices whose squares matter, each with two numbers that enclose its spectrum and its dimension."""
         for matrix, (lows, highs) in self._spectral_bounds():
-            if (d := steps.dimension(matrix)) and steps.within(u, d) and self._meets_twice(matrix):
-                for low, high in product(lows, highs):
-                    yield from steps.pending("between_bounds", matrix, low, high, d, u)
+            if (d := self.steps.dimension(matrix)) and self._meets_twice(matrix):
+                yield from ((matrix, low, high, d) for low, high in product(lows, highs))
 
     def _meets_twice(self, matrix: Term) -> bool:
         (atom,) = form = self.space.form(matrix)
@@ -214,7 +220,7 @@ class Spectra:
             probe = self.steps.probe(gap)[0]
             words = [u for u in form if u is not probe]
             if len(words) == 1 and word(words[0])[1] is probe and (slope := form[words[0]].number):
-                level = space.term(space.quotient(-form.get(probe, ONE * 0), form[words[0]]))
+                level = space.term(space.quotient(-form.get(probe, NOTHING), form[words[0]]))
                 found.setdefault(multiplied(word(words[0])[0]), ([], []))[0 if slope > 0 else 1].append(level)
         for term in self.eigenvalues:
             name, (matrix, _) = parsed(term)
@@ -229,10 +235,8 @@ class Spectra:
 
     def constants(self) -> Iterator[Pending]:
         """What relates the bounds of a spectrum to each other."""
-        for matrix, (lows, highs) in self._spectral_bounds():
-            if (d := self.steps.dimension(matrix)) and self._meets_twice(matrix):
-                for low, high in product(lows, highs):
-                    yield from self.steps.pending("bounds_ordered", matrix, low, high, d)
+        for enclosure in self._enclosures():
+            yield from self.steps.pending("bounds_ordered", *enclosure)
         for term in occurrences(["frobenius"], self.formulas):
             if self.products and any(self._letters(unknown) for unknown in self.products):
                 yield from self.steps.pending("operator_below_frobenius", *parsed(term)[1])
@@ -251,8 +255,8 @@ class Spectra:
             gaps.append(difference(matrix, level) if name == "lambda_min" else difference(level, matrix))
         for unknown in space.products_in(self.goal):  # a quadratic form is the trace against an outer product
             u = parsed(space.meanings[unknown])[1][0]
-            if self._letters(unknown) and (d := steps.dimension(u)):
-                gaps.append(difference(call("*", call("inner", u, u), call("eye", d)), call("outer", u, u)))
+            if self._letters(unknown) and (size := steps.dimension(u)):
+                gaps.append(difference(call("*", call("inner", u, u), call("eye", size)), call("outer", u, u)))
         sides = [side for order in self.orders for side in order]
         weights = distinct(space, [*gaps[: len(self.orders)], *sides])[:6]
         laws = [self._with_form("trace_nonnegative", gap) for gap in gaps]

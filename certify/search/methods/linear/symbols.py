@@ -19,7 +19,7 @@ SIZES = ("dim", "rows", "columns")
 
 @lru_cache(maxsize=1 << 14)
 def parsed(term: Term) -> tuple[str, tuple[Term, ...]]:
-    """The library's symbol that a term applies, and its arguments. `t*u` is called "scale"; other terms have no name."""
+    """The library's symbol that a term applies, and its arguments. `t*u` is called "scale", and other terms ""."""
     head, args = spine(term)
     if head.op != "symbol" or term.sort.name == "->":
         return "", args
