@@ -17,18 +17,12 @@ from ..lemmas import call
 from ..reasoner import Reasoner
 from ..sums.expansion import Expansion
 from ..sums.operators import Operator, Part, Weights, combined
-from ..sums.shapes import ZERO, arguments, at, families, find, function
+from ..sums.shapes import ZERO, arguments, at, families, find, function, law_of
 from ..sums.steps import Known, by_lemma, in_use, using
 from ..sums.study import Study
 from . import conditioning, independence, laws, tails
 
-VALUES = ("mean", "Pr", "covariance", "mean_vector")
 _SIGNS = {"ge": "mean_sign", "gt": "mean_above", "eq": "mean_vanishes"}
-
-
-def law_of(t: Term) -> Term | None:
-    """The law, if t is a mean, a probability or a covariance."""
-    return next((args[0] for name in VALUES if (args := arguments(t, name))), None)
 
 
 class Mean(Operator):

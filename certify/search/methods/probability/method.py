@@ -8,11 +8,11 @@ from ....kernel.terms import Term, subterms
 from ..reasoner import Reasoner
 from ..sums.extrema import is_extreme
 from ..sums.general import by_operator, by_test_vector, is_new, through_bound, through_fact, wants_small
-from ..sums.shapes import arguments, distinct, find, is_comparison
+from ..sums.shapes import arguments, distinct, find, is_comparison, law_of
 from ..sums.steps import Known, in_use, using
 from .concentration import bounds
 from .integrability import integrable
-from .means import Mean, law_of
+from .means import Mean
 
 
 def prove(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
@@ -28,19 +28,32 @@ def prove(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
     if bounded := arguments(goal.args[0], "dim"):
         vector = arguments(bounded[0], "mean_vector")
         return reasoner.lemma("dim_of_mean", *vector, goal.args[1], known=known) if vector else None
+    if not any(map(law_of, subterms(goal))):
+        return through_fact(reasoner, goal, known, law_of)
     if not values:
-        return None if any(map(law_of, subterms(goal))) else through_fact(reasoner, goal, known, law_of)
+        return _under_sums(reasoner, goal, known)
     for law in distinct(law for t in values if is_new(reasoner, goal, t) and (law := law_of(t))):
         if fact := _by_bounds(Mean(reasoner, known, goal, law), goal, values):
             return fact
         ways = [False]
         if Mean not in in_use(reasoner) and find(lambda t: t.op == "sum" and any(map(law_of, subterms(t))), goal):
-            ways = [True, False] if any(map(is_extreme, subterms(goal))) else [False, True]
+            pushable = any(t.op == "sum" for value in values for t in subterms(value))
+            ways = [False, True] if pushable and not any(map(is_extreme, subterms(goal))) else [True]
         for with_sums in ways:
             with using(reasoner, [Mean] if with_sums else []):
                 if fact := by_operator(Mean(reasoner, known, goal, law, with_sums), goal):
                     return fact
     return None
+
+
+def _under_sums(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
+    """Sums of means over different ranges, as one mean."""
+    sums = find(lambda t: t.op == "sum" and any(map(law_of, subterms(t))), goal)
+    laws = distinct(law for t in subterms(goal) if (law := law_of(t)) and not law.loose)
+    if len(sums) < 2 or len(laws) != 1 or Mean in in_use(reasoner):
+        return None
+    with using(reasoner, [Mean]):
+        return by_operator(Mean(reasoner, known, goal, laws[0], with_sums=True), goal)
 
 
 def _by_bounds(mean: Mean, goal: Term, values: list[Term]) -> Fact | None:

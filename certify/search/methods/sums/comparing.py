@@ -73,12 +73,15 @@ class Comparison:
                 settled = [plan for plan in settled if self._simplifies(plan)]
             if fact := self._first(settled):
                 return fact
-            special = [fact for fact in self.operator.estimates(study) if fact]
-            early = tangent and not bent and not special and not any(f in tangent for f, *_ in triples(study))
+            # Several sums are most often compared term by term. One alone more often needs a standard inequality.
+            early = bool(tangent) and not bent and not any(f in tangent for f, *_ in triples(study))
+            special = [] if early and len(tangent) > 1 else [fact for fact in self.operator.estimates(study) if fact]
+            early = early and not special
             if early and (fact := self._first(self._guided(plans, tangent))):
                 return fact
-            found = (*standard_estimates(study), *(self._bounds() if bent or not tangent else ()))
-            if facts := [*special, *filter(None, found)]:
+            found = [*standard_estimates(study), *(self._bounds() if bent or not tangent else ())]
+            found += self.operator.estimates(study) if early and len(tangent) > 1 else special
+            if facts := [fact for fact in found if fact]:
                 if fact := concluded(self.reasoner, study.goal, facts, self.known):
                     return fact
                 self.known, self.tried = (*self.known, *facts), set()
@@ -151,12 +154,16 @@ class Comparison:
             return
         if not plan.doubtful:
             bounds.append(total(key * c for key, c in plan.rest.items() if not study.is_unknown(key)))
+        if plan.doubtful and plan.facts and self.operator.may_keep(study, plan.rest):
+            bounds.append(total(key * c for key, c in plan.rest.items()))
         if plan.left:
             outer, mass = self._outer(plan.weights), study.poly(self.operator.mass)
             bounds.append(self.expansion.quotient(-outer, mass))
             if mass != ONE:  # the terms at the ends of a range are not to be shared out over it
                 plain = total(m.poly * c for m, c in outer.items() if not self.expansion.sources(m.poly))
                 bounds += [self.expansion.quotient(-plain, mass), ZERO] if not study.bent else []
+                if len(plan.weights) > 1 and plain != outer and not study.bent:
+                    bounds.append(bounds.pop(-3))
         for bound in bounds:
             key = frozenset(plan.weights.items()), bound
             if key not in self.tried:
@@ -167,8 +174,9 @@ class Comparison:
         """Plans that leave work to the pointwise proof, among them those that a fact about parts suggests."""
         open_plans = [plan for plan in plans if plan.doubtful]
         suggested = [Plan(weights, {}, ()) for weights in self._suggested(dict(tangent), self.study.linked, 2)]
+        keeping = [plan for plan in open_plans if plan.facts and self.operator.may_keep(self.study, plan.rest)]
         plain = Plan(dict(tangent), {}, ())
-        for plan in (*suggested[:2], plain, *open_plans[:2], *suggested[2:]):
+        for plan in (*keeping[:1], *suggested[:2], plain, *open_plans[:2], *suggested[2:]):
             if plan.weights and self._is_promising(plan.weights):
                 yield plan
 
@@ -230,7 +238,11 @@ class Comparison:
         pieces = study.split(bound)
         constant = pieces.pop(ONE, ZERO)
         weights = dict(weights)
-        weights |= {operator.whole(study.term(key)): -c for key, c in pieces.items()}
+        kept = {operator.whole(study.term(key)): -c for key, c in pieces.items()}
+        weights |= kept
+        if any(map(study.is_unknown, pieces)):
+            with using(self.reasoner, [part.value.plain for part in kept]):
+                return self._attempt(weights, constant, plan._replace(doubtful=0))
         remainder = self.expansion.simplified(self._outer(weights) + constant * study.poly(operator.mass))
         relation, enough = "eq" if self.exact else "ge", None
         if remainder.terms:

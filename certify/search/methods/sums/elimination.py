@@ -17,7 +17,8 @@ from .operators import Part
 from .study import Row, Split, Study
 
 MOST_STEPS = 60
-STEP = 0.0004  # seconds charged for each
+STEP = 0.00005  # seconds charged for each, and for each term that it handles
+MOST_TERMS = 60  # in a line
 
 
 class Line(NamedTuple):
@@ -53,7 +54,7 @@ class Elimination:
         lines = [Line(study.split(study.parts[part]), {part: ONE}) for part in free]
         lines += [Line(study.split(row.poly), {row: ONE}) for row in self.rows]
         self.steps = 0
-        found = [plan for line in (*self._search(start, lines, frozenset(), 2), start) if (plan := self._plan(line))]
+        found = [plan for line in (*self._search(start, lines, frozenset(), 3), start) if (plan := self._plan(line))]
         return sorted(found, key=lambda plan: (plan.doubtful, plan.unspoken, plan.left, plan.size))
 
     def _plan(self, line: Line) -> Plan | None:
@@ -71,31 +72,34 @@ class Elimination:
     def _is_harmless(self, key: Poly, c: Poly) -> bool:
         return not self.exact and self.expansion.ctx.sign(key) * self.expansion.sign(c) > 0
 
-    def _search(self, line: Line, lines: list[Line], kept: frozenset[Poly], shifts: int) -> Iterator[Line]:
+    def _search(self, line: Line, lines: list[Line], kept: frozenset[Poly], spare: int) -> Iterator[Line]:
+        """`spare` is how many more steps may be taken that make the line longer."""
         self.steps += 1
-        self.study.reasoner.spend(STEP)
+        self.study.reasoner.spend(STEP * (sum(len(c.terms) for c in line.pieces.values()) + len(lines) + 4))
         keys = [key for key in line.pieces if key not in kept and self.study.is_unknown(key)]
+        if len(line.pieces) > MOST_TERMS:
+            return
         if not keys or self.steps > MOST_STEPS:
             yield line
             return
         pivots = {key: self._pivots(line, key, lines) for key in keys}
         key = min(keys, key=lambda key: (self._is_harmless(key, line.pieces[key]), len(pivots[key])))
-        if shifts:
+        if spare:
             for shifted, gain in self._telescoped(line, key):
                 if gain:
-                    yield from self._search(shifted, lines, kept, shifts)
+                    yield from self._search(shifted, lines, kept, spare)
         for pivot in pivots[key]:
             if self.steps <= MOST_STEPS:
                 others = [self._less(other, pivot, key) for other in lines if other is not pivot]
-                yield from self._search(self._less(line, pivot, key), others, kept, shifts)
-        for scaled in islice(self._scaled(line, key), 0 if pivots[key] else 2):
-            yield from self._search(scaled, lines, kept | {key}, shifts)
-        if shifts and not pivots[key]:
+                yield from self._search(self._less(line, pivot, key), others, kept, spare)
+        for scaled in islice(self._scaled(line, key), 0 if pivots[key] or not spare else 2):
+            yield from self._search(scaled, lines, kept | {key}, spare - 1)
+        if spare and not pivots[key]:
             for shifted, gain in self._telescoped(line, key):
                 if not gain:
-                    yield from self._search(shifted, lines, kept, shifts - 1)
+                    yield from self._search(shifted, lines, kept, spare - 1)
         if self.steps <= MOST_STEPS:
-            yield from self._search(line, [other for other in lines if key not in other.pieces], kept | {key}, shifts)
+            yield from self._search(line, [other for other in lines if key not in other.pieces], kept | {key}, spare)
 
     def _pivots(self, line: Line, key: Poly, lines: list[Line]) -> list[Line]:
         """The lines that can cancel the monomial, those that bring in least first."""
@@ -147,6 +151,8 @@ class Elimination:
                 if len(pieces) > 1 or row.exact:
                     quotients = [(_divided(k, factor), b) for k, b in line.pieces.items()]
                     weight = self.expansion.quotient(total(q * b for q, b in quotients if q is not None), c)
+                    if len(weight.terms) * len(row.poly.terms) > MOST_TERMS:
+                        continue
                     product = self.expansion.reduced(row.poly * weight)
                     yield self._plus(line, Line(self.study.split(product), {row._replace(poly=product): ONE}), -ONE)
 

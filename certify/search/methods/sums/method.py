@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 
+from ....algebra.polys import coefficient_of, is_linear_in
 from ....kernel.logic.functions import spine
 from ....kernel.logic.rules import Fact
+from ....kernel.scalar.polynomials import Atom
 from ....kernel.sorts import MAT, VEC
-from ....kernel.terms import INTEGER, SCALARS, Term, body_at, make, subterms, variable
+from ....kernel.terms import INTEGER, RELATIONS, SCALARS, Term, body_at, make, subterms, variable
 from ..reasoner import Reasoner
 from . import ranges
+from .expansion import Expansion
 from .extrema import attained, by_extreme_term, is_extreme
 from .general import by_indicators, by_operator, by_test_vector, by_two_values, is_new, through_fact
 from .induction import by_induction, recursive
 from .products import by_factors
-from .shapes import arguments, body_of, difference, families, find, is_comparison
+from .shapes import arguments, body_of, difference, families, find, gap, is_comparison, law_of
 from .steps import Known, by_cases, glance, in_use, rewriting, using
 from .summation import Summation
 
@@ -23,8 +26,10 @@ from .summation import Summation
 def prove(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
     if goal.op in ("greatest_exists", "least_exists"):
         return attained(reasoner, goal, known)
+    if goal.op in RELATIONS and (equations := _written_out(reasoner, goal, known)):
+        return rewriting(reasoner, goal, known, equations)
     if goal.op == "eq" and goal.args[0].sort == VEC:
-        return (by_test_vector if _sums(goal) else _by_recursion)(reasoner, goal, known)
+        return _by_recursion(reasoner, goal, known) or (by_test_vector(reasoner, goal, known) if _sums(goal) else None)
     if not is_comparison(goal):
         return None
     if bounded := arguments(goal.args[0], "dim"):
@@ -56,6 +61,16 @@ def _sums(goal: Term) -> list[Term]:
     return find(lambda t: t.op == "sum" and t.sort in (*SCALARS, VEC), goal)
 
 
+def _written_out(reasoner: Reasoner, goal: Term, known: Known) -> list[Fact]:
+    """Equations for the sums that plainly have no term, or just one."""
+    facts = []
+    for t in _sums(goal):
+        if (extra := difference(t.args[2], t.args[1])) is not None and extra <= 0:
+            name = "vector_" * (t.sort == VEC) + ("sum_empty" if extra else "sum_single")
+            facts.append(reasoner.lemma(name, body_of(t), *t.args[1:], known=known))
+    return [fact for fact in facts if fact]
+
+
 def _matrix_sums(reasoner: Reasoner, goal: Term, known: Known) -> list[Fact]:
     """Equations that turn what a sum of matrices does into a sum of vectors or of numbers."""
     facts = []
@@ -67,8 +82,8 @@ def _matrix_sums(reasoner: Reasoner, goal: Term, known: Known) -> list[Fact]:
 
 
 def _by_sums(reasoner: Reasoner, goal: Term, known: Known, sums: Sequence[Term]) -> Fact | None:
-    if any(_is_mean_of_sum(t) and is_new(reasoner, goal, t) for t in find(lambda t: t.op == "apply", goal)):
-        return None  # the method for means takes the sums out first
+    if _is_for_means(reasoner, goal, known, sums):
+        return None
     fresh = [t for t in sums if is_new(reasoner, goal, t) and (families(t) or t.sort == VEC)]
     if not fresh:
         return None
@@ -77,7 +92,28 @@ def _by_sums(reasoner: Reasoner, goal: Term, known: Known, sums: Sequence[Term])
         return fact
     if any(map(_holds_partial_sum, fresh)) or ((families(goal) - summed) & recursive(known) and not _telescopes(known, summed)):
         return by_induction(reasoner, goal, known) or _with_sums(reasoner, goal, known, fresh, sums)
-    return _with_sums(reasoner, goal, known, fresh, sums) or by_induction(reasoner, goal, known)
+    if fact := _with_sums(reasoner, goal, known, fresh, sums):
+        return fact
+    return by_induction(reasoner, goal, known) if families(goal) & recursive(known) or _is_bent(goal, sums) else None
+
+
+def _is_for_means(reasoner: Reasoner, goal: Term, known: Known, sums: Sequence[Term]) -> bool:
+    """Whether the method for means should go first: to take a sum out of a mean, or to put sums of means inside one."""
+    means = [t for t in find(law_of, goal) if is_new(reasoner, goal, t)]
+    if any(map(_is_mean_of_sum, means)):
+        return True
+    summed = frozenset[Term]().union(*(families(t) for t in sums if any(map(law_of, subterms(t.args[0])))))
+    general = (fact.formula for fact in known if fact.formula.op == "forall" and families(fact.formula) & summed)
+    about_means = any(t.op in RELATIONS and any(map(law_of, subterms(t))) for t in subterms(*general))
+    return any(families(t) & summed for t in means) and not about_means
+
+
+def _is_bent(goal: Term, sums: Sequence[Term]) -> bool:
+    """Whether the goal is not linear in its sums. If it is, and no sequence has a recursion, induction adds nothing."""
+    expansion = Expansion()
+    p = expansion.poly(gap(goal)[0])
+    names = frozenset[Atom]().union(*(expansion.poly(t).variables for t in sums if t.sort in SCALARS))
+    return not all(is_linear_in(p, a) and coefficient_of(p, a).variables.isdisjoint(names) for a in names)
 
 
 def _is_sum_of(sequences: frozenset[Term], t: Term) -> bool:
@@ -109,8 +145,11 @@ def _by_recursion(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
 def _with_sums(
     reasoner: Reasoner, goal: Term, known: Known, fresh: Sequence[Term], sums: Sequence[Term]
 ) -> Fact | None:
-    for equation in _first(ranges.splits(reasoner, sums, known), ranges.reversals(reasoner, sums, known)):
-        return rewriting(reasoner, goal, known, [equation])
+    for change in (ranges.splits, ranges.reversals):
+        if change not in in_use(reasoner) and (equation := next(change(reasoner, sums, known), None)):
+            with using(reasoner, [change] if change is ranges.reversals else []):
+                if fact := rewriting(reasoner, goal, known, [equation]):
+                    return fact
     inner_only = [t for t in fresh if _inner_terms_only(t)] if goal.op != "eq" else []
     if fact := _swapped(reasoner, goal, known, inner_only[:1] if len(inner_only) == 1 else []):
         return fact
@@ -133,11 +172,6 @@ def _swapped(reasoner: Reasoner, goal: Term, known: Known, sums: Sequence[Term])
     with using(reasoner, [ranges.swaps]):
         attempts = (rewriting(reasoner, goal, known, [equation]) for equation in ranges.swaps(reasoner, sums, known))
         return next(filter(None, attempts), None)
-
-
-def _first(*streams: Iterator[Fact]) -> Iterator[Fact]:
-    for stream in streams:
-        yield from stream
 
 
 def _shortest(sums: Sequence[Term]) -> list[Term]:

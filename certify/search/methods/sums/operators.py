@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ....kernel.logic.rules import Fact
+from ....kernel.scalar.polynomials import Poly
 from ....kernel.terms import Term, make
 from ...logic.context import parts
 from ..reasoner import Reasoner
@@ -116,6 +117,10 @@ class Operator(ABC):
     def estimates(self, study: Study) -> Iterable[Fact | None]:
         """Standard inequalities between the parts at hand, beyond those that hold for every operator."""
         return ()
+
+    def may_keep(self, study: Study, monomials: Iterable[Poly]) -> bool:
+        """Whether another operator may deal with the values of these monomials, so that they need not cancel."""
+        return False
 
     def telescoped(self, term: Term, step: int) -> Part | None:
         """The part for the term less the term `step` places on, if the variable can take steps."""

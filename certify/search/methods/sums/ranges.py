@@ -50,7 +50,7 @@ def _descends(total: Term) -> bool:
     """Whether the index is subtracted in the argument of an unknown function."""
 
     def visit(t: Term, argument: bool) -> bool:
-        if t.op == "sub" and argument and any(index == 0 for index, _ in t.args[1].loose):
+        if t.op == "sub" and t.sort == INTEGER and argument and any(index == 0 for index, _ in t.args[1].loose):
             return True
         return any(visit(arg, argument or t.op == "apply") for arg in t.args if arg.loose)
 

@@ -22,6 +22,13 @@ def arguments(t: Term, name: str) -> tuple[Term, ...]:
     return args if function.op == "symbol" and function.name == name else ()
 
 
+def law_of(t: Term) -> Term | None:
+    """The law, if t is a mean, a probability or a covariance."""
+    function, args = spine(t)
+    is_value = function.op == "symbol" and function.name in ("mean", "Pr", "covariance", "mean_vector")
+    return args[0] if is_value and t.sort.name != "->" else None
+
+
 def is_comparison(formula: Term) -> bool:
     return formula.op in RELATIONS and all(side.sort in SCALARS for side in formula.args)
 

@@ -11,6 +11,7 @@ from ....kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, from_powers, to
 from ....kernel.scalar.translation import atom_of
 from ....kernel.sorts import VEC
 from ....kernel.terms import SCALARS, Term, make, number
+from ..lemmas import call
 from .convexity import pointwise_facts
 from .expansion import Expansion
 from .operators import Operator, Part
@@ -203,11 +204,18 @@ class Study:
     # ---- What is known pointwise
 
     def add_facts(self, facts: Sequence[Fact]) -> None:
-        comparisons = [fact for fact in facts if is_comparison(fact.formula) and fact.formula.op != "ne"]
-        for fact in comparisons[-2 * MOST_FACTS :]:
-            difference, relation = gap(fact.formula)
+        present = frozenset[Atom]().union(*(p.variables for p in self.parts.values()))
+        for fact in facts:
+            guard, formula = fact.formula.args if fact.formula.op == "implies" else (None, fact.formula)
+            if len(self.rows) >= 2 * MOST_FACTS or not is_comparison(formula) or formula.op == "ne":
+                continue
+            # A fact under a condition can be summed where the terms have that condition's indicator.
+            weight = self.poly(call("indicator", guard)) if guard and not guard.quantified else ONE
+            if (guard and weight == ONE) or not weight.variables <= present:
+                continue
+            difference, relation = gap(formula)
             if not find(lambda t: arguments(t, "dim"), difference) and self.is_unknown(p := self.poly(difference)):
-                self.rows.append(Row(p, relation == "eq", (fact,)))
+                self.rows.append(Row(self.expansion.reduced(p * weight), relation == "eq", (fact,)))
 
     def bounds(self, rows: Iterable[Row] | None = None) -> Iterator[tuple[Poly, int, Poly, Row]]:
         """Each monomial that a fact bounds by a constant: with 1 if from above and -1 if from below, and the bound."""

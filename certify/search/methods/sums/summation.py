@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from ....algebra.building import minus, plus
 from ....algebra.convert import tidy
 from ....kernel.logic import rules
 from ....kernel.logic.rules import Fact
+from ....kernel.scalar.polynomials import Poly
 from ....kernel.sorts import VEC
-from ....kernel.terms import INTEGER, SCALARS, TRUE, Term, bind, body_at, make, number, substitute
+from ....kernel.terms import INTEGER, SCALARS, TRUE, Term, bind, body_at, make, number, rewrite, substitute, subterms
 from ...logic.context import parts
 from ...logic.matching import Guess, match, unknown
 from ..lemmas import call
 from ..reasoner import Reasoner
 from .operators import Operator, Part, Weights, combined
-from .shapes import ZERO, arguments, at, difference, distinct, find, function
+from .shapes import ZERO, arguments, at, difference, distinct, find, function, law_of
 from .steps import Known, by_lemma, concluded, glance
 from .study import Study
 
@@ -27,6 +28,10 @@ _NOTHING_TO_SHOW = rules.assume(TRUE)  # stands for the proof of a part whose va
 
 def moved(limit: Term, step: int) -> Term:
     return tidy(plus(limit, step)) if step else limit
+
+
+def _without_body(t: Term) -> Term | None:
+    return make("sum", ZERO, *t.args[1:], data=t.data) if t.op == "sum" and t.sort in SCALARS else None
 
 
 class Summation(Operator):
@@ -124,6 +129,12 @@ class Summation(Operator):
 
         return Part(integrand, value, prove)
 
+    def may_keep(self, study: Study, monomials: Iterable[Poly]) -> bool:
+        """A sum of means is the mean of a sum, in which terms may cancel that have no mean of their own."""
+        unknown = [study.term(key) for key in monomials if study.is_unknown(key)]
+        ours = {key for part in study.own.values() for key in study.split(study.parts[part])}
+        return any(map(law_of, subterms(*unknown))) and not ours <= set(monomials)
+
     def generalized(self, fact: Fact) -> Fact:
         return rules.generalize(self.variable, rules.discharge(self.range, fact, self._limits))
 
@@ -167,7 +178,7 @@ class Summation(Operator):
     def estimates(self, study: Study) -> Iterator[Fact | None]:
         """A sum of terms that are not negative is at least any term that the goal speaks of."""
         i, hole = self.variable, unknown(0, INTEGER)
-        outside = find(lambda t: t.op == "apply", study.goal)
+        outside = find(lambda t: t.op == "apply", rewrite(study.goal, lambda t, _: _without_body(t)))
         for part in study.own.values():
             places = []
             for pattern in find(lambda t: t.op == "apply" and i in t.free, part.integrand):
