@@ -10,7 +10,7 @@ from ....kernel.logic.rules import Fact
 from ....kernel.scalar.polynomials import Poly, total
 from ....kernel.terms import REAL, Term, make, number
 from ..lemmas import call
-from ..sums.estimates import cauchy_schwarz
+from ..sums.estimates import cauchy_schwarz, root_of
 from ..sums.expansion import Expansion
 from ..sums.shapes import ZERO, arguments, at, families, find, gap
 from ..sums.steps import concluded
@@ -35,7 +35,7 @@ def bounds(mean: Mean, value: Term) -> Iterator[Fact | None]:
 def _root_mean_square(mean: Mean, value: Term, body: Term) -> Fact | None:
     square, part = mean.whole(squared(body.args[0] if body.op == "abs" else body)), mean.part(value)
     fact = part and cauchy_schwarz(mean, part, number(1), square, mean.unit())
-    return fact and concluded(mean.reasoner, make("le", value, make("sqrt", square.value)), [fact], mean.known)
+    return fact and root_of(mean, fact)
 
 
 def _has_exponential_moments(mean: Mean, event: Term) -> bool:

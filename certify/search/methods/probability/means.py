@@ -56,6 +56,7 @@ class Mean(Operator):
         kernels = [law.args[0] for t in find(law_of, *pointwise) if (law := law_of(t)) and law.op == "apply"]
         if indexed := [kernel for kernel in kernels if kernel.args]:  # what each of them is conditioned on
             self.inside = (*self.inside, *self.reasoner.instances(indexed, self.inside, 1))
+        self.known = tuple(fact for fact in self.inside if self.variable not in fact.formula.free)
         if self.equations:
             x, rewritten = self.variable, self.reasoner.rewritten
             self.inside = [rewritten(f, self.equations) if x in f.formula.free else f for f in self.inside]

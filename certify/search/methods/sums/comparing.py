@@ -50,9 +50,12 @@ class Comparison:
         self.study, self.operator, self.reasoner = study, study.operator, study.reasoner
         self.expansion, self.exact = study.expansion, study.relation == "eq"
         self.goal = study.poly(study.difference)
-        self.known: Known = self.operator.known
         self.relations: dict[Part, Fact | None] = {}
         self.tried: set[object] = set()
+
+    @property
+    def known(self) -> Known:
+        return self.operator.known
 
     def prove(self) -> Fact | None:
         study = self.study
@@ -84,7 +87,8 @@ class Comparison:
             if facts := [fact for fact in found if fact]:
                 if fact := concluded(self.reasoner, study.goal, facts, self.known):
                     return fact
-                self.known, self.tried = (*self.known, *facts), set()
+                self.operator.assume(facts)
+                self.tried.clear()
                 if fact := self._first(settled):
                     return fact
             return self._first(self._guided(plans, tangent)) if tangent and not early else None
@@ -95,7 +99,7 @@ class Comparison:
         inner = frozenset[Atom]().union(*(study.parts[part].variables for part in study.own.values()))
         for part in list(study.parts):
             if study.poly(part.value).lone in inner and (fact := self._relation(part)):
-                self.known = (*self.known, fact)
+                self.operator.assume([fact])
 
     def _simplifies(self, plan: Plan) -> bool:
         """Whether the plan does more than to undo the tangent, and drop what is never negative."""
@@ -228,7 +232,8 @@ class Comparison:
         theirs = self.study.split(total(c * self.study.parts[part] for part, c in slopes.items()))
         for key, c in theirs.items():
             found += [quotient(b, c) for k, b in ours.items() if k != ONE and k.variables == key.variables]
-        return list(dict.fromkeys(found))[:3]
+        strange = self.expansion.sources(rest).keys() - self.goal.variables
+        return [factor for factor in dict.fromkeys(found) if factor.variables.isdisjoint(strange)][:3]
 
     # ---- Proofs
 
@@ -279,7 +284,7 @@ class Comparison:
         return self.relations[part]
 
     def _lift(self, weights: Weighting, constant: Poly, relation: str, plan: Plan) -> Fact | None:
-        study, inside = self.study, (*self.operator.inside, *self.known[len(self.operator.known) :])
+        study, inside = self.study, self.operator.inside
         terms = [(study.term(c), part) for part, c in weights.items()]
         if not plan.doubtful:  # the other facts would only distract
             idle = {fact for row in study.rows if len(row.poly.terms) > 2 for fact in row.facts}

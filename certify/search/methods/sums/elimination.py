@@ -45,7 +45,7 @@ class Elimination:
         self.study, self.expansion, self.exact = study, study.expansion, exact
         self.rows = [row for row in study.rows if row.exact or not exact]
         self.steps = 0
-        self.values = {a for part in study.parts if (a := study.poly(part.value).lone) and study.operator.part(part.value)}
+        self.values = {a for part in study.parts if (a := study.poly(part.value).lone)}
 
     def plans(self, weights: Mapping[Part, Poly], free: list[Part]) -> list[Plan]:
         """Ways to go on from these weights with multiples of the free parts, the likeliest first."""

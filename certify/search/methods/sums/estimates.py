@@ -14,7 +14,7 @@ from ....kernel.scalar.polynomials import ONE, Poly
 from ....kernel.terms import REAL, Term, make, number
 from ..lemmas import call
 from .operators import Operator, Part, combined
-from .shapes import ZERO, arguments
+from .shapes import ZERO, arguments, find
 from .steps import by_lemma, concluded
 from .study import Study, squared
 
@@ -28,7 +28,10 @@ def standard_estimates(study: Study) -> Iterator[Fact | None]:
             yield operator.lift(ZERO, [(number(side), part)], "ge")
     yield from associations(study)
     for f, factor, g, h in triples(study):
-        yield cauchy_schwarz(operator, f, study.term(factor), g, h)
+        fact = cauchy_schwarz(operator, f, study.term(factor), g, h)
+        has_root = find(lambda t: t.op == "sqrt" and operator.variable not in t.free, study.goal)
+        yield fact
+        yield fact and root_of(operator, fact) if has_root else None
 
 
 def triples(study: Study) -> Iterator[tuple[Part, Poly, Part, Part]]:
@@ -101,6 +104,12 @@ def cauchy_schwarz(operator: Operator, f: Part, c: Term, g: Part, h: Part) -> Fa
     always = lifted and concluded(reasoner, make("ge", make("add", terms, h.value), ZERO), [lifted], known)
     leading = concluded(reasoner, make("ge", values[1], ZERO), [sign], known)
     return always and by_lemma(reasoner, "quadratic_discriminant", values, [leading, rules.generalize(t, always)], known)
+
+
+def root_of(operator: Operator, square: Fact) -> Fact | None:
+    """From r^2 <= s, that r <= sqrt(s)."""
+    power, bound = square.formula.args
+    return by_lemma(operator.reasoner, "below_root", (power.args[0], bound), [square], operator.known)
 
 
 def triangle(study: Study, norm: Term) -> Fact | None:

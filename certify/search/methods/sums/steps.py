@@ -11,9 +11,10 @@ from ....kernel.logic.rules import Fact
 from ....kernel.sorts import VEC
 from ....kernel.terms import FALSE, Term, body_at, make
 from ...logic.context import parts
+from ...logic.shapes import is_scalar
 from .. import lemmas
 from ..reasoner import GLANCE, Reasoner
-from .shapes import ZERO, closed_terms, gap
+from .shapes import ZERO, closed_terms, gap, is_comparison
 
 Known = Sequence[Fact]
 _ADDING = {"ge": "signs_add", "gt": "positive_adds", "eq": "zeros_add"}
@@ -53,6 +54,13 @@ def by_lemma(
 def glance(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
     """A side condition, if the scalar prover sees it at once."""
     return reasoner.recall(goal, known) or reasoner.scalar(goal, known, GLANCE)
+
+
+def vanishing(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
+    """A goal whose unknown terms are all multiplied by 0, which the reasoner would take to be out of reach."""
+    near = [fact for fact in known if is_scalar(fact.formula) and fact.formula.free <= goal.free]
+    evidence = reasoner.evidence([goal], known) if is_comparison(goal) else None
+    return None if evidence is None else reasoner.leaves.prove(goal, [*near, *evidence], GLANCE / 2)
 
 
 def concluded(reasoner: Reasoner, goal: Term, facts: Sequence[Fact], known: Known, seconds: float | None = None) -> Fact | None:
@@ -110,7 +118,9 @@ def rewriting(reasoner: Reasoner, goal: Term, known: Known, equations: Sequence[
     """
     changed = [fact if fact.formula.quantified else reasoner.rewritten(fact, equations) for fact in known]
     normal, fact = reasoner.normal(goal, equations)[0], None
-    if seconds:
+    if any(equation.formula.args[1] is ZERO for equation in equations):
+        fact = vanishing(reasoner, normal, changed)
+    if seconds and not fact:
         fact = reasoner.scalar(normal, (*changed, *reasoner.instances([normal], changed, 1)), seconds)
     fact = fact or reasoner.again(normal, changed)
     return fact and reasoner.restored(goal, fact, equations, known)
