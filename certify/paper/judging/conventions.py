@@ -1,4 +1,4 @@
-"""What papers leave unsaid: that a link's terms are defined, that a parameter is positive, that a count is at least 1."""
+"""What papers leave unsaid: that terms are defined, that a parameter is positive, that a count is at least 1."""
 
 from __future__ import annotations
 
@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable
 
 from certify.kernel.logic.functions import applied, spine
-from certify.kernel.models.model import signature
+from certify.kernel.models.model import is_finite, signature
 from certify.kernel.scalar import defined
-from certify.kernel.terms import INTEGER, REAL, TRUE, Term, bind, conjuncts, make, number, subterms, variable
+from certify.kernel.terms import INTEGER, REAL, SCALARS, TRUE, Term, conjuncts, make, number, subterms
 
 from ..model import Reading
 
@@ -59,29 +59,48 @@ def _counts(formulas: Iterable[Term]) -> set[Term]:
     return {var for var in found if var.sort == INTEGER}
 
 
+def _everywhere_positive(var: Term) -> Term | None:
+    """That a number, a sequence or a random variable is positive. None for any other sort."""
+    sources, target = signature(var.sort)
+    if target not in SCALARS or not all(sort == INTEGER or is_finite(sort) for sort in sources):
+        return None
+    indices = [make("bound", data=(len(sources) - 1 - place, sort)) for place, sort in enumerate(sources)]
+    formula = make("gt", applied(var, *indices), number(0))
+    for place, sort in reversed(list(enumerate(sources))):
+        formula = make("forall", formula, data=("ijkl"[place % 4] if sort == INTEGER else "w", sort))
+    return formula
+
+
+def _variables(formulas: Iterable[Term]) -> list[Term]:
+    return sorted({var for formula in formulas for var in formula.free}, key=lambda var: var.data)
+
+
 def signs(reading: Reading) -> list[Term]:
     """A sign for each symbol that has one by custom, unless the paper's notation suggests otherwise."""
     formulas = [reading.goal, *(fact.formula for fact in reading.facts)]
-    signed, counts = _shown_to_be_signed(formulas), _counts(formulas)
+    signed, counts = _shown_to_be_signed(formulas) | reading.unknown.keys(), _counts(formulas)
     found = []
-    for var in sorted({var for formula in formulas for var in formula.free} - signed, key=lambda var: var.data):
-        sources, target = signature(var.sort)
+    for var in (var for var in _variables(formulas) if var not in signed):
+        letter = _letter(var)
         if var.sort == INTEGER:
-            is_count = var in counts or _letter(var).isupper() or _letter(var) in ("n", "d")
-            found.append(make("ge", var, number(int(is_count))))
-        elif var.sort == REAL and _letter(var) not in _SIGNED and var not in reading.unknown:
-            found.append(make("gt", var, number(0)))
-        elif target == REAL and sources and _letter(var) in _POSITIVE_SEQUENCES and var not in reading.unknown:
-            if all(sort == INTEGER or sort.name.startswith("'") for sort in sources):
-                indices = [
-                    variable(f"{'ijkl'[place % 4]}{'′' * (place + 1)}", sort) for place, sort in enumerate(sources)
-                ]
-                formula = make("gt", applied(var, *indices), number(0))
-                for place, index in reversed(list(enumerate(indices))):
-                    closed = bind("forall", index, formula)
-                    formula = make("forall", *closed.args, data=("ijkl"[place % 4], index.sort))
-                found.append(formula)
-    return found
+            found.append(make("ge", var, number(int(var in counts or letter.isupper() or letter in ("n", "d")))))
+        elif letter not in _SIGNED if var.sort == REAL else letter in _POSITIVE_SEQUENCES:
+            found.append(_everywhere_positive(var))
+    return [formula for formula in found if formula]
+
+
+def goodwill(goal: Term) -> list[Term]:
+    """What a generous reader would grant as well. A proof may not use it, but a point that raises an alarm meets it.
+
+    Every quantity is positive, and so is a difference such as `1 - delta` that the link treats as one factor.
+    """
+    signed = _shown_to_be_signed([goal])
+    found = [_everywhere_positive(var) for var in _variables([goal]) if var not in signed and var.sort != INTEGER]
+    factors = [arg for term in subterms(goal) if term.op in ("mul", "div", "pow") for arg in term.args]
+    for factor in dict.fromkeys(factors):
+        if factor.op == "sub" and factor.args[0].op == "num" and factor.depth <= 2 and factor.free and not factor.loose:
+            found.append(make("gt", factor, number(0)))
+    return [formula for formula in found if formula]
 
 
 def definedness(goal: Term) -> list[Term]:

@@ -19,7 +19,7 @@ from .relevance import is_bound, ranked
 
 STAGES = ((0, 0.12), (2, 0.2), (6, 0.25), (16, 0.25))  # how many facts are tried, with how many seconds of work
 TRIMMING = 0.25  # seconds for finding which facts a proof does without
-GLANCE = 0.05
+GLANCE, SCREEN = 0.05, 0.015
 _OPPOSITE = {"le": "gt", "lt": "ge", "ge": "lt", "gt": "le", "eq": "lt"}
 
 
@@ -133,3 +133,16 @@ def established(goal: Term, grounds: Grounds, seconds: float) -> Proof | None:
         return None
     stale = max(reversed(proof.grounds.facts), key=lambda fact: fact.rank)
     return established(goal, grounds._replace(facts=tuple(f for f in grounds.facts if f != stale)), seconds / 2)
+
+
+def staged(scope: Scope, seconds: float) -> Proof | None:
+    """A proof of the link from the fewest of its likeliest facts."""
+    meter = Meter(Budget(seconds))
+    for grounds, share in scope.stages():
+        if meter.exhausted:
+            break
+        # A model is found far sooner than a search for a proof is seen to fail.
+        if not fails_in_a_model(scope.goal, grounds, SCREEN):
+            if proof := established(scope.goal, grounds, min(share, meter.seconds_left)):
+                return proof
+    return None

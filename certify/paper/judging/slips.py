@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from certify.kernel.logic.theorem import Point
@@ -12,11 +12,12 @@ from certify.search.logic.shapes import is_scalar
 from certify.search.models import Finder
 
 from ..model import Edit, Reading, Unread
-from .proving import Grounds, Proof, Scope, established, finder
+from .conventions import goodwill
+from .proving import SCREEN, Grounds, Proof, Scope, finder, staged
 from .relevance import sides
 
-EDITING = 0.9  # seconds of work for finding the edit
-ONE_MODEL, ONE_PROOF = 0.08, 0.25
+Reread = Callable[[Edit], Reading | Unread]
+ONE_MODEL, SIFTING, CORRECTING = 0.08, 0.4, 0.6  # seconds of work
 REREAD = 3000  # microseconds charged for reading an edited link
 NEAR = 1  # the greatest rank of a fact or a gap that stands next to the link
 
@@ -35,6 +36,7 @@ def _failing(scope: Scope) -> tuple[Point, Grounds, Finder] | None:
     for count in dict.fromkeys(min(count, len(ground)) for count in (10, 4, 1)):
         grounds = scope.grounds(ground[:count])
         grounds = grounds._replace(facts=tuple(fact for fact in grounds.facts if not _is_general(fact.formula)))
+        grounds = grounds._replace(understood=(*grounds.understood, *goodwill(scope.goal)))
         models = finder(scope.goal, grounds)
         if point := models.find(ONE_MODEL, thorough=is_scalar(scope.goal)):
             return point, grounds.within(frozenset(formula.plain for formula in models.claim.assumptions)), models
@@ -52,27 +54,35 @@ def _is_trivial(goal: Term) -> bool:
     return left.plain is right.plain
 
 
-def _corrections(
-    scope: Scope, edits: list[Edit], reread: Callable[[Edit], Reading | Unread], grounds: Grounds, models: Finder
-) -> Iterator[tuple[Edit, Proof]]:
-    """The edits after which the link is proved. One that fails in a model of the facts needs no search."""
-    meter, finders, seen = Meter(Budget(EDITING)), [models], {scope.goal.plain}
-    for edit in edits:
+def _candidates(scope: Scope, edits: list[Edit], reread: Reread, models: Finder) -> list[tuple[Edit, Reading]]:
+    """The edits that hold at all the points tried, those that leave least room first: they restore what was meant."""
+    meter, seen, found = Meter(Budget(SIFTING)), {scope.goal.plain}, []
+    for position, edit in enumerate(edits):
         if meter.exhausted:
-            return
+            break
         charge(REREAD)
         reading = reread(edit)
         if isinstance(reading, Unread) or reading.goal.plain in seen or not reading.goal.free <= scope.goal.free:
             continue
-        goal = reading.goal
-        seen.add(goal.plain)
-        if _is_trivial(goal) or any(other.seems_to_fail(goal) for other in finders):
+        seen.add(reading.goal.plain)
+        if not _is_trivial(reading.goal) and (room := models.room(reading.goal)) is not None and room >= 0:
+            found.append((round(room, 3), position, edit, reading))
+    return [(edit, reading) for _, _, edit, reading in sorted(found, key=lambda entry: entry[:2])]
+
+
+def _correction(scope: Scope, candidates: list[tuple[Edit, Reading]], grounds: Grounds) -> tuple[Edit, Proof] | None:
+    meter, finders = Meter(Budget(CORRECTING)), list[Finder]()
+    for edit, reading in candidates:
+        goal, edited = reading.goal, Scope(reading)
+        if meter.exhausted:
+            break
+        if any((other.room(goal) or 0) < 0 for other in finders):
             continue
-        edited = Scope(reading)
-        if (further := finder(goal, edited.grounds(grounds.facts, bounded=False))).find(ONE_MODEL / 2, thorough=False):
+        if (further := finder(goal, edited.grounds(grounds.facts, bounded=False))).find(SCREEN, thorough=False):
             finders.append(further)
-        elif proof := established(goal, edited.grounds(scope.others[:6]), min(ONE_PROOF, meter.seconds_left)):
-            yield edit, proof
+        elif proof := staged(edited, meter.seconds_left):
+            return edit, proof
+    return None
 
 
 def _all_was_read(scope: Scope, grounds: Grounds) -> bool:
@@ -86,12 +96,12 @@ def _all_was_read(scope: Scope, grounds: Grounds) -> bool:
     return not unmet and all(gap.variables.isdisjoint(goal.free) for gap in reading.gaps)
 
 
-def find_slip(scope: Scope, edits: Callable[[], list[Edit]], reread: Callable[[Edit], Reading | Unread]) -> Slip | None:
+def find_slip(scope: Scope, edits: Callable[[], list[Edit]], reread: Reread) -> Slip | None:
     if not (failing := _failing(scope)):
         return None
     point, grounds, models = failing
-    for edit, proof in _corrections(scope, edits(), reread, grounds, models):
-        return Slip(point, grounds, "one small change makes it provable", edit, proof)
+    if corrected := _correction(scope, _candidates(scope, edits(), reread, models), grounds):
+        return Slip(point, grounds, "one small change makes it provable", *corrected)
     if _all_was_read(scope, grounds):
         return Slip(point, grounds, "it is about numbers alone, and all that the paper says of them was read")
     return None

@@ -16,9 +16,11 @@ from ..document import Paper
 from ..model import Link, Unread
 from .certificates import certified
 from .cores import core
-from .proving import GLANCE, Grounds, Proof, Scope, derived, established, fails_in_a_model
+from .proving import GLANCE, Grounds, Scope, derived, staged
 from .slips import Slip, find_slip
 from .steps import Step
+
+PROVING = 0.6  # seconds of work
 
 
 def _title(link: Link) -> str:
@@ -29,16 +31,8 @@ def _resting_on(step: Step, grounds: Grounds) -> Step:
     return step._replace(uses=grounds.facts, understood=grounds.understood, presumed=grounds.presumed)
 
 
-def _proof(scope: Scope) -> Proof | None:
-    for grounds, seconds in scope.stages():
-        # A model is found far sooner than a search for a proof is seen to fail.
-        if not fails_in_a_model(scope.goal, grounds, 0.001) and (proof := established(scope.goal, grounds, seconds)):
-            return proof
-    return None
-
-
 def _proved(step: Step, scope: Scope) -> Step | None:
-    if not (proof := _proof(scope)):
+    if not (proof := staged(scope, PROVING)):
         return None
     checked = certified(_title(step.link), Claim(proof.grounds.formulas, scope.goal), proof.fact)
     step = _resting_on(step, proof.grounds)

@@ -233,13 +233,16 @@ class Finder:
                 return point
         return None
 
-    def seems_to_fail(self, goal: Term) -> bool:
-        """Whether another goal in the same variables fails in one of the models that were tried. It is only a hint."""
+    def room(self, goal: Term) -> float | None:
+        """`Swarm.room` for another goal in the same variables, over the sketches that were tried. It is only a hint."""
+        found = []
         for trial in self.trials:
             with suppress(Rejected):
                 steps = trial.sketch.unfolding.steps
                 unfolded = _sampled(trial.sketch.unfolding.value(goal), False)
                 charge(STEP * (trial.sketch.unfolding.steps - steps))
-                if trial.swarm and trial.swarm.seems_to_fail(unfolded):
-                    return True
-        return False
+                if trial.swarm and (room := trial.swarm.room(unfolded)) is not None:
+                    if room < -0.5:
+                        return room
+                    found.append(max(room, 0.0))
+        return max(found, default=None)

@@ -33,6 +33,7 @@ _ARITHMETIC: dict[str, Callable[..., Any]] = {
     **{"sub": np.subtract, "mul": np.multiply, "div": np.divide, "neg": np.negative, "pow": np.power},
     **{"min": np.minimum, "max": np.maximum, "atan": np.arctan, "e": lambda: math.e, "pi": lambda: math.pi},
 }
+_MISS = 0.3  # what the narrowest miss counts for, so that meeting one more formula is always worth a step
 _OPPOSITE = {"le": "gt", "lt": "ge", "ge": "lt", "gt": "le", "eq": "ne", "ne": "eq"}
 
 
@@ -74,7 +75,7 @@ class _Points:
         if op in ("eq", "ne"):
             gap = np.abs(gap) if op == "eq" else -np.abs(gap)
         miss = gap + MARGIN if op in ("lt", "gt", "ne") else gap - NOISE
-        return np.where(miss <= 0, 0.0, np.fmin(0.3 + miss, 2.0))
+        return np.where(miss <= 0, 0.0, np.fmin(_MISS + miss, 2.0))
 
 
 class Swarm:
@@ -166,8 +167,19 @@ class Swarm:
                 simpler = moved.sum(axis=0) < self.state.sum(axis=0)
                 taken = (new < score) | ((new == score) & (simpler | (score > 0)))
                 self.state[:, taken], score[taken] = moved[:, taken], new[taken]
-        best = np.lexsort((self.state.sum(axis=0), score))[0]
-        return None if score[best] else self._exact(self.state[:, best])
+            best = np.lexsort((self.state.sum(axis=0), score))[0]
+            return None if score[best] else self._exact(self._simplified(self.state[:, best], goal))
+
+    def _simplified(self, point: Array, goal: Term) -> Array:
+        """The point with as many unknowns at their simplest values as a few sweeps can put there."""
+        simplest = np.array([allowed[0] for allowed in self.allowed], dtype=int)
+        for _ in range(2):
+            alone = np.eye(len(point), SIZE, dtype=bool)
+            harmless = self._shortfall(np.where(alone, simplest[:, None], point[:, None]), goal)[: len(point)] == 0
+            reset = np.cumsum(alone, axis=1).astype(bool) & np.resize(harmless, len(point))[:, None]
+            trials = np.column_stack([point, np.where(reset, simplest[:, None], point[:, None])[:, :-1]])
+            point = trials[:, np.flatnonzero(self._shortfall(trials, goal) == 0)[-1]]
+        return point
 
     def _exact(self, positions: Array) -> dict[Term, Term]:
         values = {
@@ -182,15 +194,21 @@ class Swarm:
 
         return {var: resolve(var) for var in self.unknowns}
 
-    def seems_to_fail(self, goal: Term) -> bool:
-        """Whether another goal fails at one of the points so far that met the assumptions."""
-        if self._met is None:
-            self._met = self._at(np.concatenate(self._feasible, axis=1)[:, ::2])
-        count = sum(state.shape[1] for state in self._feasible)
-        for var in sorted(goal.free - {*self.unknowns, *self._met.values}, key=lambda var: var.data):
-            self._met.values[var] = 0.5 + self._random((count + 1) // 2)
+    def room(self, goal: Term) -> float | None:
+        """How far apart the sides of another goal are on average, at the points so far that met the assumptions.
+
+        It is negative if the goal fails at one of them, and None if there are none.
+        """
+        states = np.concatenate(self._feasible, axis=1)[:, ::2]
+        if not states.shape[1]:
+            return None
+        self._met = self._met or self._at(states)
+        for var in sorted(goal.free - {*self._met.values, *self.solved}, key=lambda var: var.data):
+            self._met.values[var] = 0.5 + self._random(states.shape[1])
         with np.errstate(all="ignore"):
-            return bool(count and np.any(self._met.shortfall(goal, False) == 0))
+            distance = self._met.shortfall(goal, False)
+            failing = (distance == 0) & (self._met.shortfall(goal) > _MISS + MARGIN)
+        return -1.0 if np.any(failing) else float(np.mean(distance)) - _MISS
 
 
 def _is_affine(term: Term, var: Term) -> bool:
