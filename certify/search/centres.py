@@ -11,7 +11,7 @@ from math import gcd
 import numpy as np
 
 from ..algebra.polys import facts_of
-from ..kernel.scalar.context import Context
+from ..kernel.scalar.context import Comparison, Context
 from ..kernel.scalar.polynomials import Atom, Poly, constant, total
 from ..numeric.floats import Array, Points
 from .budget import METER
@@ -22,10 +22,11 @@ Centre = dict[Atom, Poly]
 
 
 @lru_cache(maxsize=16)
-def _round_points(size: int) -> tuple[list[tuple[Fraction, tuple[int, ...]]], Array]:
-    """Multiples of short positive vectors, the roundest first."""
+def _round_points(size: int, boundary: bool) -> tuple[list[tuple[Fraction, tuple[int, ...]]], Array]:
+    """Multiples of short vectors, the roundest first: positive ones, or on the `boundary` ones with a 0."""
     largest = 4 if size < 4 else 3 if size < 5 else 2 if size < 7 else 1
-    shapes = sorted((shape for shape in product(range(1, largest + 1), repeat=size) if gcd(*shape) == 1), key=sum)
+    every = product(range(min(largest, 2) + 1) if boundary else range(1, largest + 1), repeat=size)
+    shapes = sorted((shape for shape in every if gcd(*shape) == 1 and (0 in shape) == boundary), key=sum)
     points = [(scale, shape) for shape in shapes for scale in SCALES]
     return points, np.array([[float(scale) * x for x in shape] for scale, shape in points])
 
@@ -33,15 +34,15 @@ def _round_points(size: int) -> tuple[list[tuple[Fraction, tuple[int, ...]]], Ar
 class Grid:
     """The round points that meet the facts on some variables."""
 
-    def __init__(self, ctx: Context, variables: Collection[Atom]) -> None:
+    def __init__(self, ctx: Context, variables: Collection[Atom], boundary: bool = False) -> None:
         self.variables = sorted(variables, key=lambda v: v.key)
-        self._exact, values = _round_points(len(self.variables))
+        self._exact, values = _round_points(len(self.variables), boundary)
         METER.spend(10 + len(values) // 50)
         points = Points(dict(zip(self.variables, values.T, strict=True)), len(values))
         inside = np.ones(points.size, bool)
         for fact in facts_of(ctx):
             if fact.variables <= set(variables):
-                inside &= points.meets(fact)
+                inside &= points.meets(Comparison(fact.poly, ">=") if boundary and fact.relation == ">" else fact)
         for v in self.variables:
             if ctx.integral(v.poly):
                 inside &= points.values[v] % 1 == 0
@@ -56,7 +57,20 @@ class Grid:
         return {v: constant(scale * x) for v, x in zip(self.variables, shape, strict=True)}
 
 
+def relative(points: Points, g: Poly) -> Array:
+    """The values of g, as shares of what they would be if nothing cancelled."""
+    return points.of(g)[0] / points.of(total(m.poly * abs(c) for m, c in g.items()))[0]
+
+
 def centre_of(ctx: Context, g: Poly) -> Centre | None:
     grid = Grid(ctx, g.variables)
-    size = total(m.poly * abs(c) for m, c in g.items())
-    return grid.least(grid.points.of(g)[0] / grid.points.of(size)[0])
+    return grid.least(relative(grid.points, g))
+
+
+def boundary_zero(ctx: Context, g: Poly) -> Centre | None:
+    """A round point with a coordinate 0 at which g vanishes, if there is one."""
+    if not 1 < len(g.variables) < 6:
+        return None
+    grid = Grid(ctx, g.variables, boundary=True)
+    values = np.abs(relative(grid.points, g))
+    return grid.least(np.where(values < 1e-12, 0, np.nan))

@@ -20,6 +20,8 @@ from .budget import METER, SETTINGS, once_a_search
 REBUILDING = ("keep", "cases", "substitute", "simplify", "monotone", "concave")  # these make a context anew
 DETOUR = 4  # the fuel for a goal that is no simpler than its parent, or for a second choice
 Note = tuple[Any, ...]  # a sentence with a {} for each polynomial or fact that follows it
+IDENTITY = "write it as a sum of squares times hypotheses"  # a note with the goal, which is shown in full if short
+HOMOGENEOUS = "make it homogeneous"
 
 
 class Price(NamedTuple):

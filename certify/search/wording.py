@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from contextlib import suppress
+from fractions import Fraction
 from itertools import islice
+from math import gcd
 
+from ..algebra.building import plus, product, times
 from ..algebra.convert import Converter
 from ..algebra.polys import facts_of, is_abstract, weight
 from ..kernel.errors import Rejected
 from ..kernel.printing import show
 from ..kernel.scalar import Step
 from ..kernel.scalar.context import EMPTY, Comparison
-from ..kernel.scalar.polynomials import Atom, Poly, total
+from ..kernel.scalar.polynomials import ONE, Atom, Poly, total
 from ..kernel.scalar.sequents import Sequent
 from ..kernel.terms import (
     BOOL,
@@ -22,9 +27,10 @@ from ..kernel.terms import (
     make,
     variable,
 )
-from .plans import Note
+from .plans import HOMOGENEOUS, IDENTITY, Note
 
 MIRRORED = {">": "<", ">=": "<=", "=": "=", "!=": "!="}
+LONGEST_IDENTITY = 240  # characters
 LONGEST = 40  # terms of a polynomial that are shown
 
 
@@ -74,7 +80,9 @@ class Wording:
         """The text of x, or a word for it if that would be long."""
         p = x if isinstance(x, Poly) else x.poly
         text = self.text(x) if weight(p) < 8 and not is_abstract(p) else ""
-        return text if 0 < len(text) <= 32 else "an expression" if p is x else "a bound"
+        if 0 < len(text) <= 32:
+            return text
+        return "an expression" if isinstance(x, Poly) else "an equation" if x.relation == "=" else "a bound"
 
     def sequent(self, s: Sequent) -> str:
         wanted = s.goal.variables or s.ctx.variables
@@ -84,6 +92,34 @@ class Wording:
             known.pop()
         goal = self.text(s.goal)
         return f"{goal}, given {', '.join(known)}" if goal and known else goal
+
+    def identity(self, goal: Poly, step: Step) -> str:
+        """The identity of a step of `combine`, or "" if it is too long to read."""
+        multiplier, products = step.args
+        if len(products) > LONGEST_IDENTITY // 10 or len(goal.terms) > LONGEST:
+            return ""
+        write, parts = self.converter.term, []
+        for free, facts in products:
+            given = [(free, 1 if any(fact.relation == "=" for fact in facts) else 2)]
+            given += [(p, 2 if relation == "!=" else 1) for p, relation in facts]
+            powers, coefficient = Counter[Poly](), Fraction(1)
+            for p, k in given:
+                coefficient *= Fraction(gcd(*p.terms.values()), p.den) ** k * (-1 if p.primitive == -ONE else 1) ** k
+                powers[p.primitive] += k
+            factors = sorted((p for p in powers if p.number is None), key=lambda p: (len(p.terms), repr(p)))
+            parts.append(product(coefficient, [(write(p), powers[p]) for p in factors]))
+        text = show(make("eq", times(write(multiplier), write(goal)), plus(*parts)))
+        return text if len(text) <= LONGEST_IDENTITY else ""
+
+    def _idea(self, step: Step, note: Note, early: bool) -> str:
+        """An identity is written out only if it comes early, while its left side is still the reader's claim."""
+        if note[0] == IDENTITY and early:
+            with suppress(Rejected):
+                while step.rule == "split" and step.children[-2]:  # the multiplier may vanish
+                    step = step.children[-2]
+                if step.rule == "combine" and (text := self.identity(note[1], step)):
+                    return f"the identity {text}"
+        return str(note[0]).format(*map(self._brief, note[1:]))
 
     def method(self, proof: Step, notes: dict[Step, Note]) -> str:
         """The first few ideas of a proof. The last goal of a rule is its main one, so it is read first."""
@@ -95,6 +131,6 @@ class Wording:
             step = pending.pop()
             # A note about a variable that the search brought in would mean nothing to the reader.
             if (note := notes.get(step)) and all(v.data[0] in names for x in note[1:] for v in x.variables):
-                ideas[note[0].format(*map(self._brief, note[1:]))] = None
+                ideas[self._idea(step, note, all(idea.startswith(HOMOGENEOUS) for idea in ideas))] = None
             pending += [child for child in (step.children[::-1] if step.rule == "monotone" else step.children) if child]
         return "; ".join(ideas) or "simplify, and check signs"

@@ -100,6 +100,7 @@ MOVES: tuple[Move, ...] = (
     univariate.cover,
     estimates.classical,
     tangents.tangent,
+    tangents.jensen,
     logarithms.take,
     eliminate.whole,
     variables.ratio,
@@ -216,6 +217,7 @@ def algebraic_options(s: Sequent) -> Iterator[Plan | Price | None]:
         yield plan
     if seems_false(s):
         return
+    yield from _tried((piecewise.either_argument,), s)
     if plan := _reduced(_TO_INEQUALITY, s):
         yield plan
     if s.goal.relation in (">", ">=") and not fails_on_a_closer_look(s):

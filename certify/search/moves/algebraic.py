@@ -17,6 +17,7 @@ from . import equations, factors, homogeneous, means, positivity, radicals, sepa
 
 Offers = Iterator[Plan | Price]
 MAX_EXTRA_DEGREE = 4
+MAX_LIFTED = 8  # the degree of a goal whose roots, or opaque terms, become further variables
 
 
 def cheapest_first(*searches: Offers) -> Offers:
@@ -43,8 +44,20 @@ def _on_system(s: Sequent, system: System, needed: bool) -> Offers:
     yield from cheapest_first(*degrees, subdivision.subdivide(s, system))
 
 
-def _identities(s: Sequent) -> Offers:
-    return cheapest_first(means.means(s), *(_on_system(s, system, not k) for k, system in enumerate(systems(s))))
+def _later(price: float, offers: Offers) -> Offers:
+    yield Price(price)
+    yield from offers
+
+
+def _polynomial(s: Sequent) -> Offers:
+    """Taking a root of a constraint raises the degree, and solving an equation breaks the symmetry. So they wait."""
+    found = systems(s) if max(homogeneous.by_degree(s.goal.poly)) <= MAX_LIFTED or not s.goal.poly.depth else []
+    return cheapest_first(
+        means.means(s),
+        *(_on_system(s, system, not k) for k, system in enumerate(found)),
+        _later(1200, homogeneous.homogenise(s, roots=True)),
+        _later(2500, _solved(s)),
+    )
 
 
 def _without_fractions(s: Sequent) -> Offers:
@@ -55,7 +68,6 @@ def _without_fractions(s: Sequent) -> Offers:
 
 
 def _solved(s: Sequent) -> Offers:
-    """Solving an equation breaks the symmetry, but leaves a variable fewer."""
     if any(fact.relation == "=" for fact in facts_of(s.ctx)) and (plan := equations.substitute(s)):
         yield plan.root.priced(0)
 
@@ -63,6 +75,7 @@ def _solved(s: Sequent) -> Offers:
 def offers(s: Sequent) -> Offers:
     g = s.goal.poly
     yield from separation.separate(s)
+    yield from separation.lagrange(s)
     roots = [a for a in radicals.radicals(g) if a.op == "base"]
     if roots:
         if len(roots) == 1:
@@ -83,7 +96,4 @@ def offers(s: Sequent) -> Offers:
             yield plan
             return
         yield from homogeneous.homogenise(s, roots=False)
-    if not has_denominator(g):
-        yield from _identities(s)
-    yield from homogeneous.homogenise(s, roots=True)
-    yield from _solved(s)
+    yield from _solved(s) if has_denominator(g) else _polynomial(s)

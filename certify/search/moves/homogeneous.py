@@ -15,7 +15,7 @@ from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.polynomials import ONE, ZERO, Poly, Rational, raised, ratio, total
 from ...kernel.scalar.rules.algebra import Product
 from ...kernel.scalar.sequents import Sequent
-from ..plans import Plan, may_vanish, seems_negative, sign
+from ..plans import HOMOGENEOUS, Plan, may_vanish, seems_negative, sign
 from ..polynomial.system import cleared, needed_facts
 
 MAX_POWER = 30
@@ -82,7 +82,7 @@ def homogenise(s: Sequent, roots: bool) -> Iterator[Plan]:
             or (max(parts) - min(parts)) * order > MAX_POWER * step
         ):
             continue
-        node, low, high = Plan(s, "make it homogeneous by {}", fact), low * side, high * -side
+        node, low, high = Plan(s, HOMOGENEOUS + " by {}", fact), low * side, high * -side
         if roots:
             if any((degree - min(parts)) * order % step for degree in parts) or order > 6 or len(premises) > 1:
                 continue

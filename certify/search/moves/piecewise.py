@@ -119,3 +119,14 @@ def resolve_shared(s: Sequent) -> Iterator[Plan]:
     pieces = (a for fact in facts_of(s.ctx) for a in atoms(fact.poly) if a.op in ("abs", "max"))
     if plan := next(filter(None, (_decide(s, a) for a in pieces if a.variables <= s.goal.variables)), None):
         yield plan.root.priced(0)
+
+
+def either_argument(s: Sequent) -> Iterator[Plan]:
+    """A maximum that is added in the goal is at least each of its arguments, and one of them may be enough."""
+    g, relation = s.goal
+    for a in outer_atoms(g):
+        if a.op == "max" and relation in (">", ">=") and is_linear_in(g, a) and sign(s, c := coefficient_of(g, a)) == 1:
+            for argument in a.args:
+                gap = Comparison(a.poly - argument, ">=")
+                plan = Plan(s, "use that the maximum is at least {}", argument)
+                yield plan.sum_of([Comparison(c, ">="), gap], [Comparison(g - c * gap.poly, relation)]).root.priced(0)

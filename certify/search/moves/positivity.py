@@ -12,7 +12,7 @@ from ...kernel.scalar.polynomials import ONE, constant
 from ...kernel.scalar.rules.algebra import Product
 from ...kernel.scalar.sequents import Sequent
 from ..budget import METER
-from ..plans import Plan, Price, may_vanish
+from ..plans import IDENTITY, Plan, Price, may_vanish
 from ..polynomial.gram import Block, Layout, monomial_count
 from ..polynomial.linear import MAX_COLUMNS, Solution, simple_sum
 from ..polynomial.semidefinite import ROOM, Program
@@ -23,7 +23,6 @@ from ..polynomial.zeros import Demands, zeros_of
 MAX_MONOMIALS, MAX_EQUATIONS = 4000, 500
 MAX_PRICE = 60_000
 NARROWINGS = 4
-IDENTITY = "write it as a sum of squares times hypotheses"
 
 
 def _multiplier(system: System, extra: int) -> Form | None:
@@ -75,7 +74,7 @@ def _products(s: Sequent, layout: Layout, solution: Solution) -> list[Product]:
 
 
 def _plan(s: Sequent, layout: Layout, multiplier: Form, solution: Solution) -> Plan:
-    node, positive = Plan(s, IDENTITY), Comparison(layout.system.poly(multiplier), ">")
+    node, positive = Plan(s, IDENTITY, s.goal.poly), Comparison(layout.system.poly(multiplier), ">")
     if may_vanish(s, positive.poly) or not (s.ctx.links or s.ctx.evident(positive)):
         node = node.split(positive)[0]
     return node.by("combine", positive.poly, tuple(_products(s, layout, solution))).root.priced(0)
@@ -114,7 +113,7 @@ class Search:
         if self.one is not None:
             self.group = [p for p in self.group if permuted(self.one, p) == self.one]
         self.demands = Demands(system, self.zeros or [])
-        passes = len(self.group) + 8 * len(self.demands.zeros)
+        passes = len(self.group) + 20 + 8 * len(self.demands.zeros)
         METER.spend(60 + 2 * len(self.demands.lines) + len(system.goal) * passes // 30)
 
     def with_degree(self, extra: int) -> Iterator[Plan | Price]:
@@ -124,7 +123,7 @@ class Search:
         count = monomial_count(system.size, int(system.goal.total_degree()) + extra)
         if multiplier is None or self.zeros is None or count > min(MAX_MONOMIALS, MAX_EQUATIONS * len(self.group)):
             return
-        yield Price(40 + count * (1 + len(system.inequalities)))
+        yield Price(40 + count * (1 + 2 * len(system.inequalities)) * 2**extra)
         layout = Layout(system, self.group, system.goal * multiplier)
         blocks = layout.blocks(self.demands)
         columns = sum(len(block.monomials) ** 2 for block in blocks)

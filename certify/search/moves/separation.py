@@ -1,4 +1,4 @@
-"""A goal that adds or multiplies two inequalities in separate variables."""
+"""Goals that fall apart into inequalities in separate variables."""
 
 from __future__ import annotations
 
@@ -11,14 +11,16 @@ import numpy as np
 
 from ...algebra.polys import facts_of, groups, outer_atoms
 from ...kernel.errors import Rejected
+from ...kernel.scalar.calculus import derivative
 from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.normal import Substitution, power
-from ...kernel.scalar.polynomials import ZERO, Atom, Poly, constant, ratio
+from ...kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, constant, ratio
+from ...kernel.scalar.rules.algebra import Product
 from ...kernel.scalar.sequents import Sequent
 from ...numeric.floats import Array, Points
 from ...numeric.sampling import many_samples
 from ..budget import METER
-from ..centres import Grid
+from ..centres import Grid, centre_of
 from ..plans import Plan, sign
 
 MAX_FAMILIES = 8
@@ -105,3 +107,35 @@ def _plans(s: Sequent, first: Pair, second: Pair) -> Iterator[Plan]:
                     Plan(s, "split it into two inequalities in separate variables").sum_of(ours, theirs).root.priced(0)
                 )
                 break
+
+
+def _by_variable(p: Poly) -> dict[frozenset[Atom], Poly] | None:
+    """p as a sum of functions of one variable each, and a constant."""
+    parts: dict[frozenset[Atom], Poly] = {}
+    for m, c in p.items():
+        parts[m.variables] = parts.get(m.variables, ZERO) + m.poly * c
+    return parts if all(len(variables) < 2 for variables in parts) else None
+
+
+def lagrange(s: Sequent) -> Iterator[Plan]:
+    """If the goal and a constraint are sums of functions of one variable, so is the goal less a multiple of it.
+
+    With Lagrange's multiplier each of these is stationary at the centre. It may well be least there.
+    """
+    g = s.goal.poly
+    if len(g.variables) < 3 or s.goal.relation != ">=" or not _by_variable(g):
+        return
+    for fact in s.ctx.links:
+        if fact.variables != g.variables or not _by_variable(fact.poly) or not (centre := centre_of(s.ctx, g)):
+            continue
+        put, v = Substitution(s.ctx, centre), next(iter(centre))
+        multiplier = put(derivative(g, v)) * power(s.ctx, put(derivative(fact.poly, v)), -1)
+        rest = g - multiplier * fact.poly
+        gaps = [part - put(part) for variables, part in (_by_variable(rest) or {}).items() if variables]
+        used = [Product(ONE, (Comparison(gap, ">="),)) for gap in (*gaps, put(rest))]
+        if fact.relation == "=":
+            used.append(Product(multiplier, (fact,)))
+        else:
+            used.append(Product(ONE, (Comparison(multiplier, ">="), fact)))
+        plan = Plan(s, "subtract a multiple of {}, and treat each variable apart", fact)
+        yield plan.by("combine", ONE, tuple(used)).root.priced(0)

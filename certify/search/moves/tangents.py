@@ -61,6 +61,41 @@ def _instances(s: Sequent) -> Iterator[tuple[Poly, Poly]]:
             yield normal.log(s.ctx, key * raised(other, -1)), c * other
 
 
+def _averaged(s: Sequent, key: Poly, others: list[tuple[Poly, Poly]]) -> list[tuple[Poly, Poly]]:
+    """Weights and values of which the exponential `key` may be a geometric mean: the others, or its bases."""
+    if others:
+        return others
+    exponent = normal.log(s.ctx, key)
+    logs = [a for a in outer_atoms(exponent) if a.op == "log" and is_linear_in(exponent, a)]
+    bases = [(coefficient_of(exponent, a), a.args[0]) for a in logs]
+    rest = ONE - total(w for w, _ in bases)
+    if rest.number is None or rest.number < 0 or exponent != total(coefficient_of(exponent, a) * a.poly for a in logs):
+        return []
+    return bases + ([(rest, ONE)] if rest.terms else [])
+
+
+def jensen(s: Sequent) -> Iterator[Plan]:
+    """One exponential E is subtracted. Each of several values x is at least E*(1 + log(x/E)), and these add up."""
+    g = s.goal.poly
+    parts = [(c, key) for c, key in groups(g, lambda a, e: e if a.op == "exp" and a.variables else 0) if key != ONE]
+    subtracted = [(c, key) for c, key in parts if sign(s, c) != 1]
+    if len(subtracted) != 1 or len(parts) == 2:
+        return
+    ((coefficient, key),) = subtracted
+    averaged = _averaged(s, key, [part for part in parts if part not in subtracted])
+    if len(averaged) < 2 or sign(s, coefficient) != -1:
+        return
+    node, used, rest = Plan(s, "Jensen's inequality for the exponential"), [], g
+    scale = key if len(parts) > 1 else -coefficient * key
+    for weight, value in averaged:
+        z = normal.log(s.ctx, value) - normal.log(s.ctx, key)
+        gap = normal.exp(s.ctx, z) - z - 1
+        node, rest = node.by("theorem", "tangent", (z,)), rest - weight * scale * gap
+        used.append([Comparison(p, ">=") for p in (weight, scale, gap)])
+    if not seems_negative(s.ctx, rest):
+        yield node.sum_of(*used, [Comparison(rest, s.goal.relation)]).forgetting(s).root.priced(0)
+
+
 def tangent(s: Sequent) -> Iterator[Plan]:
     for z, multiple in _instances(s):
         fact = Comparison(normal.exp(s.ctx, z) - z - 1, ">=")

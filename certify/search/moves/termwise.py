@@ -6,6 +6,8 @@ Many choices of bounds are tried on samples, which costs little. Only the simple
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
 from functools import partial
 from itertools import combinations, islice, product
 from math import gcd, lcm
@@ -13,12 +15,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...algebra.polys import atoms, groups, outer_atoms, weight
+from ...algebra.polys import atoms, facts_of, groups, outer_atoms, weight
 from ...kernel.errors import Rejected
 from ...kernel.scalar import normal
 from ...kernel.scalar.calculus import derivative
 from ...kernel.scalar.context import Comparison
-from ...kernel.scalar.factoring import factor
+from ...kernel.scalar.factoring import factor, is_zero
 from ...kernel.scalar.polynomials import ONE, Poly, raised, ratio, total
 from ...kernel.scalar.polynomials import product as multiplied
 from ...kernel.scalar.sequents import Sequent
@@ -26,8 +28,8 @@ from ...numeric.floats import Array
 from ...numeric.sampling import many_samples
 from ..approximants import Approximant, hoelder, pade
 from ..budget import METER
-from ..centres import Centre, centre_of
-from ..plans import Plan, Price, sign
+from ..centres import Centre, boundary_zero, centre_of
+from ..plans import Plan, Price, may_vanish, sign
 from .homogeneous import by_degree
 
 MAX_TERMS, MAX_ORDER, MAX_CONTACT = 8, 4, 4
@@ -84,7 +86,7 @@ class _Judge:
     def accepts(self, pieces: Sequence[Piece]) -> bool:
         losses = []
         for coefficient, t, guess, approximant in pieces:
-            if approximant and self.points.sign(guess) != 1:
+            if approximant and (self.points.sign(guess) != 1 or may_vanish(self.s, guess)):
                 return False
             bound = approximant.values(self.of(t), self.of(guess)) if approximant else self.of(guess)
             losses.append(self.of(coefficient) * (self.of(t) - bound))
@@ -92,18 +94,22 @@ class _Judge:
 
 
 def _tangent(s: Sequent, p: Poly, centre: Centre, k: int = 1) -> Poly:
-    """The tangent plane at the centre, in the k-th powers of the variables."""
-    put = normal.Substitution(s.ctx, centre)
-    slopes = [
-        put(derivative(p, v) * raised(v.poly, 1 - k)) * (raised(v.poly, k) - raised(x, k)) * ratio(1, k)
-        for v, x in centre.items()
-    ]
-    return put(p) + total(slopes)
+    """The tangent plane at the centre, in the k-th powers of the variables; for k = 0, in their logarithms."""
+    put, plane = normal.Substitution(s.ctx, centre), []
+    for v, x in centre.items():
+        if v in p.variables:
+            rise = (raised(v.poly, k) - raised(x, k)) * ratio(1, k) if k else normal.log(s.ctx, v.poly * raised(x, -1))
+            plane.append(put(derivative(p, v) * raised(v.poly, 1 - k)) * rise)
+    return put(p) + total(plane)
 
 
 def _planes(judge: _Judge, centre: Centre) -> Iterator[Choice]:
     s, terms = judge.s, _terms(judge.s.goal.poly)
-    for k in (1, 2) if 1 < len(terms) <= MAX_TERMS else ():
+    # The powers that the constraints have, so that the sum of the planes is simple.
+    powers = {e for fact in s.ctx.links for m in fact.poly.terms for a, e in m.powers if a.op == "var"}
+    has_product = any(len(fact.poly.terms) == 2 and len(fact.variables) > 2 for fact in facts_of(s.ctx))
+    exponents = [1, *(k for k in (2, 3, 4, -1) if k in powers), *([0] if has_product else [])]
+    for k in exponents if 1 < len(terms) <= MAX_TERMS else []:
         pieces = [Piece(ONE, t, _tangent(s, t, centre, k)) for t in terms]
         if judge.accepts(pieces):
             yield Choice(0, "bound each term by its tangent", partial(list, pieces))
@@ -117,7 +123,15 @@ def _guess(s: Sequent, root: Poly, centre: Centre, sloping: bool, scaling: bool)
         mean = total(v.poly for v in centre) * raised(total(centre.values()), -1)
         size = normal.power(s.ctx, mean, ratio(degrees[0], _order(root)) - sloping)
         root = root * normal.power(s.ctx, size, -1)
-    return size * (_tangent(s, root, centre) if sloping else normal.Substitution(s.ctx, centre)(root))
+    guess = _tangent(s, root, centre) if sloping else normal.Substitution(s.ctx, centre)(root)
+    return size * (guess if is_zero(normal.Substitution(s.ctx, centre)(s.goal.poly)) else _rational(s, guess))
+
+
+def _rational(s: Sequent, p: Poly) -> Poly:
+    """p with short fractions for its irrational coefficients, which is as good where the goal has room."""
+    parts = groups(p, lambda a, e: e if a.variables else 0)
+    near = [Fraction(float(many_samples(s.ctx).of(c)[0][0])).limit_denominator(10) for c, _ in parts]
+    return total(m * (c if c.number is not None else q) for (c, m), q in zip(parts, near, strict=True))
 
 
 def _approximants(judge: _Judge, centre: Centre) -> Iterator[Choice]:
@@ -234,10 +248,10 @@ def bound_terms(s: Sequent) -> Iterator[Plan | Price]:
     yield from (_plan(s, choice) for choice in choices)
     yield Price(500)
     choices = sorted([*_weighted(judge, 1), *_weighted(judge, -1)], key=lambda choice: choice.size)[:TRIED]
-    choices += _approximants(judge, centre) if centre else []
+    for point in filter(None, (centre, boundary_zero(s.ctx, g))):
+        with suppress(Rejected):
+            choices += _approximants(judge, point)
     for choice in sorted(choices, key=lambda choice: choice.size):
         yield Price(100 + choice.size ** len(g.variables) / 2 ** (len(g.variables) - 1))
-        try:
+        with suppress(Rejected):
             yield _plan(s, choice)
-        except Rejected:
-            continue

@@ -6,14 +6,14 @@ when the squares are made to do so can a numerical solution be rounded to an exa
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache, reduce
 from itertools import product
-from math import inf, prod
+from math import inf, lcm, prod
 from typing import NamedTuple
 
 import numpy as np
-from flint import fmpz_poly
+from flint import fmpq_poly, fmpz_poly
 
 from ...algebra.rings import Exponents, Form, ring_of, terms_of
 from ...numeric.floats import Array
@@ -22,6 +22,7 @@ from .system import Fact, System
 GRID = 6000  # points that are looked at
 MAX_ZEROS = 40
 Point = tuple[int, ...]
+Pattern = tuple[int | None, ...]  # a point with None for each coordinate that is a given algebraic number
 
 
 class Line(NamedTuple):
@@ -101,6 +102,28 @@ def lines_through(system: System, zeros: Sequence[Point]) -> list[Line]:
     return found
 
 
+def _restricted(form: Form, pattern: Pattern) -> fmpq_poly:
+    (t,) = ring_of(1).gens()
+    terms = terms_of(form.compose(*(t if x is None else t * 0 + x for x in pattern)))
+    return fmpq_poly([terms.get((k,), 0) for k in range(int(form.total_degree()) + 1)])
+
+
+def algebraic_zeros(system: System) -> Iterator[tuple[Pattern, fmpq_poly]]:
+    """Zeros whose coordinates are 0, 1 and one other number, each with that number's minimal polynomial."""
+    facts = [fact.form for fact in (*system.signs.values(), *system.inequalities)]
+    patterns: Iterable[Pattern] = product((0, 1, None), repeat=system.size) if system.size <= 4 else []
+    for pattern in patterns:
+        if None not in pattern or 1 not in pattern or pattern.index(None) > pattern.index(1):
+            continue
+        goal = _restricted(system.goal, pattern)
+        others = [_restricted(fact.form, pattern) for fact in system.equations] or [goal.derivative()]
+        for f, _ in reduce(fmpq_poly.gcd, others, goal).factor()[1]:
+            roots = [float(z.real) for z, _ in f.complex_roots() if z.imag == 0] if f(0) != 0 and f(1) != 0 else []
+            points = np.array([[root if x is None else x for x in pattern] for root in roots])
+            if roots and np.all([np.ones(len(roots)), *(_relative(form, points) > -1e-12 for form in facts)], 0).any():
+                yield pattern, f
+
+
 class Demands:
     """What the zeros demand of s, if a product of facts times s^2 is a term of the sum."""
 
@@ -108,6 +131,10 @@ class Demands:
         self.zeros, self.lines = zeros, lines_through(system, zeros)
         facts = [*system.signs.values(), *system.inequalities]
         self._vanishing = {id(fact): {point for point in zeros if fact.form(*point) == 0} for fact in facts}
+        self._algebraic = [
+            (pattern, f, {id(fact) for fact in facts if _restricted(fact.form, pattern) % f == 0})
+            for pattern, f in algebraic_zeros(system)
+        ]
         self._orders = {id(fact): [_along(fact.form, *line[:2])[0] for line in self.lines] for fact in facts}
 
     def on(self, facts: Sequence[Fact], monomials: Sequence[Exponents]) -> set[tuple[int, ...]]:
@@ -122,4 +149,10 @@ class Demands:
                 curves = [prod(map(pow, line, m), start=fmpz_poly([1])) for m in monomials]
                 orders = [j for j in range(1, sum(monomials[0]) + 1) if 2 * j < missing]
                 rows |= {tuple(int(curve[j]) for curve in curves) for j in orders}
+        for pattern, f, vanishing in self._algebraic:
+            if vanishing.isdisjoint(map(id, facts)):  # with rational coefficients, s is then a multiple of f
+                line = [fmpq_poly([0, 1] if x is None else [x]) for x in pattern]
+                rests = [prod(map(pow, line, m), start=fmpq_poly([1])) % f for m in monomials]
+                den = lcm(*(int(rest.denom()) for rest in rests))
+                rows |= {tuple(int(rest[j] * den) for rest in rests) for j in range(f.degree())}
         return rows | {tuple(prod(map(pow, point, m)) for m in monomials) for point in points}
