@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from ..kernel.sorts import BOOL, INTEGER, MAT, REAL, VEC, Sort, arrow
+from .cues import (
+    OPERATORS,
+    SAME_SORT,
+    alike_parts,
+    is_inequality,
+    is_negative,
+    is_transposed,
+    is_wide,
+    operator_of,
+    standing_alone,
+)
 from .meanings import OUTCOME
-from .notation import CALLED, OPERATOR_NAMES
+from .notation import CALLED
 from .tree import Node, bound_names, number_set, scripted, unbound, unscripted, walk
 
 Signature = tuple[list[Sort], Sort]  # the sorts of a name's arguments, and of its value
 
 _AVERAGES = ("E", "Pr", "Var", "Cov")
-_OPERATORS = OPERATOR_NAMES | {"P": "Pr", "P_bf": "Pr", "E_bf": "E"}
-_OPERATORS |= dict.fromkeys(("lambda_min", "lambda_max", "inverse", "frobenius", "operator_norm"), "trace")
-_OPERATORS |= dict.fromkeys(("norm", "norm_one", "norm_max"), "norm") | {"inner": "inner", "transpose": "transpose"}
 _MATRIX_LETTERS = ("A", "B", "H", "M", "Q", "Sigma", "Lambda")
 _CONSTANT_LETTERS = ("C", "D", "G", "K", "L", "N", "R", "T", "Delta")
 _RANDOM_LETTERS = ("S", "U", "V", "W", "X", "Y", "Z", "xi")
@@ -23,7 +31,6 @@ _COUNTS = ("d", "k", "m", "n", "K", "M", "N", "T")
 _OF_MATRICES = ("symmetric", "positive semidefinite", "positive definite", "invertible", "orthogonal")
 _OF_RANDOM = ("independent", "iid", "identically distributed", "measurable")
 _OF_FUNCTIONS = ("convex", "concave", "smooth", "lipschitz", "differentiable", "continuous", "increasing", "decreasing")
-_SAME_SORT = ("+", "-", "neg", "doubt", "loose")
 _ROUNDS = 3  # in which sorts pass from one side of an equation or a sum to the other
 
 
@@ -47,19 +54,6 @@ def _stem(name: str) -> str:
     return name.partition("_")[0]
 
 
-def _operator(node: Node) -> str:
-    """The operator that a call applies, if it is one whose argument shows a sort."""
-    if node.kind not in ("call", "entry"):
-        return ""
-    head, symbol = unscripted(node.parts[0]), scripted(node.parts[0])
-    name = symbol.name if symbol and symbol.name in _OPERATORS else head.value
-    if head.kind == "name" and name in ("E", "P") and node.kind == "call" and node.value != "[]":
-        inside = [part for arg in node.parts[1:] for part in walk(arg)]
-        if not any(part.kind == "chain" or (part.kind == "name" and part.value.isupper()) for part in inside):
-            return ""  # E(1 - x) and P(x) may be any functions
-    return _OPERATORS.get(name, "") if isinstance(name, str) else ""
-
-
 class _Uses:
     def __init__(self, nodes: Sequence[Node], known: Mapping[str, Signature]) -> None:
         self.known = known
@@ -71,15 +65,15 @@ class _Uses:
         every = [node for root in nodes for node in walk(root)]
         self.indices = {name for node in every for name in bound_names(node)}
         self.bound = self.indices - {name for root in nodes for name in unbound(root)}
-        self.alone = {node.value for root in nodes for node in _standing_alone(root)}
+        self.alone = {node.value for root in nodes for node in standing_alone(root)}
         for node in every:
             self.find_families(node)
-        self.is_wide = bool(self.sequences or self.functions) or any(map(_is_wide, every))
-        exponents = sum(node.kind == "^" and _is_transposed(node) for node in every)
+        self.is_wide = bool(self.sequences or self.functions) or any(map(is_wide, every))
+        exponents = sum(node.kind == "^" and is_transposed(node) for node in every)
         self.t_transposes = "T" not in known and exponents == sum(node.value == "T" for node in every if not node.parts)
         self.roots = [self.with_calls(root) for root in nodes]
         self.nodes = [node for root in self.roots for node in walk(root)]
-        self.numbers = {self.name(side) for node in self.nodes if _is_inequality(node) for side in node.parts}
+        self.numbers = {self.name(side) for node in self.nodes if is_inequality(node) for side in node.parts}
         for _ in range(_ROUNDS):
             before = dict(self.values), dict(self.functions)
             for node in self.nodes:
@@ -103,7 +97,7 @@ class _Uses:
     def find_families(self, node: Node) -> None:
         """Sequences and functions, which decide how the names around them are read."""
         symbol = scripted(node)
-        if symbol and symbol.index and symbol.family not in _OPERATORS:
+        if symbol and symbol.index and symbol.family not in OPERATORS:
             varying = {part.value for part in walk(symbol.index) if part.kind == "name"} & self.indices
             if varying:
                 is_double = symbol.index.kind == "list" or (symbol.index.kind == "row" and len(varying) > 1)
@@ -118,9 +112,9 @@ class _Uses:
             for call in walk(node.parts[1]):  # plain text writes a_i as a(i)
                 is_member = call.kind == "call" and [part.value for part in call.parts[1:]] == bound_names(node)
                 name = call.parts[0].value if is_member else ""
-                if name and name not in (*CALLED, *self.alone, *_OPERATORS) and len(name) < 3:
+                if name and name not in (*CALLED, *self.alone, *OPERATORS) and len(name) < 3:
                     self.sequences[name] = 1
-        if _operator(node) == "nabla" and (function := scripted(node.parts[1])):
+        if operator_of(node) == "nabla" and (function := scripted(node.parts[1])):
             self.functions[function.family] = VEC
 
     def with_calls(self, node: Node) -> Node:
@@ -141,11 +135,11 @@ class _Uses:
     def is_function(self, head: Node) -> bool:
         symbol = scripted(head)
         if symbol is None:
-            return _operator(head) == "nabla" and len(head.parts) == 2
+            return operator_of(head) == "nabla" and len(head.parts) == 2
         name = symbol.family.replace("_prime", "")
         if name in self.known:
             return len(self.known[name][0]) > (symbol.index is not None)
-        if name in self.functions or (name not in self.alone and {name, symbol.name} & _OPERATORS.keys()):
+        if name in self.functions or (name not in self.alone and {name, symbol.name} & OPERATORS.keys()):
             return True
         return (self.is_wide or name != symbol.family) and name in _FUNCTION_LETTERS and name not in self.alone
 
@@ -164,20 +158,20 @@ class _Uses:
         """The sort of a term, as far as it is known."""
         if name := self.name(node):
             return self.known[name][1] if name in self.known else self.values.get(name, REAL)
-        if _is_transposed(node):
+        if is_transposed(node):
             return MAT if self.sort_of(node.parts[0]) == MAT else REAL
         if node.kind in ("row", "*"):
             sorts = [self.sort_of(part) for part in node.parts]
-            rows = [part for part in node.parts if _is_transposed(part) and self.sort_of(part.parts[0]) == VEC]
+            rows = [part for part in node.parts if is_transposed(part) and self.sort_of(part.parts[0]) == VEC]
             if rows or sorts.count(VEC) > 1:
                 return MAT if rows[-1:] == [node.parts[-1]] else REAL
             if MAT not in sorts:
                 return VEC if VEC in sorts else REAL
             last = self.name(node.parts[-1])
             return VEC if VEC in sorts or (last.islower() and last not in self.numbers) else MAT
-        if _operator(node) == "nabla" or (node.kind == "call" and _operator(node.parts[0]) == "nabla"):
+        if operator_of(node) == "nabla" or (node.kind == "call" and operator_of(node.parts[0]) == "nabla"):
             return VEC
-        return next((sort for part in _alike(node) if (sort := self.sort_of(part)) in (VEC, MAT)), REAL)
+        return next((sort for part in alike_parts(node) if (sort := self.sort_of(part)) in (VEC, MAT)), REAL)
 
     def expect(self, node: Node, sort: Sort) -> None:
         if name := self.name(node):
@@ -194,10 +188,10 @@ class _Uses:
                 if node.kind != "chain" and (node.kind != "given" or part is node.parts[0]):
                     self.expect(part, BOOL)
         elif sort == INTEGER:
-            for part in node.parts if node.kind in (*_SAME_SORT, "row", "*", "list", "tuple") else ():
+            for part in node.parts if node.kind in (*SAME_SORT, "row", "*", "list", "tuple") else ():
                 self.expect(part, INTEGER)
         else:
-            for part in _alike(node):
+            for part in alike_parts(node):
                 self.expect(part, sort)
 
     def expect_product(self, factors: Sequence[Node], sort: Sort) -> None:
@@ -214,11 +208,11 @@ class _Uses:
             stem = _stem(name)
             is_capital = stem in letters if letters else stem[0].isupper() and stem not in _CONSTANT_LETTERS
             return (is_capital and name not in self.numbers) or stem == "I" or self.sort_of(node) == MAT
-        parts = node.parts[-1:] if node.kind in ("row", "*") else _alike(node)
+        parts = node.parts[-1:] if node.kind in ("row", "*") else alike_parts(node)
         return self.sort_of(node) == MAT or any(self.looks_like_matrix(part, letters) for part in parts)
 
     def visit(self, node: Node) -> None:
-        kind, parts, operator = node.kind, node.parts, _operator(node)
+        kind, parts, operator = node.kind, node.parts, operator_of(node)
         if operator:
             self.visit_operator(operator, parts[1:])
         elif kind == "call":
@@ -227,13 +221,13 @@ class _Uses:
             self.visit_subscript(node)
         elif kind == "tuple" and node.value in ("‖‖", "⟨⟩"):
             self.visit_operator("norm", parts)
-        elif kind == "mark" and _is_transposed(node):
+        elif kind == "mark" and is_transposed(node):
             self.expect(parts[0], MAT if self.looks_like_matrix(parts[0]) else VEC)
         elif kind == "row":
             for at, part in enumerate(parts[:-1]):
-                if _is_transposed(part) and self.is_wide and self.t_transposes and self.name(part.parts[0]) != "e":
+                if is_transposed(part) and self.is_wide and self.t_transposes and self.name(part.parts[0]) != "e":
                     self.expect(part.parts[0], MAT if self.looks_like_matrix(part.parts[0]) else VEC)
-                is_row = _is_transposed(part) and self.sort_of(part.parts[0]) == VEC
+                is_row = is_transposed(part) and self.sort_of(part.parts[0]) == VEC
                 if is_row or (self.sort_of(part) == MAT and not self.looks_like_matrix(parts[-1])):
                     self.expect_product(parts[at + 1 :], VEC)
                 elif self.sort_of(part) == MAT:
@@ -253,7 +247,7 @@ class _Uses:
                 counts = [part for part in walk(parts[1]) if part.kind == "name" and part.value in _COUNTS]
                 for count in counts or [part for part in self.nodes if (part.kind, part.value) == ("name", "n")]:
                     self.expect(count, INTEGER)
-        elif kind == "!" or (kind == "^" and parts[0].kind == "tuple" and _is_negative(parts[0])):
+        elif kind == "!" or (kind == "^" and parts[0].kind == "tuple" and is_negative(parts[0])):
             self.expect_counted(parts[-1])
         elif kind == "phrase" and node.value in _OF_MATRICES:
             for subject in parts[1:]:
@@ -279,7 +273,7 @@ class _Uses:
     def visit_call(self, head: Node, args: Sequence[Node]) -> None:
         symbol = scripted(head)
         name = symbol.family.replace("_prime", "") if symbol else ""
-        if _operator(head) == "nabla":
+        if operator_of(head) == "nabla":
             self.visit_call(head.parts[1], args)
         elif head.value in ("binomial", "factorial"):
             for arg in args:
@@ -290,7 +284,7 @@ class _Uses:
             for arg, sort in zip(reversed(args), reversed(self.known[name][0]), strict=False):
                 if sort != REAL:
                     self.expect(arg, sort)
-        elif len(args) == 1 and name not in _OPERATORS and self.is_function(head):
+        elif len(args) == 1 and name not in OPERATORS and self.is_function(head):
             if self.functions.setdefault(name, REAL) == REAL:
                 self.functions[name] = self.sort_of(args[0])
             if self.functions[name] != REAL:
@@ -347,7 +341,7 @@ class _Uses:
         if name := self.name(node):
             is_number = self.values.get(name) == INTEGER or name in self.indices or name in ("e", "pi", "I")
             return [] if is_number or name in self.functions else [name]
-        if _operator(node) in _AVERAGES:
+        if operator_of(node) in _AVERAGES:
             return []
         parts = (
             node.parts[1:] if node.kind in ("call", "entry") else node.parts[:1] if node.kind == "sub" else node.parts
@@ -359,7 +353,7 @@ class _Uses:
         like. If that leaves an expectation with nothing random, its names that stand in no other place are."""
         bodies = []
         for node in self.nodes:
-            if _operator(node) in _AVERAGES:
+            if operator_of(node) in _AVERAGES:
                 for arg in node.parts[1:]:
                     bodies += [set(self.names_in(part)) for part in (arg.parts if arg.kind == "given" else (arg,))]
             elif node.kind == "phrase" and node.value in _OF_RANDOM:
@@ -376,50 +370,3 @@ class _Uses:
         for body in bodies:
             if body.isdisjoint(self.random) and body.isdisjoint(self.known):
                 self.random |= body - outside or body
-
-
-def _alike(node: Node) -> Sequence[Node]:
-    """The parts that have the sort of the whole, if that is a vector or a matrix."""
-    if node.kind in _SAME_SORT or (node.kind == "tuple" and node.value in ("()", "[]") and len(node.parts) == 1):
-        return node.parts
-    if node.kind in ("/", "given", "^") or (node.kind, node.value) in (("over", "sum"), ("mark", "top")):
-        is_scalar_power = node.kind == "^" and unscripted(node).kind == "tuple" and unscripted(node).value != "()"
-        return () if is_scalar_power else node.parts[:1]
-    return node.parts[1:] if _operator(node) == "E" else ()
-
-
-def _is_transposed(node: Node) -> bool:
-    return (node.kind, node.value) == ("mark", "top") or (node.kind == "^" and node.parts[1].value == "T")
-
-
-def _is_negative(bracket: Node) -> bool:
-    return len(bracket.parts) == 1 and bracket.parts[0].kind == "neg" and bracket.parts[0].parts[0].kind == "number"
-
-
-def _is_inequality(node: Node) -> bool:
-    return node.kind == "chain" and all(sign.kind in ("<", "<=", ">", ">=") for sign in node.value)
-
-
-def _is_wide(node: Node) -> bool:
-    """Whether a node shows that its claim is about more than numbers."""
-    if node.kind in ("call", "entry"):
-        return bool(_operator(node)) or node.parts[0].value in ("integral", "derivative", "sup", "inf", "limit")
-    is_measured = node.kind == "tuple" and node.value in ("‖‖", "⟨⟩")
-    return (
-        is_measured
-        or node.kind in ("integral", "derivative", "phrase", "over")
-        or (node.value in ("top", "min", "max") and node.kind in ("mark", "sub"))
-    )
-
-
-def _standing_alone(node: Node) -> Iterator[Node]:
-    """The names that are neither before a bracket nor under a subscript, nor the subject of a phrase."""
-    if node.kind == "name":
-        yield node
-    for at, part in enumerate(node.parts):
-        following = node.parts[at + 1 : at + 2]
-        before_bracket = node.kind == "row" and [unscripted(each).kind for each in following] == ["tuple"]
-        is_head = at == 0 and node.kind in ("call", "entry", "sub")
-        is_named = node.kind == "phrase" or (_operator(node) == "nabla" and at == 1)
-        if not scripted(part) or not (before_bracket or is_head or is_named):
-            yield from _standing_alone(part)

@@ -100,6 +100,8 @@ def index_names(lower: Node) -> list[str]:
     if lower.kind != "chain":
         return []
     sides = lower.parts[1:-1] or lower.parts
+    if sides[0].kind in ("tuple", "^", "sub") and not scripted(sides[0]):  # as in ||x|| <= r
+        return [part.value for part in walk(sides[0]) if part.kind == "name"][:1]
     names = [side.value for side in sides if side.kind == "name"]
     return names if len(lower.parts) > 2 else names[:1]
 
@@ -114,7 +116,12 @@ def mentions(node: Node, name: str) -> bool:
 def bound_names(node: Node) -> list[str]:
     """The names that a node seems to bind."""
     if node.kind == "over":
-        return index_names(node.parts[1])
+        sides = [side.value for side in node.parts[1].parts]
+        is_over_pairs = node.parts[1].kind == "chain" and sides in (["i", "j"], ["j", "k"], ["k", "l"])
+        is_over_pairs = (
+            is_over_pairs and node.parts[1].value[0].kind in ("<", "!=") and mentions(node.parts[0], sides[1])
+        )
+        return sides if is_over_pairs else index_names(node.parts[1])
     if node.kind in ("forall", "exists", "fun"):
         return [token.text for group in node.value for token in group.names]
     if node.kind == "integral" or (node.kind == "call" and node.parts[0].value in _BINDERS and len(node.parts) > 3):
@@ -129,8 +136,6 @@ def unbound(node: Node, bound: frozenset[str] = frozenset()) -> Iterator[str]:
     if node.kind == "name" and node.value not in bound:
         yield node.value
     bound = bound.union(bound_names(node))
-    if node.kind == "over" and [side.value for side in node.parts[1].parts] in (["i", "j"], ["j", "k"], ["k", "l"]):
-        bound = bound.union([node.parts[1].parts[1].value])  # a sum over i < j is one over both
     for part in node.parts:
         if node.kind == "phrase" and part.kind == "sub":  # the X_i are independent
             continue

@@ -195,9 +195,7 @@ class Binders(Ranges):
         for var in reversed(variables):
             own = [guard for guard in remaining if var in guard.free or var is variables[0]]
             remaining = [guard for guard in remaining if guard not in own]
-            inner = len(self.supplied)
             term = self.bound_over(_EXTREMA[node.value], var, term, joined("and", own or [TRUE]))
-            self.supplied[inner:] = [under(remaining, formula) for formula in self.supplied[inner:]]
         return term
 
     def symmetrised(self, node: Node, order: str) -> Term:

@@ -59,6 +59,7 @@ class Core:
         self.supplied = self.setting.supplied
         self.provisos: list[Term] = []  # what the comparison being read says as well: that its inverses exist
         self.bound: list[tuple[str, Term]] = []
+        self.ends: dict[Term, Term | None] = {}  # the upper limit of each index of a sum
         self.called: set[str] = set()  # the built-ins that were called, whose names no variable may then take
         self.in_event = False
 
@@ -170,6 +171,7 @@ class Core:
     def introduce(self, name: str, sort: Sort) -> Term:
         """A variable that no text can spell, so that no abbreviation is captured by it."""
         self.bound.append((name, variable(f"{name}#{len(self.bound)}", sort)))
+        self.ends.pop(self.bound[-1][1], None)
         return self.bound[-1][1]
 
     @contextmanager

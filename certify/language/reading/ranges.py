@@ -87,23 +87,25 @@ class Ranges(Relations):
     def bound_names(self, conditions: Sequence[Node], body: Node) -> list[str]:
         names: list[str] = []
         for condition in conditions:
-            sides = condition.parts if condition.kind == "chain" else (condition,)
-            symbols = [symbol.name if (symbol := scripted(side)) else None for side in sides]
-            if any(name and mentions(condition, name) for name in names) and len(sides) < 3:
-                continue
-            if len(sides) > 2:
-                found = [name for name in symbols[1:-1] if name]
-                found = [name for name in found if not self.is_known(name)] or found
-            else:
-                found = [name for name in symbols if name][:1]
-                if len(sides) == 2 and all(symbols) and condition.value[0].kind in ("<", "<=", "!=", ">", ">="):
-                    new = [name for name in symbols if name and not self.is_known(name) and mentions(body, name)]
-                    found = new or found
-            if not found and not names:  # as in the range ||x|| <= 1
-                found = [part.value for part in walk(sides[0]) if part.kind == "name" and mentions(body, part.value)]
-                found = ([name for name in found if not self.is_known(name)] or found)[:1]
-            names += [name for name in found if name not in names]
+            is_further_condition = len(condition.parts) < 3 and any(mentions(condition, name) for name in names)
+            if not is_further_condition:
+                names += [name for name in self.subjects(condition, body) if name not in names]
         return names
+
+    def subjects(self, condition: Node, body: Node) -> list[str]:
+        """The variables whose range a condition gives. Names that mean nothing yet come first."""
+        sides = condition.parts if condition.kind == "chain" else (condition,)
+        candidates = sides[1:-1] or sides[:1]
+        if len(sides) == 2 and condition.value[0].kind in COMPARISONS and condition.value[0].kind != "=":
+            candidates = sides
+        symbols = [symbol.name for symbol in map(scripted, candidates) if symbol and symbol.name]
+        if len(sides) > 2 and symbols:
+            return [name for name in symbols if not self.is_known(name)] or symbols
+        if scripted(candidates[0]):
+            return [name for name in symbols if not self.is_known(name) and mentions(body, name)] or symbols[:1]
+        inside = [part.value for part in walk(candidates[0]) if part.kind == "name"]  # as in ||x|| <= r
+        used = [name for name in (*inside, *symbols) if mentions(body, name)]
+        return [*(name for name in used if not self.is_known(name)), *used, *symbols, *inside][:1]
 
     def is_known(self, name: str) -> bool:
         return self.declared(name) is not None or (self.free is not None and name in self.setting.unbound)
@@ -133,6 +135,8 @@ class Ranges(Relations):
             low, high = (_take_limit(rest, index, later, upward) for upward in (False, True))
             if high is None and later:  # i < j <= n bounds i too
                 high = _take_limit(list(rest), later[-1], indices, upward=True)
+            outer_ends = [self.ends.get(var) for _, var in self.bound if low is not None and var in low.free]
+            high = high or next(filter(None, outer_ends), None)  # a sum over j > i ends where that over i does
             within_others = low is not None and any(var in low.free for var in indices)
             if high is None and not (endless and low is not None and not within_others):
                 high = self.last_index(node, index, rest)
@@ -140,6 +144,7 @@ class Ranges(Relations):
             if is_condition:
                 low, high = _rounded("ceil", low), high and _rounded("floor", high)
             runs.append(Run(index, low, high))
+            self.ends[index] = high
         return runs, rest
 
     def last_index(self, node: Node, index: Term, conditions: Sequence[Term]) -> Term:
