@@ -15,6 +15,7 @@ from .reading.usage import stem, tree
 ABOUT_SYMBOLS = ("scalar", "integer", "vector", "matrix", "function", "factor", "constant", "random", "index", "power")
 _WORDS = (*ABOUT_SYMBOLS, "assume", "log", "norm")
 _BASE_IN_PROSE = re.compile(r"(?:logarithms?|\\log\$?)[^.]{0,60}?\bbase[ ~$\\(]*(2|two|10)\b")
+_CHANCE = re.compile(r"expectation|expected value|random variable")
 _OTHER_NORMS = re.compile(r"dual norm|Banach|Sobolev|(?:arbitrary|general|some|any) norm|normed (?:vector )?space")
 
 
@@ -50,12 +51,20 @@ def declaration(text: str, place: Place) -> Declaration:
     return Declaration(word, tuple(subjects), place)
 
 
+class Conventions(NamedTuple):
+    """What the paper's prose tells."""
+
+    log_base: int  # 0 stands for e
+    is_euclidean: bool  # a norm with no subscript
+    has_plain_means: bool  # whether `E(X)` is an expectation
+
+
 class Declared:
     """The declarations in force in one argument, over what the paper's prose says."""
 
-    def __init__(self, declarations: Iterable[Declaration], log_base: int, is_euclidean: bool) -> None:
+    def __init__(self, declarations: Iterable[Declaration], told: Conventions) -> None:
         self.declarations = list(declarations)
-        self.log_base, self.is_euclidean = log_base, is_euclidean  # a base of 0 stands for e
+        self.log_base, self.is_euclidean, self.has_plain_means = told
         self._names: set[tuple[str, str]] = set()
         for word, subjects, _ in self.declarations:
             if word == "log":
@@ -69,7 +78,9 @@ class Declared:
         return (word, name) in self._names
 
 
-def conventions(text: str) -> tuple[int, bool]:
-    """The base of `\\log`, and whether a norm with no subscript is Euclidean, as far as the prose tells."""
+def conventions(text: str) -> Conventions:
     base = _BASE_IN_PROSE.search(text)
-    return int(base[1].replace("two", "2")) if base else 0, not _OTHER_NORMS.search(text)
+    has_plain_means = (
+        bool(_CHANCE.search(text)) and len(re.findall(r"(?<![\w\\{])E\s*(\\left|\\[bB]igl?)?\(", text)) > 1
+    )
+    return Conventions(int(base[1].replace("two", "2")) if base else 0, not _OTHER_NORMS.search(text), has_plain_means)

@@ -15,6 +15,7 @@ class Property(NamedTuple):
     subject: Side
     parameter: Side | None
     clause: Clause  # where the subject stands
+    minimized: str = ""  # the letter of the function, if the words say of which the subject is a minimizer
 
 
 _ADJECTIVE = re.compile(
@@ -25,20 +26,27 @@ _ADJECTIVE = re.compile(
     | (?P<concave>concave) | (?P<semidefinite>positive\ semi-?\ ?definite|psd) | (?P<definite>positive[-\ ]definite)
     | (?P<nonnegative>non-?\ ?negative) | (?P<positive>positive) | (?P<symmetric>symmetric)
     | (?P<integer>integers?|natural\ numbers?) | (?P<matrix>matri(?:x|ces)) | (?P<unit>unit\ vectors?)
-    | (?P<vector>vectors?)(?!\ (?:space|field)) | (?P<random>random|martingale|rv|iid)
+    | (?P<vector>vectors?)(?!\ (?:space|field)) | (?P<random>random|martingale|rv)
+    | (?P<independent>iid|independent(?!\ (?:of|from|cop)))(?<!pairwise\ independent)(?<!wise\ independent)(?<!ally\ independent)
+    | (?P<centered>cent(?:e?red)|zero[-\ ]mean|mean[-\ ]zero)
     | (?P<constant>constants?|deterministic|step.?sizes?|learning\ rates?|scalars?|real\ numbers?)
-    | (?P<minimizer>minimi[sz]er|optimal\ (?:solution|point)|global\ minimum) | (?P<function>functions?|mapping|operator)
+    | (?P<minimizer>minimi[sz]er|optimal\ (?:solution|point)|global\ minimum|optimum) | (?P<function>functions?|mapping|operator)
     )(?![\w])""",
     re.VERBOSE,
 )
 _LIST = r"<\d+>(?:(?:,| and|, and) <\d+>)*"
 _PREDICATE = re.compile(
-    rf"(?P<subjects>{_LIST}) (?:is|are|be|being|denotes?)\b(?P<words>(?:(?! (?:if|then|such|(?<!sequence )of|on|for|that|which|where|"
+    rf"(?P<subjects>{_LIST}) (?:is|are|be|being|denotes?|an?|the|as)\b(?P<words>(?:(?! (?:if|then|such|(?<!sequence )of|on|for|that|which|where|"
     r"when|whose|so|we|to|in|from|given|satisfying|over|at|by)\b)(?:[^<]|<\d+>(?= ?-)))*)"
 )
 _ATTRIBUTE = re.compile(rf"(?P<words>(?:(?:<\d+> ?-)?[a-z-]+,? ){{1,7}})(?<!, )(?P<subjects>{_LIST})(?! ?-)")
 _BREAKS_PHRASE = re.compile(
     r".*\b(?:(?<!sequence )of|in|on|to|at|by|for|with|is|are|be|if|then|that|since|as|and the|where|let|so)\b"
+)
+_NOUNS = {"strong convexity": "strongly_convex", "convexity": "convex", "concavity": "concave", "smoothness": "smooth"}
+_INVOKED = re.compile(
+    rf"\b(?:by|using|use|uses|used|from|to|and)(?: the)? (?:<(?P<parameter>\d+)> ?- ?)?(?P<noun>{'|'.join(_NOUNS)})"
+    r" of(?: the function)? <(?P<subject>\d+)>"
 )
 _HAS_GRADIENT = re.compile(r"(?P<subjects><\d+>) (?:has|have)\b(?P<words>(?:[^<]|<\d+>(?= ?-))*gradients?)")
 
@@ -65,16 +73,25 @@ def subjects_of(clause: Clause) -> list[Side]:
 def properties(clauses: Sequence[Clause]) -> Iterator[Property]:
     """Those that one sentence states or supposes."""
     text = sentence_text(clauses)
+    for found in _INVOKED.finditer(text):
+        parameter = clauses[int(found["parameter"])].sides[0] if found["parameter"] else None
+        yield from _stated(_NOUNS[found["noun"]], clauses, int(found["subject"]), parameter)
     if not _ADJECTIVE.search(text):
         return
     for pattern in (_PREDICATE, _HAS_GRADIENT, _ATTRIBUTE):
         for found in pattern.finditer(text):
             words = _BREAKS_PHRASE.sub("", found["words"]) if pattern is _ATTRIBUTE else found["words"]
-            if re.search(r"\b(not|or|no|neither)\b", words):
+            if re.search(r"\b(not|or|no|neither|local)\b", words):
                 continue
             for adjective in _ADJECTIVE.finditer(words):
                 parameter = clauses[int(adjective["parameter"])].sides[0] if adjective["parameter"] else None
-                for number in re.findall(r"\d+", found["subjects"]):
+                numbers = re.findall(r"\d+", found["subjects"])
+                if (
+                    adjective.lastgroup == "independent"
+                    and len({clauses[int(n)].sides[0].head for n in numbers} - {""}) > 1
+                ):
+                    continue  # of each other, which says nothing of the members of one sequence
+                for number in numbers:
                     yield from _stated(adjective.lastgroup or "", clauses, int(number), parameter)
 
 
@@ -83,4 +100,6 @@ def _stated(name: str, clauses: Sequence[Clause], at: int, parameter: Side | Non
     if at and last_sentence(clause.lead) == ":":  # the domain in `f : A \to B`
         clause = clauses[at - 1]
     if clause.role not in (Role.GOAL, Role.ASIDE):
-        yield from (Property(name, subject, parameter, clause) for subject in subjects_of(clause))
+        following = clauses[at + 1] if name == "minimizer" and at + 1 < len(clauses) else None
+        function = following.sides[0].head if following and last_sentence(following.lead).endswith(" of") else ""
+        yield from (Property(name, subject, parameter, clause, function) for subject in subjects_of(clause))

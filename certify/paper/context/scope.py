@@ -23,6 +23,7 @@ _SAME_HYPOTHESES = re.compile(
     r"(?:assumptions|conditions|hypotheses|setting|setup|notations?) (?:of|in|as)\b[^.$]{0,60}"
 )
 _NAMED_TERM = re.compile(r"\\(?:emph|textit|textbf)\{([^{}$]{6,60})\}")
+_LASTING = ("minimizer", "constant")  # properties that a symbol keeps once the text has introduced it so
 _STANDING = re.compile(r"\b(assume|throughout)\b")
 _EXPLAINS = re.compile(
     r"\b(first|second|third|fourth|last|final|penultimate) (two )?(inequalit|equalit|step|line|identit|transition)"
@@ -199,12 +200,14 @@ class Argument:
             ]
         active = {supposition.sentence for supposition in self.suppositions.under[clause]} | {clause.sentence}
         for p in context.properties(self.block):
-            if p.clause.sentence <= clause.sentence and (p.clause.role is not Role.CASE or p.clause.sentence in active):
+            if p.clause.sentence <= clause.sentence + (p.clause.role is Role.REASON) and (
+                p.clause.role is not Role.CASE or p.clause.sentence in active
+            ):
                 found.append(p)
         for block in context.outline.blocks:
             if block.kind is Kind.TEXT and block.start < self.anchors[0] and not standing.is_digression(block):
                 stated = context.properties(block)
-                found += [p for p in stated if _STANDING.search(last_sentence(p.clause.lead))]
+                found += [p for p in stated if p.name in _LASTING or _STANDING.search(last_sentence(p.clause.lead))]
         return found
 
     def lines(self, clause: Clause, index: int) -> list[Line]:

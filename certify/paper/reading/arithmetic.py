@@ -18,7 +18,7 @@ from certify.language.reading.core import ROW
 from certify.language.signature import library_symbols
 
 from .chance import Chance
-from .expressions import Expr, Symbol, Unreadable
+from .expressions import Expr, Symbol, Unreadable, free_letters
 from .sorts import MATRIX, VECTOR, Sorts, factors
 from .symbols import is_word
 from .variables import Variables
@@ -119,7 +119,7 @@ class Arithmetic(ABC):
         variables.symbol[head] = symbol
         if (
             symbol.is_hidden
-            or (is_word(symbol.name) and symbol.arity)
+            or ((is_word(symbol.name) or symbol.letter == "Pi") and symbol.arity)
             or result == BOOL
             or symbol.name.startswith(("nabla", "hessian"))
         ):
@@ -162,7 +162,8 @@ class Arithmetic(ABC):
     def unknown(self, expr: Expr, result: Sort | None = None, latex: str = "") -> Term:
         """Notation that may be any function of its parts and of the outcome."""
         if expr.kind in ("over", "integral", "limit", "derivative", "mean", "probability", "variance"):
-            raise Unreadable("the sorts under a sum, an integral or an expectation do not fit")
+            around = [*(self.term(part) for part in sorted(free_letters(expr), key=repr)), *self.outcomes()]
+            return self.variables.notation(expr, "unknown", around, result or self.sort_of(expr), expr.kind)
         parts = [self.term(part) for part in expr.parts]
         is_hidden = (expr.kind == "opaque" and expr.value != "each") or (
             expr.kind == "unknown" and str(expr.value).startswith("\\")

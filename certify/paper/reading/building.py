@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from certify.kernel.errors import Rejected
@@ -26,7 +26,19 @@ from certify.kernel.terms import (
 from certify.language.meanings import LAW, OUTCOME, binder, joined
 
 from .arithmetic import ALGEBRA, Arithmetic, Mismatch, alike, call, scalar
-from .expressions import EXPECTATION, Expr, Unreadable, free_letters, is_letter, offset, shifted, walk
+from .expressions import (
+    EXPECTATION,
+    Expr,
+    Symbol,
+    Unreadable,
+    free_letters,
+    is_letter,
+    occurrences,
+    offset,
+    shifted,
+    substituted,
+    walk,
+)
 
 _COMPARISONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "=": "eq", "!=": "ne"}
 _FORMULAS = ("relation", "and", "or", "not", "member", "space", "true")
@@ -47,10 +59,13 @@ def _is_only_index(letter: Expr, expr: Expr) -> bool:
 
 class Builder(Arithmetic):
     is_ambient: Callable[[Expr], bool]  # whether a set holds every value that is ever considered
+    events: Mapping[Symbol, Expr]  # the equation that defines each event with a name
     universe = "range"  # the set that a sum runs over if it names none
 
     def operand(self, expr: Expr) -> Term:
-        if expr.kind in _FORMULAS:
+        if expr.kind == "order":
+            raise Unreadable("`O(...)` hides a constant")
+        if expr.kind in _FORMULAS or (expr.kind == "over" and expr.value in ("some", "all")):
             return self.formula(expr)
         builders: dict[str, Callable[[Expr], Term]] = {
             "number": self.number,
@@ -103,9 +118,37 @@ class Builder(Arithmetic):
             name = f"in_{whole.value.name}" if whole.kind == "symbol" else "in_set"
             latex = rf"\in {self.spellings.get(whole.value, whole.value)}"
             return self.variables.notation(("member", whole.value), name, [*indices, element, *outcomes], BOOL, latex)
+        if kind == "symbol" and (meaning := self._event(expr)) is not None:
+            return self.formula(meaning)
         if kind == "symbol":
             return self.symbol(expr, BOOL)
+        if kind == "over" and expr.value in ("some", "all"):
+            event = parts[0] if expr.value == "some" else Expr("not", None, parts[:1])
+            count = self.summed(Expr("over", "sum", (Expr("indicator", None, (event,)), *parts[1:])))
+            return make("ge", count, number(1)) if expr.value == "some" else make("le", count, number(0))
         return self.relation(expr) if kind == "relation" else self.unknown(expr, BOOL)
+
+    def _event(self, expr: Expr) -> Expr | None:
+        """What the paper defines this event to be."""
+        if expr.value not in self.events:
+            return None
+        name, meaning = self.events[expr.value].parts
+        if not all(map(is_letter, name.parts)) or any(part.value in self.events for part in occurrences(meaning)):
+            return None
+        return substituted(meaning, dict(zip(name.parts, expr.parts, strict=True)))
+
+    def normal(self, drawn: Expr, measure: Expr) -> Term:
+        """`X \\sim N(m, v)`, under a measure that leaves the law of X as it is."""
+        subject, *parameters = drawn.parts
+        if measure != EXPECTATION and measure.parts != (Expr("taken over", None, (subject,)),):
+            raise Mismatch
+        law = self.law(measure)
+        with self.drawn_from(measure) as outcome:
+            function = reduced(binder("fun", outcome, scalar(self.term(subject))))
+            values = [scalar(self.term(parameter)) for parameter in parameters]
+        if any(outcome in value.free for value in values):
+            raise Mismatch
+        return call("gaussian", law, function, *values)
 
     def relation(self, expr: Expr) -> Term:
         try:
@@ -194,7 +237,7 @@ class Builder(Arithmetic):
     def derivative(self, expr: Expr) -> Term:
         body, letter = expr.parts
         if not is_letter(letter) or self.sort_of(letter) != REAL:
-            raise Unreadable("it differentiates with respect to what is no real variable")
+            raise Mismatch
         place = self.term(letter)
         with self.variables.binding(letter, letter.value.name, REAL) as x:
             value = scalar(self.term(body))
@@ -298,7 +341,7 @@ class Builder(Arithmetic):
         if expr.kind == "mean":
             return mean
         if square is None:
-            raise Unreadable("it takes the variance of a vector")
+            raise Mismatch
         self.mean(law, square)
         return call("covariance", law, function, function)
 

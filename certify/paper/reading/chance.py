@@ -7,6 +7,8 @@ from collections.abc import Collection, Iterator, Sequence
 from .expressions import AVERAGES, EXPECTATION, Expr, Symbol, free_letters, occurrences, offset, outside_averages, walk
 from .sorts import SCALAR, Sorts
 
+_TIMES = frozenset("klmnrstKNT")
+
 
 def averages(formula: Expr) -> list[Expr]:
     return [part for part in walk(formula) if part.kind in AVERAGES]
@@ -25,7 +27,7 @@ def _taken_over(measure: Expr) -> Iterator[Expr]:
     for part in measure.parts:
         if part.kind == "taken over":
             subject = part.parts[0].parts[0] if part.parts[0].kind in ("unknown", "member") else part.parts[0]
-            is_time = offset(subject)[0] != subject or (subject.kind == "symbol" and subject.value.name in "ktnsm")
+            is_time = offset(subject)[0] != subject or (subject.kind == "symbol" and subject.value.name in _TIMES)
             if subject.kind == "symbol" and not is_time:
                 yield subject
 

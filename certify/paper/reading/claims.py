@@ -13,9 +13,10 @@ from ..model import Place, Premise, Reading
 from ..structure.model import Clause, Role
 from . import gaps
 from .arithmetic import Mismatch
-from .expressions import Expr, Unreadable
+from .expressions import Expr, Unreadable, free_letters, numeral, relation
 from .facts import Fact, Facts, end_to_end, whole_chain
 from .notation import Notation
+from .orders import HIDDEN, loosened
 from .selection import Selection
 from .translation import Translation
 from .usage import tree
@@ -30,7 +31,9 @@ class Claim:
         self.goal, self.doubts = notation.relation(
             clause.sides[index].latex, sign, clause.sides[index + 1].latex, clause
         )
-        if self.goal.kind in ("drawn", "optimal", "space", "member") or sign in ("prec", "succ"):
+        if self.goal.kind in ("drawn", "optimal", "space", "member") or (
+            sign in ("prec", "succ", "in", "notin") and self.goal.kind != "and"
+        ):
             raise Unreadable("its relation is no comparison of numbers")
         self.facts = Facts(notation, clause)
         self.lines = notation.argument.lines(clause, index)
@@ -39,6 +42,7 @@ class Claim:
         selection = Selection(self.goal, self.facts, [line for line in self.lines if line.clause not in chain], own)
         self.left_out = selection.left_out
         self.chosen = [fact for fact in selection.chosen if not self._restates(fact)]
+        self.goal = loosened(self.goal, (fact.body for fact in self.chosen if fact.line.rank <= Rank.SUPPOSED))
         self.translation = Translation(notation, clause, self.goal, self.chosen, selection.pool, place)
         self.builder, self.said = self.translation.builder, self.translation.said
 
@@ -87,6 +91,8 @@ class Claim:
         ]
         whole = end_to_end([*self.earlier, self.goal])
         from_start = self.translation.built(partial(builder.formula, whole)) if whole else None
+        if any(HIDDEN in free_letters(formula) for formula in translation.formulas):
+            supplied.append(builder.formula(relation(">=", HIDDEN, numeral(1))))
         free = goal.free.union(*(premise.formula.free for premise in premises))
         return Reading(
             goal=goal,
@@ -107,7 +113,7 @@ class Claim:
             goal = self.notation.relation(left, sign, right, self.clause).expr
         except Unreadable:
             return None
-        return self.translation.built(partial(self.builder.formula, goal))
+        return self.translation.built(partial(self.builder.formula, loosened(goal, ())))
 
 
 def _distinct(premises: Sequence[Premise]) -> list[Premise]:

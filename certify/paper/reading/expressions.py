@@ -162,3 +162,12 @@ def substituted(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
     return (
         shifted(result) if expr.kind in ("+", "-") and parts[1].kind == "number" and parts[1].value[1] == 1 else result
     )
+
+
+def beyond_arguments(expr: Expr) -> Iterator[Expr]:
+    """The symbols that are no index or argument of another."""
+    if expr.kind == "symbol":
+        yield expr
+    elif expr.kind not in ("space", "member", "opaque"):
+        for part in expr.parts:
+            yield from beyond_arguments(part)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import islice, pairwise, product
 from operator import eq, ge, gt, le, lt, ne
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from ..structure.roles import first_sentence, last_sentence
 from .expressions import (
     TRUE,
     Expr,
+    beyond_arguments,
     free_letters,
     is_letter,
     numeral,
@@ -66,6 +68,10 @@ def end_to_end(links: Sequence[Expr | None]) -> Expr | None:
     sign = "=" if not directions else "<" if 1 in directions else ">"
     is_strict = not directions or any(link.value == sign for link in relations)
     return relation(sign if is_strict else sign + "=", relations[0].parts[0], relations[-1].parts[1])
+
+
+def names_event(fact: Fact) -> bool:
+    return fact.defined is not None and fact.body.parts[1].kind in ("relation", "and", "or", "not", "member")
 
 
 def whole_chain(clause: Clause) -> list[Clause]:
@@ -163,7 +169,22 @@ class Facts:
             return False
         if clause.has_defining_form and link.kind == "relation" and clause.role is not Role.CLAIM:
             return letter in index_letters(link.parts[0]) | argument_letters(link.parts[0])
+        beside = [c for c in clause.formula.block.clauses if c.sentence == clause.sentence and c.role is Role.RANGE]
+        if any(token_of(letter.value.name) == other.sides[len(other.sides) // 3].head for other in beside):
+            return True
+        if letter in argument_letters(link) and clause in self.argument.parts.hypotheses:
+            return letter in self.mere_arguments
         return letter in index_letters(link) and letter.value.name in INDEX_LETTERS
+
+    @cached_property
+    def mere_arguments(self) -> set[Expr]:
+        """The letters that the statement only ever puts into functions, as s in `0 <= V(s) <= 1`."""
+        clauses = [clause for block in self.argument.statements for clause in block.clauses]
+        links = [link for clause in clauses for link in self.notation.links(clause) if link]
+        mentioned = {clause.sides[0].latex for clause in clauses}
+        used = {part for link in links for part in beyond_arguments(link)}
+        found = {p for link in links for p in argument_letters(link) - used if "_" not in p.value.name}
+        return {letter for letter in found if token_of(letter.value.name) not in mentioned}
 
     def of_line(self, line: Line) -> Iterator[Fact]:
         """Each link of the line's chain, and the chain from end to end."""

@@ -11,14 +11,13 @@ from ..context.scope import Argument, Context
 from ..declarations import Declaration, Declared, conventions
 from ..structure.model import Block, Clause, Kind, Side
 from .expressions import Expr, Symbol, Unreadable, all_of, is_letter, letter, relation, substituted, walk
+from .orders import with_constant
 from .resolving import Resolver
 from .sorts import MATRIX, SCALAR, VECTOR, Sorts
 from .usage import Usage, tree, undoubted
 
 MAX_WITNESSES = 25  # clauses from elsewhere in the paper that are asked how a letter is used
 _UNREAD_SIGNS = {
-    "lesssim": "hides a constant",
-    "gtrsim": "hides a constant",
     "to": "is about a limit or a map",
     "subset": "is about sets",
     "other": "is no comparison of numbers",
@@ -42,6 +41,9 @@ class Survey:
     def __init__(self, context: Context, declarations: Sequence[tuple[Block | None, Declaration]]) -> None:
         self.context, self.declarations = context, declarations
         self.conventions = conventions(context.text)
+        self.speaks_of_projections = (
+            bool(re.search(r"projection|projected", context.text)) and self.conventions.is_euclidean
+        )
         self.spellings: dict[Symbol, str] = {}
         self.usage_in = cache(self._usage_in)
         self.usage_of = cache(self._usage_of)
@@ -91,7 +93,7 @@ class Notation:
     def __init__(self, survey: Survey, argument: Argument) -> None:
         self.survey, self.argument = survey, argument
         blocks = [None, argument.block, argument.block.parent, *argument.statements]
-        self.declared = Declared((d for block, d in survey.declarations if block in blocks), *survey.conventions)
+        self.declared = Declared((d for block, d in survey.declarations if block in blocks), survey.conventions)
         self.own = {*argument.clauses, *(clause for block in argument.statements for clause in block.clauses)}
         self.links = cache(self._links)
         self.stated_sort = cache(self._stated_sort)
@@ -130,7 +132,7 @@ class Notation:
             member = self._optimality(first, right, resolver) or resolver.member(first, tree(right))
             return Resolved(member if sign == "in" else Expr("not", None, (member,)), doubts)
         if sign == "sim":
-            return Resolved(Expr("drawn", None, (first,)), doubts)
+            return Resolved(Expr("drawn", None, (first, *self._normal_parameters(right, clause))), doubts)
         second, more = self.side(right, clause)
         if sign in ("=", ":=") and (
             optimal := self._optimality(first, right, self.resolver(right, clause.formula.block))
@@ -138,7 +140,17 @@ class Notation:
             return Resolved(optimal, doubts)
         if sign == "=:":
             first, second = second, first
+        if hidden := with_constant(first, sign, second):
+            return Resolved(hidden, (*doubts, *more, "it hides a constant"))
         return Resolved(relation("=" if ":" in sign else sign, first, second), doubts + more)
+
+    def _normal_parameters(self, latex: str, clause: Clause) -> tuple[Expr, ...]:
+        try:
+            law = self.side(latex, clause).expr
+        except Unreadable:
+            return ()
+        is_normal = law.kind == "symbol" and law.value in (Symbol("N", arity=2), Symbol("N_cal", arity=2))
+        return law.parts if is_normal else ()
 
     def _optimality(self, point: Expr, latex: str, resolver: Resolver) -> Expr | None:
         """`x = \\arg\\min_y f(y)` says that f(x) <= f(y) for each y in the range."""

@@ -7,14 +7,16 @@ from typing import NamedTuple
 
 from certify.kernel.logic.functions import applied, reduced
 from certify.kernel.sorts import MAT, VEC
-from certify.kernel.terms import REAL, Term, make, number
+from certify.kernel.terms import INTEGER, REAL, Term, make, number
 from certify.language.meanings import binder
 
 from ..context.prose import Property
 from .arithmetic import call, zero
 from .building import Builder
-from .expressions import Expr, Symbol, is_letter, letter, numeral, occurrences, relation
-from .notation import Notation
+from .consequences import smoothness
+from .expressions import EXPECTATION, Expr, Symbol, is_letter, letter, numeral, occurrences, relation, substituted
+from .facts import Fact
+from .notation import Notation, token_of
 from .sorts import MATRIX, SCALAR, VECTOR, Sorts
 
 OF_FUNCTIONS = ("convex", "concave", "strongly_convex", "smooth", "lipschitz")
@@ -61,6 +63,26 @@ def said(notation: Notation, stated: Sequence[Property], formulas: Sequence[Expr
     return list(found.values())
 
 
+def by_formula(pool: Sequence[Fact], formulas: Sequence[Expr], known: Sequence[Said]) -> list[Said]:
+    """Smoothness, where a formula says it."""
+    examples = {part.value: part for formula in reversed(formulas) for part in occurrences(formula)}
+    found = {}
+    for fact in pool:
+        if (smooth := smoothness(fact)) and smooth[0].value in examples:
+            gradient, constant = smooth
+            example = examples[gradient.value]._replace(kind="symbol")
+            example = example._replace(
+                parts=(*gradient.parts[: gradient.value.indices], *example.parts[gradient.value.indices :])
+            )
+            source = Property("smooth", fact.line.clause.sides[0], None, fact.line.clause)
+            if not any(
+                (other.name, other.example.value, other.parameter) == ("smooth", gradient.value, constant)
+                for other in known
+            ):
+                found[gradient.value, constant] = Said(source, example, constant)
+    return list(found.values())
+
+
 def declare_sorts(sorts: Sorts, properties: Sequence[Said]) -> None:
     for found in properties:
         symbol = found.example.value
@@ -74,7 +96,7 @@ def declare_sorts(sorts: Sorts, properties: Sequence[Said]) -> None:
             sorts.want(found.parameter, SCALAR)
 
 
-def formulas_of(found: Said, builder: Builder, used: Sequence[Expr]) -> Iterator[Term]:
+def formulas_of(found: Said, builder: Builder, used: Sequence[Expr], in_goal: Sequence[Expr]) -> Iterator[Term]:
     """What the property says, for all values of the symbol's indices and further arguments."""
     example, sorts = found.example, builder.sorts
     letters: list[Expr] = []
@@ -89,7 +111,14 @@ def formulas_of(found: Said, builder: Builder, used: Sequence[Expr]) -> Iterator
     if found.name in OF_FUNCTIONS:
         if found.parameter is not None or found.name in ("convex", "concave"):
             others = [part for at, part in enumerate(letters) if at != example.value.indices]
+            for instance in [part for part in in_goal if others and part.value == example.value][:3]:
+                parameter = found.parameter and substituted(
+                    found.parameter, dict(zip(letters, instance.parts, strict=True))
+                )
+                yield _of_function(found._replace(parameter=parameter), instance, builder)
             yield builder.for_all(others, lambda: _of_function(found, general, builder))
+    elif found.name in ("independent", "centered") and not example.value.arity and builder.outcome is None:
+        yield from _of_random(found.name, general, builder)
     elif found.name in ("positive", "nonnegative") and sorts.of(example) in (SCALAR, None):
         sign = relation(">" if found.name == "positive" else ">=", general, numeral(0))
         yield builder.for_all(letters, lambda: builder.formula(sign))
@@ -99,11 +128,27 @@ def formulas_of(found: Said, builder: Builder, used: Sequence[Expr]) -> Iterator
         yield builder.for_all(letters, lambda: make("eq", call("norm", builder.term(general)), number(1)))
     elif found.name == "minimizer" and not example.parts:
         values = [p for p in used if p.kind == "symbol" and p.parts == (example,) and p.value.arity == 1]
-        if len(values) == 1:
+        values = [
+            value for value in dict.fromkeys(values) if found.source.minimized in ("", token_of(value.value.name))
+        ]
+        if len(values) == 1 and sorts.of(values[0]) in (SCALAR, None):
             rival = letter("x#rival")
             sorts.known[rival.value] = sorts.of(example) or SCALAR
             least = relation("<=", values[0], values[0]._replace(parts=(rival,)))
             yield builder.for_all([rival], lambda: builder.formula(least))
+
+
+def _of_random(name: str, general: Expr, builder: Builder) -> Iterator[Term]:
+    if name == "centered":
+        centered = relation("=", Expr("mean", None, (general, EXPECTATION)), numeral(0))
+        yield builder.for_all(general.parts, lambda: builder.formula(centered))
+    elif len(general.parts) == 1:
+        with (
+            builder.variables.binding(general.parts[0], "i", INTEGER) as index,
+            builder.drawn_from(EXPECTATION) as outcome,
+        ):
+            family = reduced(binder("fun", index, binder("fun", outcome, builder.term(general))))
+        yield call("independent_family", builder.law(EXPECTATION), family)
 
 
 def _of_matrix(name: str, matrix: Term) -> Term:

@@ -10,6 +10,7 @@ from certify.kernel.terms import UNARY
 from certify.language.tree import Node, mentions, walk
 
 from .expressions import TRUE, Expr, Unreadable, all_of, free_letters, is_letter, letter, numeral, relation, substituted
+from .sorts import factors
 from .symbols import Symbols
 from .usage import is_about_sets, is_plain_argument, peeled, round_bracket, stem, undoubted
 
@@ -17,6 +18,7 @@ _SIGNS = {"<", "<=", ">", ">=", "=", "!="}
 _AVERAGES = {"E": "mean", "Pr": "probability", "Var": "variance"}
 _LETTER_OPERATORS = {"E": "E", "E_bf": "E", "E_bb": "E", "P": "Pr", "P_bf": "Pr", "P_bb": "Pr", "V_bb": "Var"}
 _LETTER_OPERATORS |= dict.fromkeys(("I", "I_bf", "I_bb", "chi", "ind", "Ind"), "indicator")
+_QUANTIFIERS = {"union": "some", "exists": "some", "intersection": "all", "forall": "all"}
 _NUMBER_SETS = {"R": "real", "N": "natural", "Z": "integer", "Q": "real"}
 _SET_NAME = re.compile(r"([RNZQ])_(bb|bf)|\\([RNZ]){1,2}")
 
@@ -170,7 +172,9 @@ class Resolver(Symbols):
         if called == "indicator" and not _has_relation(base) and len(bracket.parts) == 1 and is_plain_argument(bracket):
             return Expr("indicator", None, (self.member(self.term(bracket.parts[0]), base.parts[1]),))
         operator = _LETTER_OPERATORS.get(base.value) if base.kind == "name" else None
-        is_mean = operator in ("E", "Var") and (bracket.value == "[]" or base.value != "E")
+        is_mean = operator in ("E", "Var") and (
+            bracket.value == "[]" or base.value != "E" or self.declared.has_plain_means
+        )
         if operator and (is_mean or (operator != "E" and _has_relation(bracket))):
             return self.scripted(self.operator(operator, head_scripts, bracket.parts), scripts)
         is_entry = bracket.value == "[]" and len(bracket.parts) == 1 and bracket.parts[0].kind in ("name", "number")
@@ -306,20 +310,30 @@ class Resolver(Symbols):
             variable, place = map(self.term, lower.parts[:2])
             if is_letter(variable) and place == Expr("constant", "infinity"):
                 return Expr("limit", None, (self.term(body_node), variable))
-        if name not in ("sum", "product", "sup", "inf", "max", "min") or lower.kind == "nothing":
+        is_counted = lower.kind == "chain" and (
+            upper.kind != "nothing" or re.search(r"\[|\\le|dots", self.quote(lower))
+        )
+        if name in _QUANTIFIERS and is_counted and (_has_relation(body_node) or stem(body_node)):
+            name = _QUANTIFIERS[name]
+        elif name not in ("sum", "product", "sup", "inf", "max", "min") or lower.kind == "nothing":
             return self.opaque(node)
         body = self.term(body_node)
         variables, conditions = self.ranges(lower, upper, body)
         if not variables:
             return self.opaque(node)
+        after: list[Expr] = []
         if name == "product" and body.kind in ("row", "dot") and free_letters(body.parts[-1]).isdisjoint(variables):
             self.doubts.append("it is not clear where a product ends")
-            return self.opaque(node)
+            parts = factors(body)
+            count = max(
+                (at + 1 for at, part in enumerate(parts) if not free_letters(part).isdisjoint(variables)), default=1
+            )
+            body, after = Expr("row", None, tuple(parts[:count])), parts[count:]
         for variable in reversed(variables):
             own = [condition for condition in conditions if variable in free_letters(condition)]
             conditions = [condition for condition in conditions if condition not in own]
             body = Expr("over", name, (body, variable, *own, *(conditions if variable == variables[0] else ())))
-        return body
+        return Expr("row", None, (body, *after)) if after else body
 
     def ranges(self, lower: Node, upper: Node, body: Expr) -> tuple[list[Expr], list[Expr]]:
         """The variables of a sum or a supremum, outermost first, and the conditions on them."""

@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator
 
 from ..context.scope import Line, Rank
 from ..structure.model import Kind
+from .consequences import consequences, is_projection, projections
 from .expressions import BINDERS, Expr, Symbol, free_letters, is_letter, occurrences, symbols, walk
-from .facts import Fact, Facts, instances, is_range
+from .facts import Fact, Facts, instances, is_range, names_event
 from .notation import token_of
+from .orders import HIDDEN
 
 MAX_FACTS = 24
 MAX_RIVALS = 12  # standing lines that are read for one letter
@@ -28,7 +30,8 @@ class Selection:
 
     def __init__(self, goal: Expr, facts: Facts, lines: Iterable[Line], own: Iterable[Fact]) -> None:
         self.goal, self.facts = goal, facts
-        self.pool = [*own, *(fact for line in lines for fact in facts.of_line(line))]
+        self.pool: list[Fact] = []
+        self._add([*own, *(fact for line in lines for fact in facts.of_line(line))])
         self.terms = dict.fromkeys(ground_terms(goal))
         self.near_terms = dict(self.terms)  # those of the link, and of the facts that are printed beside it
         self.inside = set(walk(goal))
@@ -42,10 +45,15 @@ class Selection:
         ordered = [fact for _, fact in sorted(self.scores.values(), key=lambda pair: pair[0])]
         self.chosen, self.left_out = ordered[:MAX_FACTS], ordered[MAX_FACTS:]
 
+    def _add(self, found: list[Fact]) -> None:
+        self.pool += [*found, *(more for fact in found for more in consequences(fact))]
+        if self.facts.notation.survey.speaks_of_projections and any(map(_has_projection, found)):
+            self.pool += projections(self.pool, self.goal)
+
     def _ask_standing(self) -> None:
         """For each symbol, the likeliest of the paper's definitions, unless the argument has its own, and its range."""
         facts = self.facts
-        for symbol in sorted(self.wanted - self.asked):
+        for symbol in sorted(self.wanted - self.asked - {HIDDEN.value}):
             self.asked.add(symbol)
             own = [f for f in self.pool if f.defined and f.defined.value == symbol]
             needs_definition = not any(f.line.clause in facts.active or f.line.foreign for f in own)
@@ -53,7 +61,7 @@ class Selection:
             for line in facts.argument.standing(token_of(symbol.name), facts.clause)[:MAX_RIVALS]:
                 found = list(facts.of_line(line))
                 if needs_definition and any(_defines(fact, symbol) for fact in found):
-                    self.pool += found
+                    self._add(found)
                     needs_definition = False
                 elif needs_range and not line.clause.has_defining_form:
                     about = [fact for fact in found if symbol in symbols(fact.body) and not self._is_index(symbol)]
@@ -107,7 +115,7 @@ class Selection:
 
     @staticmethod
     def _is_informative(fact: Fact) -> bool:
-        return fact.body.kind != "relation" or fact.body.parts[0] != fact.body.parts[1]
+        return fact.body.kind != "relation" or (fact.body.parts[0] != fact.body.parts[1] and not names_event(fact))
 
     def _unfolds(self, fact: Fact) -> bool:
         defined = fact.defined
@@ -116,7 +124,8 @@ class Selection:
     def _cost(self, fact: Fact) -> float | None:
         """The lower, the more relevant. None for a fact that is mostly about other things."""
         sorts, rank = self.facts.notation.sorts, fact.line.rank
-        parts = [p for p in occurrences(fact.body) if p not in fact.general and p not in bound_letters(fact.body)]
+        ignored = {*fact.general, *bound_letters(fact.body), HIDDEN}
+        parts = [part for part in occurrences(fact.body) if part not in ignored]
         telling = [p for p in parts if not (is_letter(p) and sorts.is_integer(p.value))] or parts
         if not telling:
             return None
@@ -128,12 +137,18 @@ class Selection:
         share = sum(hits) / len(hits)
         sides = fact.body.parts if fact.body.kind == "relation" else ()
         has_side = any(side in self.inside and side.kind != "number" for side in sides)
+        if fact.body.kind == "relation" and fact.body.parts[0].kind == "gradient" and fact.body.parts[0] in self.terms:
+            return 1 - share
         if self._unfolds(fact):
             return min(rank, 2) * 0.4 + 0.5 * (1 - share)
         if share < (0.25 if rank <= Rank.RECENT or has_side else 0.55):
             return None
         is_small = is_range(fact.body) and share == 1
         return min(rank, 2 if is_small else 3) * 0.6 + 2 * (1 - share) - 0.8 * has_side + 0.3 * bool(fact.general)
+
+
+def _has_projection(fact: Fact) -> bool:
+    return any(map(is_projection, occurrences(fact.body)))
 
 
 def _defines(fact: Fact, symbol: Symbol) -> bool:

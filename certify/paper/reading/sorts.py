@@ -9,7 +9,7 @@ from .usage import INDEX_LETTERS
 
 SCALAR, VECTOR, MATRIX, ROW = "scalar", "vector", "matrix", "row"
 _SCALAR_KINDS = ("number", "constant", "function", "inner", "bars", "norm", "trace", "probability", "variance")
-_SCALAR_KINDS += ("indicator", "limit")
+_SCALAR_KINDS += ("indicator", "limit", "derivative")
 _PRODUCTS = {(ROW, VECTOR): SCALAR, (ROW, MATRIX): ROW, (MATRIX, VECTOR): VECTOR, (MATRIX, MATRIX): MATRIX}
 _PRODUCTS |= {(VECTOR, ROW): MATRIX}
 _TRANSPOSES = {VECTOR: ROW, ROW: VECTOR, MATRIX: MATRIX, SCALAR: SCALAR}
@@ -33,11 +33,24 @@ class Sorts:
         self.known: dict[Symbol, str] = {}
         self.integers: set[Symbol] = set()
         self.continuous: set[Symbol] = set()
+        self.never_scalar: set[Symbol] = set()
         self._guessing = False
+
+    def clashes(self, formula: Expr) -> bool:
+        """Whether a formula adds or compares things of different sorts, or takes the norm of a number."""
+        for part in walk(formula):
+            sorts = {self.of(side) or SCALAR for side in part.parts if side != numeral(0)}
+            is_order = part.kind == "relation" and part.value in ("<", "<=", ">", ">=")
+            if (part.kind in ("+", "-", "relation") and len(sorts) > 1) or (is_order and sorts - {SCALAR}):
+                return True
+            if part.kind in ("norm", "inner") and self.of(part.parts[0]) == SCALAR:
+                return True
+        return False
 
     def copy(self) -> Sorts:
         other = Sorts(self.stated)
         other.known, other.integers, other.continuous = dict(self.known), set(self.integers), set(self.continuous)
+        other.never_scalar = set(self.never_scalar)
         return other
 
     def learn(self, formulas: Sequence[Expr], guess: bool) -> None:
@@ -68,7 +81,7 @@ class Sorts:
         """`x^*`, `\\bar x` and `x_k` are vectors if `x` or `x_t` is."""
         if symbol.arity:
             return None
-        if symbol.name.endswith("_bf") or "_bf_" in symbol.name:
+        if "bf" in symbol.name.split("_") and symbol.lower < 2:
             return MATRIX if symbol.name[0].isupper() else VECTOR
         relatives = (sort for other, sort in self.known.items() if other.letter == symbol.letter and not other.arity)
         return VECTOR if VECTOR in relatives else None
@@ -79,11 +92,14 @@ class Sorts:
             self.want(parts[0], expr.value if expr.value in (VECTOR, MATRIX) else SCALAR)
             self._count(parts[0] if expr.value == "integer" else numeral(0), certain=True)
         elif kind in ("symbol", "gradient"):
+            is_bold = "bf" in expr.value.name.split("_") and expr.value.lower < 2 and not expr.value.arity
+            if is_bold and is_capital(expr) and not self.stated(expr.value):
+                self.never_scalar.add(expr.value)
             for index in parts[: expr.value.indices]:
                 self._count(index)
         elif kind == "entry":
             self._count(parts[1])
-        elif kind == "limit" or (kind == "over" and expr.value in ("sum", "product")):
+        elif kind == "limit" or (kind == "over" and expr.value in ("sum", "product", "some", "all")):
             for condition in parts[2:]:
                 for end in condition.parts if condition.kind == "relation" and condition.value != "=" else ():
                     self._count(end, certain=True)
@@ -141,7 +157,7 @@ class Sorts:
         kind, parts = expr.kind, expr.parts
         if sort is None:
             return
-        if kind == "symbol" and sort != ROW:
+        if kind == "symbol" and sort != ROW and not (sort == SCALAR and expr.value in self.never_scalar):
             self.known.setdefault(expr.value, sort)
         elif kind in ("unknown", "opaque") and sort != ROW:
             self.known.setdefault(Symbol(repr(expr.value), arity=len(parts)), sort)
@@ -168,7 +184,7 @@ class Sorts:
             return
         if sort == SCALAR and VECTOR in sorts and expr.kind == "dot":
             self.want(open_parts[-1], VECTOR if sorts.count(VECTOR) == 1 and len(open_parts) == 1 else None)
-        elif sort == SCALAR and VECTOR not in sorts and (expr.kind == "row" or self._guessing):
+        elif sort == SCALAR and VECTOR not in sorts and MATRIX not in sorts and (expr.kind == "row" or self._guessing):
             for part in open_parts:
                 self.want(part, SCALAR)
         elif sort != SCALAR and sort not in sorts and (len(open_parts) == 1 or self._guessing):

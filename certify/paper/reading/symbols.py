@@ -12,6 +12,7 @@ from ..declarations import Declared
 from .expressions import Expr, Symbol, Unreadable, letter, numeral, shifted
 from .usage import INDEX_LETTERS, Stem, Usage, is_index_like, is_plain_argument, name_of, peeled, stem, undoubted
 
+_INDICATORS = frozenset({"I", "I_bf", "I_bb", "chi"})
 _ORDERS = re.compile(r"(O|O_cal|O_bb|o)(_tilde|_hat)?|O_tilde_cal|(Omega|Theta)(_tilde)?|poly(log)?")
 _USUAL_FACTORS = re.compile(r"alpha|beta|gamma|delta|(var)?epsilon|eta|kappa|lambda|theta|[LnkcC]")
 _GREEK_NAMES = re.compile(
@@ -58,6 +59,7 @@ class Symbols(ABC):
         for usage in self.usages(found[0]):
             if found in usage.applied and found in usage.bare:
                 self.doubts.append(f"`{self.quote(head)}` may be a function or a factor")
+                return not _USUAL_FACTORS.fullmatch(found[0]) or found[1]
             if found in usage.applied or found in usage.bare:
                 return found in usage.applied
         self.doubts.append(f"`{self.quote(head)}` may be a function or a factor")
@@ -115,8 +117,13 @@ class Symbols(ABC):
     def symbol(self, node: Node, bracket: Node | None = None, before_factor: bool = False) -> Expr:
         """A letter with its scripts and arguments. What is no part of the symbol, such as a power, is put around it."""
         base, scripts = peeled(node)
+        lowers = [script.parts[1] for script in scripts if script.kind == "sub"]
+        if name_of(base) in _INDICATORS and any(part.kind == "chain" for lower in lowers for part in walk(lower)):
+            return Expr("indicator", None, (self.term(lowers[0]),))
         name, found = name_of(base), stem(node) or ("", False)
         if bracket is not None and not scripts and _ORDERS.fullmatch(name):
+            if name in ("O", "O_cal") and len(bracket.parts) == 1:
+                return Expr("order", None, (self.term(bracket.parts[0]),))
             raise Unreadable(f"`{self.quote(node)}(...)` hides a constant")
         lower: list[Expr] = []
         upper: list[Expr] = []
@@ -155,7 +162,8 @@ class Symbols(ABC):
     def is_index(self, found: Stem, script: Node, is_applied: bool, before_factor: bool) -> bool:
         upper = undoubted(script.parts[1])
         if script.value == "label":
-            return upper.parts[0].kind not in ("/", "neg") if len(upper.parts) == 1 else True
+            inner = upper.parts[0] if len(upper.parts) == 1 else None
+            return inner is None or inner.kind == "number" or is_index_like(inner) or stem(inner) is not None
         if upper.kind == "list" or (is_applied and upper.kind != "number") or self.quote(upper) == "0":
             return True
         if self.quote(upper) == "T" and before_factor:

@@ -18,9 +18,20 @@ from . import properties
 from .arithmetic import Mismatch, call
 from .building import Builder
 from .chance import Chance, averages, outermost_measures
-from .expressions import EXPECTATION, Expr, Unreadable, letter, occurrences, outside_averages, symbols, walk
-from .facts import Fact, is_range
+from .expressions import (
+    EXPECTATION,
+    Expr,
+    Unreadable,
+    beyond_arguments,
+    letter,
+    occurrences,
+    outside_averages,
+    symbols,
+    walk,
+)
+from .facts import Fact, is_range, names_event
 from .notation import Notation
+from .orders import HIDDEN
 from .selection import ground_terms
 from .sorts import SCALAR, Sorts
 
@@ -42,17 +53,24 @@ class Translation:
         self.notation, self.goal, self.place = notation, goal, place
         self.chosen = [_apart(fact, at) for at, fact in enumerate(chosen)]
         self.failed: list[Fact] = []  # those that gave no term
+        self.events = {fact.body.parts[0].value: fact for fact in reversed(pool) if names_event(fact)}
         self.formulas = [goal, *(part for fact in self.chosen for part in (fact.body, *fact.conditions))]
+        named = {part.value for formula in self.formulas for part in occurrences(formula)}
+        self.formulas += [fact.body.parts[1] for symbol, fact in self.events.items() if symbol in named]
         self.said = properties.said(notation, notation.argument.properties(clause), self.formulas)
-        sorts = self._sorts()
+        self.said += properties.by_formula(pool, self.formulas, self.said)
+        sorts = self._sorts(from_argument=True)
+        if sorts.clashes(goal):  # a letter may have another use elsewhere in the argument
+            afresh = self._sorts(from_argument=False)
+            sorts = sorts if afresh.clashes(goal) else afresh
         self.builder = self._builder(sorts, self._chance(sorts, pool))
         near = [goal, *(fact.body for fact in self.chosen if fact.line.rank <= Rank.RECENT and averages(fact.body))]
         self.outside = {part for formula in near for part in outside_averages(formula)}
         self.inside = {part for formula in near for average in averages(formula) for part in walk(average)}
 
-    def _sorts(self) -> Sorts:
+    def _sorts(self, from_argument: bool) -> Sorts:
         notation = self.notation
-        sorts = notation.sorts.copy()
+        sorts = notation.sorts.copy() if from_argument else Sorts(notation.stated_sort)
         notation.declare(sorts, self.formulas)
         properties.declare_sorts(sorts, self.said)
         for fact in self.chosen:
@@ -64,7 +82,7 @@ class Translation:
     def _chance(self, sorts: Sorts, pool: Sequence[Fact]) -> Chance:
         declared = self.notation.declared
         used = {part.value for formula in self.formulas for part in occurrences(formula)}
-        random = {said.example.value for said in self.said if said.name == "random"}
+        random = {said.example.value for said in self.said if said.name in ("random", "independent", "centered")}
         random |= {fact.body.parts[0].value for fact in pool if fact.body.kind == "drawn"}
         random |= {symbol for symbol in used if declared.has("random", symbol.name)}
         constant = {said.example.value for said in self.said if said.name in ("constant", *properties.OF_FUNCTIONS)}
@@ -75,6 +93,7 @@ class Translation:
                     symbol for symbol in symbols(fact.body) if not symbol.name[0].isupper() or "_" in symbol.name
                 }
         constant = {symbol for symbol in constant if sorts.known.get(symbol, SCALAR) == SCALAR}
+        constant.add(HIDDEN.value)
         told = {symbol for symbol in used if declared.has("constant", symbol.name)}
         chance = Chance(self.formulas, sorts, random - told, constant | told)
         chance.random -= told
@@ -83,7 +102,8 @@ class Translation:
     def _builder(self, sorts: Sorts, chance: Chance) -> Builder:
         notation = self.notation
         builder = Builder(sorts, chance, notation.survey.spellings, notation.declared.is_euclidean)
-        builder.mentioned = {part.value for formula in self.formulas for part in _beyond_arguments(formula)}
+        builder.mentioned = {part.value for formula in self.formulas for part in beyond_arguments(formula)}
+        builder.events = {symbol: fact.body for symbol, fact in self.events.items()}
         builder.is_ambient = notation.is_ambient
         builder.differentiated = {said.example.value for said in self.said if said.name in properties.OF_FUNCTIONS}
         members = [part.parts for formula in self.formulas for part in walk(formula) if part.kind == "member"]
@@ -122,9 +142,14 @@ class Translation:
         return builder.for_all(fact.general, everywhere)
 
     def premises(self, fact: Fact) -> Iterator[Premise]:
+        where = self.place(fact.line.clause.start)
+        if fact.body.kind == "drawn" and len(fact.body.parts) == 3 and not fact.conditions:
+            for measure in outermost_measures(self.goal)[:1]:
+                build = partial(self.builder.normal, fact.body, measure)
+                if found := self.built(partial(self.builder.for_all, fact.general, build)):
+                    yield Premise(found[0], where, fact.line.why, fact.latex, int(fact.line.rank), found[1])
         if fact.body.kind in ("drawn", "space"):
             return
-        where = self.place(fact.line.clause.start)
         own = outermost_measures(fact.body)
         measures = [m for m in dict.fromkeys(average.parts[1] for average in averages(self.goal)) if m not in own]
         if own and not fact.general:
@@ -151,13 +176,16 @@ class Translation:
             source = said.source
             parameter = f"{source.parameter.latex}-" if source.parameter else ""
             latex = rf"{source.subject.latex} \text{{ is }} {parameter}\text{{{source.name.replace('_', ' ')}}}"
+            latex = latex if source.subject.head else source.clause.latex
+            if said.name in ("independent", "centered") and EXPECTATION not in outermost_measures(self.goal):
+                continue
             for measure in [None, *outermost_measures(self.goal)[:1]]:
 
                 def build(said: properties.Said = said, measure: Expr | None = measure) -> Term:
                     if measure is None:
-                        return conjunction(*properties.formulas_of(said, self.builder, used))
+                        return conjunction(*properties.formulas_of(said, self.builder, used, ground_terms(self.goal)))
                     with self.builder.drawn_from(measure) as outcome:
-                        body = conjunction(*properties.formulas_of(said, self.builder, used))
+                        body = conjunction(*properties.formulas_of(said, self.builder, used, ()))
                     return binder("forall", outcome, body) if outcome in body.free else body
 
                 if found := self.built(build):
@@ -199,14 +227,6 @@ class Translation:
                 for argument in reversed(arguments):
                     formula = binder("forall", argument, formula)
                 yield formula
-
-
-def _beyond_arguments(expr: Expr) -> Iterator[Expr]:
-    if expr.kind == "symbol":
-        yield expr
-    elif expr.kind not in ("space", "member", "opaque"):
-        for part in expr.parts:
-            yield from _beyond_arguments(part)
 
 
 def _apart(fact: Fact, number: int) -> Fact:

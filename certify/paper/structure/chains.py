@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from .blocks import Outline, inline_end
 from .model import Clause, Formula, Side
+from .spellings import respelled
 from .tokens import CONNECTIVES, OPERATORS, SIGNS, Token, Tokens, Undecorated, latex, outermost, tokenize
 
 NEW_BLOCK = " .\n\n"  # stands in the words where a block starts or ends
@@ -107,7 +108,7 @@ class Chains:
 
     def formula(self, formula: Formula) -> None:
         try:
-            plain = Undecorated(tokenize(self.text, formula.start, formula.end))
+            plain = Undecorated(respelled(tokenize(self.text, formula.start, formula.end)))
         except RecursionError:
             return
         first = len(self.clauses)

@@ -28,7 +28,7 @@ _CUES: list[tuple[str, Role | None]] = [  # None: back to what the sentence is a
         Role.GOAL,
     ),
     (
-        r"if and only if|iff|either|or(?! equivalently)|unless|cannot|not have|impossible|whether|contradicts?",
+        r"if and only if|iff|(?:either|or|unless|cannot|not have|impossible|whether|contradicts?)(?=(?: \w+){0,2} *$)",
         Role.ASIDE,
     ),
     (

@@ -100,7 +100,7 @@ _TEXT = frozenset(
     ]
 )
 _PROSE = re.compile(
-    r"(if|for|all|where|when(ever)?|with|then|otherwise|else|as|by|since|so|hence|thus|implies|iff|and|or|on|in|that"
+    r"(if|for|all|where|when(ever)?|with|then|otherwise|else|as|by|since|so|hence|thus|implies|iff|and|or|on|in|that|let"
     r"|s\.?t\.?|a\.[se]\.?|w\.p\.?|i\.e\.,?|[.,;:]|\(.*\)|\[.*\])",
     re.IGNORECASE,
 )
@@ -203,7 +203,7 @@ def _text(command: str, text: str, start: int, end: int, before: Tokens) -> list
     is_script = bool(before) and before[-1].text in ("_", "^")
     is_operand = bool(before) and (before[-1].kind == "sign" or before[-1].text in OPERATORS)
     bare = re.sub(r"\\(rm|sf|tiny|it|bf|sc)\b", "", words).strip()
-    is_name = re.fullmatch(r"[A-Za-z][\w\-]*", bare) and not _PROSE.fullmatch(bare)
+    is_name = re.fullmatch(r"[A-Za-z][\w\-]*", bare) and not _PROSE.fullmatch(bare) and not words.startswith(" ")
     if is_name or is_script or (is_operand and "$" not in words):
         name = re.sub(r"\W", "", bare) or "text"
         return [Token("plain", rf"\mathrm{{{name}}}", start, end)]

@@ -1,0 +1,92 @@
+"""What a reader takes a line to say as well: a minimum is a lower bound, and a sum's gradient is a sum of gradients."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from .expressions import TRUE, Expr, all_of, free_letters, is_letter, letter, occurrences, relation, substituted, walk
+from .facts import Fact
+
+_PROJECTION = re.compile(r"(?:Pi|[pP]roj|P_cal)(?:_(.+))?")
+
+
+def consequences(fact: Fact) -> Iterator[Fact]:
+    if fact.defined is None:
+        return
+    left, right = fact.body.parts
+    if right.kind == "over" and right.value in ("min", "inf", "max", "sup") and right.parts[0].kind != "over":
+        body, variable, *conditions = right.parts
+        rival = letter(variable.value.name + "#rival")
+        bound = relation("<=" if right.value in ("min", "inf") else ">=", left, substituted(body, {variable: rival}))
+        within = substituted(all_of(conditions), {variable: rival})
+        yield fact._replace(body=bound, conditions=(*fact.conditions, within), general=(*fact.general, rival))
+    if left.value.arity == 1 and left.parts[-1] in fact.general and (gradient := _gradient(right, left.parts[-1])):
+        yield fact._replace(body=relation("=", left._replace(kind="gradient"), gradient))
+
+
+def _gradient(expr: Expr, point: Expr) -> Expr | None:
+    """That of a linear combination of functions of the point. An expectation is left to the paper to state."""
+    if expr.kind == "symbol":
+        others = [part for at, part in enumerate(expr.parts) if at != expr.value.indices]
+        is_at_point = expr.value.arity and expr.parts[expr.value.indices] == point
+        return expr._replace(kind="gradient") if is_at_point and point not in free_letters(all_of(others)) else None
+    varying = [at for at, part in enumerate(expr.parts) if point in free_letters(part)]
+    is_sum = expr.kind in ("+", "-") and len(varying) == 2
+    is_scaled = len(varying) == 1 and (expr.kind in ("row", "dot") or (expr.kind, varying[0]) == ("/", 0))
+    if not (is_sum or is_scaled or ((expr.kind, expr.value) == ("over", "sum") and varying == [0])):
+        return None
+    parts = [_gradient(part, point) if at in varying else part for at, part in enumerate(expr.parts)]
+    return None if None in parts else expr._replace(parts=tuple(filter(None, parts)))
+
+
+def is_projection(expr: Expr) -> bool:
+    return expr.kind == "symbol" and expr.value.arity == 1 and bool(_PROJECTION.fullmatch(expr.value.name))
+
+
+def projections(facts: Iterable[Fact], goal: Expr) -> Iterator[Fact]:
+    """Projecting onto a convex set brings a point no further from any point of the set."""
+    facts = list(facts)
+    members = [part.parts for fact in facts if not fact.general for part in walk(fact.body) if part.kind == "member"]
+    seen = set()
+    for fact in facts:
+        for projected in filter(is_projection, occurrences(fact.body)):
+            sets = projected.parts[:-1]
+            if (projected.value, sets) in seen or not all(map(is_letter, sets)):
+                continue
+            seen.add((projected.value, sets))
+            names = {whole.value.name for whole in sets} or {_PROJECTION.sub(r"\1", projected.value.name)}
+            points = [point for point, whole in members if is_letter(whole) and whole.value.name in names]
+            points += [part for part in occurrences(goal) if is_letter(part) and part.value.name.endswith("_star")]
+            start = letter("y#start")
+            for point in dict.fromkeys(points):
+                after, before = (
+                    Expr("-", None, (end, point)) for end in (projected._replace(parts=(*sets, start)), start)
+                )
+                body = relation("<=", Expr("norm", "2", (after,)), Expr("norm", "2", (before,)))
+                line = fact.line._replace(why="a projection onto a convex set", foreign=True)
+                yield Fact(body, (TRUE,), (start,), line, r"\|\Pi(y) - u\| \le \|y - u\|")
+
+
+def smoothness(fact: Fact) -> tuple[Expr, Expr] | None:
+    """The function and the constant, if the fact says that a gradient is Lipschitz."""
+    if fact.body.kind != "relation" or fact.body.value != "<=":
+        return None
+    left, right = fact.body.parts
+    if (
+        left.kind != "norm"
+        or left.value not in ("", "2")
+        or left.parts[0].kind != "-"
+        or right.kind not in ("row", "dot")
+    ):
+        return None
+    first, second = left.parts[0].parts
+    if len(right.parts) != 2 or first.kind != "gradient" or second.kind != "gradient" or first.value != second.value:
+        return None
+    x, y = first.parts[first.value.indices], second.parts[first.value.indices]
+    constant, distance = right.parts
+    is_general = x != y and {x, y} <= set(fact.general) and free_letters(constant).isdisjoint((x, y))
+    distances = [Expr("norm", left.value, (Expr("-", None, pair),)) for pair in ((x, y), (y, x))]
+    is_unconditional = all(part.kind in ("space", "member") for part in fact.conditions if {x, y} & free_letters(part))
+    is_same = substituted(first, {x: y}) == second
+    return (first, constant) if is_general and is_same and distance in distances and is_unconditional else None
