@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from ....algebra.polys import is_linear_in
 from ....kernel.logic import rules
@@ -22,7 +23,6 @@ from .summation import moved
 
 RUNNING = ("sum", "product")
 ONE = number(1)
-PATIENCE = 0.15  # seconds of scalar search for the step, before any method sees it
 
 
 def by_induction(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
@@ -137,4 +137,15 @@ def _step(reasoner: Reasoner, goal: Term, m: Term, known: Known) -> Fact | None:
             sign = reasoner.lemma("sum_sign", body_of(t), *t.args[1:], known=known)
             known = (*known, sign) if sign else known
     with using(reasoner, [THROUGH_FACT, *(t.plain for t in old if len(old) == len(sums))]):
-        return rewriting(reasoner, goal, known, equations, PATIENCE)
+        return rewriting(reasoner, goal, known, equations, partial(_by_recursion_alone, m))
+
+
+def _by_recursion_alone(m: Term, reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
+    """The step by the scalar prover, with no instance that speaks of a term before or after those at hand."""
+
+    def terms(*formulas: Term) -> set[Term]:
+        return {t.plain for t in find(lambda t: t.op == "apply" and t.args[0] in families(goal), *formulas)}
+
+    at_hand = terms(goal, *(fact.formula for fact in known if m in fact.formula.free))
+    instances = [fact for fact in reasoner.instances([goal], known, 1) if terms(fact.formula) <= at_hand]
+    return reasoner.scalar(goal, (*known, *instances), reasoner.seconds / 5)

@@ -17,6 +17,7 @@ from ..reasoner import GLANCE, Reasoner
 from .shapes import ZERO, closed_terms, gap, is_comparison
 
 Known = Sequence[Fact]
+Attempt = Callable[[Reasoner, Term, Known], Fact | None]
 _ADDING = {"ge": "signs_add", "gt": "positive_adds", "eq": "zeros_add"}
 _IN_USE: WeakKeyDictionary[Reasoner, frozenset[Hashable]] = WeakKeyDictionary()
 
@@ -111,18 +112,18 @@ def split(reasoner: Reasoner, goal: Term, known: Known, first: Term, second: Ter
     return either and by_cases(reasoner, goal, known, either, lambda case: reasoner.prove(goal, (*known, case)))
 
 
-def rewriting(reasoner: Reasoner, goal: Term, known: Known, equations: Sequence[Fact], seconds: float = 0) -> Fact | None:
+def rewriting(
+    reasoner: Reasoner, goal: Term, known: Known, equations: Sequence[Fact], first: Attempt | None = None
+) -> Fact | None:
     """The goal, after the equations have been used from left to right in it and in the facts.
 
-    The scalar prover has `seconds` for it first.
+    `first` is a way to try on the rewritten goal before the general one.
     """
     changed = [fact if fact.formula.quantified else reasoner.rewritten(fact, equations) for fact in known]
     normal, fact = reasoner.normal(goal, equations)[0], None
     if any(equation.formula.args[1] is ZERO for equation in equations):
         fact = vanishing(reasoner, normal, changed)
-    if seconds and not fact:
-        fact = reasoner.scalar(normal, (*changed, *reasoner.instances([normal], changed, 1)), seconds)
-    fact = fact or reasoner.again(normal, changed)
+    fact = fact or (first and first(reasoner, normal, changed)) or reasoner.again(normal, changed)
     return fact and reasoner.restored(goal, fact, equations, known)
 
 
