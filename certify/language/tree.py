@@ -117,10 +117,8 @@ def bound_names(node: Node) -> list[str]:
     """The names that a node seems to bind."""
     if node.kind == "over":
         sides = [side.value for side in node.parts[1].parts]
-        is_over_pairs = node.parts[1].kind == "chain" and sides in (["i", "j"], ["j", "k"], ["k", "l"])
-        is_over_pairs = (
-            is_over_pairs and node.parts[1].value[0].kind in ("<", "!=") and mentions(node.parts[0], sides[1])
-        )
+        is_pair = node.parts[1].kind == "chain" and sides in (["i", "j"], ["j", "k"], ["k", "l"])
+        is_over_pairs = is_pair and node.parts[1].value[0].kind in ("<", "!=") and mentions(node.parts[0], sides[1])
         return sides if is_over_pairs else index_names(node.parts[1])
     if node.kind in ("forall", "exists", "fun"):
         return [token.text for group in node.value for token in group.names]
