@@ -11,7 +11,7 @@ from ....kernel.logic.rules import Fact
 from ....kernel.terms import RELATIONS, SCALARS, Term
 from ..reasoner import Reasoner
 from . import existence, orders, relations
-from .binders import OF_TWIN, binders_in, is_analytic, valued
+from .binders import OF_TWIN, binders_in, is_analytic, mentions_analysis, valued
 from .refuting import refute
 from .scope import Scope, Stuck, attempt, first, need, opposite
 
@@ -61,7 +61,7 @@ def prove(reasoner: Reasoner, goal: Term, known: Sequence[Fact]) -> Fact | None:
         or (goal.op == "exists" and goal.data[1] in SCALARS)
         or binders_in(goal)
     )
-    if not is_ours and (reasoner.depth > 1 or not any(binders_in(fact.formula) for fact in known)):
+    if not is_ours and (reasoner.depth > 1 or not any(mentions_analysis(fact.formula) for fact in known)):
         return None
     with np.errstate(all="ignore"):
         return attempt(_by_cases, Scope(reasoner, known, (goal,), []), goal, MOST_SPLITS)

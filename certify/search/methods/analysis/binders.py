@@ -50,6 +50,11 @@ def binders_in(t: Term) -> tuple[Term, ...]:
     return tuple(dict.fromkeys([t, *inner] if is_analytic(t) and not t.loose else inner))
 
 
+@lru_cache(maxsize=1 << 12)
+def mentions_analysis(t: Term) -> bool:
+    return bool(binders_in(t)) or any(part.op == "derivative" for part in subterms(t))
+
+
 def valued(twin: Term) -> Term:
     """The binder whose existence a formula states."""
     return make(OF_TWIN[twin.op], *twin.args, data=twin.data)

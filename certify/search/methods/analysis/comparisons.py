@@ -9,12 +9,13 @@ from itertools import islice
 
 from ....algebra.building import minus, over, plus, term, times
 from ....algebra.polys import at, atoms, collect, outer_atoms
+from ....algebra.solving import root
 from ....kernel.errors import Rejected
 from ....kernel.scalar import defined, normal
 from ....kernel.scalar.context import PI, Context
 from ....kernel.scalar.factoring import factor
 from ....kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, from_powers, product, raised, total
-from ....kernel.terms import Term, make
+from ....kernel.terms import RELATIONS, SCALARS, Term, make
 from ...logic.shapes import is_scalar
 from ...majorants import simpler_terms
 from .binders import Opened, is_finite
@@ -96,6 +97,19 @@ def _rewordings(t: Term, x: Term) -> Iterator[Term]:
             yield make("max", term(0), plus(one, times(t.args[1], minus(t.args[0], one))))
     for position, arg in enumerate(t.args):
         yield from (make(t.op, *t.args[:position], new, *t.args[position + 1 :]) for new in _rewordings(arg, x))
+
+
+def stated_bounds(here: Opened) -> Iterator[Poly]:
+    """The body with each value of an unknown function replaced by what the general facts compare it with."""
+    scope, found = here.scope, [here.f]
+    facts = [*scope.reasoner.instances([here.body], scope.known), *scope.known]
+    formulas = [fact.formula for fact in facts if here.x in fact.formula.free and fact.formula.op in RELATIONS]
+    for a in [a for a in outer_atoms(here.f) if a.op == "opaque" and here.v in a.variables][:2]:
+        gaps = [scope.poly(make("sub", *formula.args)) for formula in formulas if formula.args[0].sort in SCALARS]
+        sizes = [at(scope.ctx, p, b, a.poly) for p in gaps for b in outer_atoms(p) if b.op == "abs" and b.args == (a.poly,)]
+        values = [solved.value for p in (*gaps, *sizes) if (solved := root(scope.ctx, p, a))]
+        found = [at(scope.ctx, g, a, value * side) for g in found for side in (1, -1) for value in values[:3]]
+    yield from (g for g in found[:6] if not any(a.op == "opaque" and here.v in a.variables for a in atoms(g)))
 
 
 def simpler(here: Opened, side: int) -> Iterator[Poly]:

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
+
 import numpy as np
 
+from ....algebra.building import term
 from ....algebra.polys import is_abstract, unknowns
 from ....kernel.scalar.polynomials import Poly
 from ....kernel.terms import INFINITY, INTEGER, MINUS_INFINITY, Term, make
@@ -66,6 +69,12 @@ def extreme(here: Extremum, points: Points) -> tuple[Array, Array]:
         around = [nodes[rows, np.clip(best + step, 0, nodes.shape[1] - 1)] for step in (-1, 1)]
         nodes = np.linspace(around[0], around[1], 33, axis=1)
     return place, value
+
+
+def best_point(here: Extremum) -> Term:
+    """A short number near the place at which a body without parameters is extreme."""
+    place = float(extreme(here, Points({}, 1))[0][0])
+    return term(Fraction(f"{place:.6g}") if np.isfinite(place) else 0)
 
 
 def _total(here: Opened, f: Poly, points: Points, kept: int = 0) -> tuple[Array, Array]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from itertools import combinations
@@ -335,6 +335,13 @@ def _toward(here: Extremum, end: End) -> Bound:
     return Bound(limit, lambda: here.outer.by_contradiction(claim, lambda s: passes(Extremum(s, here.t), end, here.t)))
 
 
+def at_points(scope: Scope, t: Term, side: int, points: Sequence[Term]) -> list[Bound]:
+    """Values of the body, if those lie on the side of the extremum that is wanted."""
+    here = Extremum(scope, t)
+    admitted = filter(here.may_admit, points if side != here.words.side else ())
+    return [Bound(here.value(w), partial(scope.lemma, here.words.at_a_point, *here.functions, w)) for w in admitted]
+
+
 def extremum_bounds(scope: Scope, t: Term, side: int, target: Term | None) -> Iterator[Bound]:
     """Bounds on a supremum or an infimum."""
     here = Extremum(scope, t)
@@ -342,8 +349,7 @@ def extremum_bounds(scope: Scope, t: Term, side: int, target: Term | None) -> It
         if target is not None:
             yield Bound(target, partial(scope.lemma, here.words.at_every_point, *here.functions, target))
         return
-    points = [w for w in here.points() if here.may_admit(w)]
-    bounds = [Bound(here.value(w), partial(scope.lemma, here.words.at_a_point, *here.functions, w)) for w in points]
+    bounds = at_points(scope, t, side, here.points())
     if is_concrete(t):  # a short value leaves an easy goal
         bounds.sort(key=lambda bound: len(repr(attempt(scope.poly, bound.value))))
     yield from bounds

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import permutations
+from collections.abc import Sequence
 
 from ....algebra.building import ONE, ZERO, minus, over, plus, term, times
 from ....algebra.polys import coefficient_of, collect, is_linear_in
@@ -11,7 +10,7 @@ from ....kernel.logic.rules import Fact
 from ....kernel.scalar.polynomials import from_powers
 from ....kernel.terms import FALSE, INFINITY, INTEGER, SCALARS, Term, bind, body_at, make
 from .binders import Opened, binders_in, is_concrete
-from .scope import Scope, attempt, last_part, need
+from .scope import Scope, last_part, need
 
 LINEAR = {"integral": "integral_linear", "series": "series_linear"}
 
@@ -76,22 +75,7 @@ def decomposed(scope: Scope, t: Term) -> Fact:
     return scope.reasoner.rewritten(last, earlier)
 
 
-def related(scope: Scope, goal: Term) -> Iterator[Fact]:
-    """How integrals or series of one body over different ranges add up."""
-    binders = [t for t in binders_in(goal) if t.op in LINEAR]
-    for whole, part in permutations(binders, 2):
-        if whole.op != part.op or whole.args[0].plain is not part.args[0].plain:
-            continue
-        here, ends = Opened(scope, whole), whole.args[1:]
-        if whole.op == "series":
-            fact = attempt(scope.lemma, "series_split", here.function(), *ends, part.args[1])
-        elif ends == part.args[:0:-1]:
-            fact = attempt(scope.lemma, "integral_reversed", here.function(), *ends)
-        else:
-            inner = [end for end in part.args[1:] if end not in ends and end.sort in SCALARS]
-            fact = attempt(scope.lemma, "integral_split", here.function(), *ends, inner[0]) if inner else None
-        if fact:
-            yield fact
+
 
 
 def at_large_index(scope: Scope, goal: Term) -> Fact:

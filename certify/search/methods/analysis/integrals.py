@@ -15,16 +15,17 @@ from ....kernel.logic import analysis, rules
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar import normal, polynomials
 from ....kernel.scalar.calculus import derivative
+from ....kernel.scalar.context import Comparison
 from ....kernel.scalar.polynomials import Poly, from_powers
-from ....kernel.terms import INFINITY, MINUS_INFINITY, REAL, Term, bind, make, substitute, subterms
+from ....kernel.terms import INFINITY, MINUS_INFINITY, REAL, Term, bind, body_at, make, substitute, subterms
 from ...logic.context import parts
 from ...logic.shapes import is_scalar
 from .ansatz import antiderivative, integration_guesses, shapes_of
-from .binders import Bound, Opened, between, differentiated, is_concrete, is_finite
-from .comparisons import simpler
+from .binders import Bound, Opened, between, corners, differentiated, is_concrete, is_finite
+from .comparisons import simpler, stated_bounds
 from .estimates import Screen
 from .nearby import Place, converges, limit_value, tends
-from .scope import Scope, attempt, last_part, need
+from .scope import Scope, attempt, first, last_part, need
 
 
 def over(t: Term, low: Term, high: Term) -> Term:
@@ -50,14 +51,23 @@ def integral_exists(scope: Scope, t: Term) -> Fact:
             return parts(scope.lemma("integral_empty", here.function(), low, high))[0]
         if fact := scope.easily(analysis.continuous_between(t, closed=True)):
             return parts(analysis.continuity(t, [fact]))[0]
-    return converges(scope, t)
+    if not any(part.op in ("floor", "ceil") for part in subterms(t.args[0])):
+        return converges(scope, t)
+    bounds = [here.scope.term(g) for g in simpler(here, 1) if is_smooth(g, here.v)]
+    return first(lambda g: scope.lemma("integral_dominated", here.function(), here.function(g), low, high), bounds[:4])
 
 
 def compared(here: Opened, antiderivative: Term, side: int) -> Bound:
     """The integral against the growth of a function whose slope is above the body (1), below it (-1) or equal to it."""
     scope, x, (low, high) = here.outer, here.x, here.t.args[1:]
     limits = [Place(low, 1).limit(x, antiderivative), Place(high, -1).limit(x, antiderivative)]
-    start, stop = (limit_value(scope, limit) for limit in limits)
+    is_known = not any(part.op == "apply" and x in part.free for part in subterms(antiderivative))
+    start, stop = (limit_value(scope, t) if is_known else body_at(t, t.args[1]) for t in limits)
+
+    def at_an_end(limit: Term, value: Term) -> Fact:
+        if is_known:
+            return tends(scope, limit, value)
+        return scope.lemma("derivative_continuous", here.function(antiderivative), limit.args[1])
 
     def prove() -> Fact:
         t = bind("derivative", x, antiderivative, x)
@@ -69,8 +79,7 @@ def compared(here: Opened, antiderivative: Term, side: int) -> Bound:
 
         facts = [
             scope.throughout(x, here.guard, pointwise),
-            tends(scope, limits[0], start),
-            tends(scope, limits[1], stop),
+            at_an_end(limits[0], start), at_an_end(limits[1], stop),
         ]
         values = [here.function(), here.function(antiderivative), here.function(slope), low, high, start, stop]
         if side:
@@ -95,16 +104,16 @@ def _euler(here: Opened) -> Fact:
     logarithm = normal.log(ctx, from_powers(part) * (scope.sign(from_powers(part)) or 1))
     k *= scope.sign(from_powers(part)) or 1
     rates = {from_powers(part): c for part, c in collect(logarithm, v).items()}
-    first = rates.pop(normal.log(ctx, v.poly), polynomials.ZERO) + 1
+    order = rates.pop(normal.log(ctx, v.poly), polynomials.ZERO) + 1
     need(len(rates) == 1)
     ((shape, rate),) = rates.items()
     if high is INFINITY:
         power = cancelled(ctx, derivative(shape, v) * v.poly * normal.power(ctx, shape, -1))
-        name, values = "gamma_integral", [k, first, -rate, power]
+        name, values = "gamma_integral", [k, order, -rate, power]
     elif shape == normal.log(ctx, polynomials.ONE - v.poly):
-        name, values = "beta_integral", [k, first, rate + 1]
+        name, values = "beta_integral", [k, order, rate + 1]
     else:
-        name, values = "logarithmic_integral", [k, rate + 1, first]
+        name, values = "logarithmic_integral", [k, rate + 1, order]
     need(all(v not in value.variables for value in values))
     if low is ZERO and high in (ONE, INFINITY):
         return last_part(here.outer.lemma(name, here.function(), *map(scope.term, values)))
@@ -152,6 +161,11 @@ def integral_value(scope: Scope, t: Term, depth: int = 4) -> Fact:
         return last_part(scope.lemma("integral_empty", here.function(), low, high))
     if kinks := here.kinks():
         return solved(scope, split(here, kinks[0]), depth)
+    if here.body.op == "derivative" and here.body.args[1] is here.x and here.x not in here.body.args[0].free:
+        return compared(here, body_at(here.body, here.x), 0).prove()
+    for var in sorted(t.free, key=repr) if any(corners(here.f, here.v)) else ():
+        if var.sort == REAL and not scope.ctx.evident(Comparison(scope.poly(var), "!=")):  # it may decide the branch
+            scope.doubt(make("gt", var, ZERO) if scope.sign(scope.poly(var)) != -1 else make("lt", var, ZERO))
     need(is_smooth(here.f, here.v))
     if (found := antiderivative(here.scope.ctx, here.f, here.v)) is not None:
         return compared(here, here.scope.term(found), 0).prove()
@@ -219,7 +233,8 @@ def _in_one_piece(here: Opened, side: int, target: Poly | None) -> Iterator[Boun
         if is_smooth(guess, v) and here.lies_beyond(derivative(guess, v), side):
             yield from filter(None, [attempt(compared, here, here.scope.term(guess), side)])
     if not is_concrete(here.body):
-        yield compared(here, ZERO, side)
+        found = [attempt(antiderivative, ctx, g, v) for g in (polynomials.ZERO, *stated_bounds(here))]
+        yield from filter(None, (attempt(compared, here, here.scope.term(p), side) for p in found if p is not None))
         return
     for g in filter(Screen(here, side, target).admits, simpler(here, side)):
         found, doubts = attempt(antiderivative, ctx, g, v), len(here.scope.doubts)

@@ -123,16 +123,19 @@ def _constants(scope: Scope, goal: Term, order: Order) -> Iterator[tuple[Term, f
         return
     points = many_samples(inner.ctx)
     ratio = order.ratio(inner, points)
+    fits = []
     for shape in _dependences(sorted((a for a in goal.free if a.sort in SCALARS), key=repr)):
-        scope.reasoner.spend(0.001)
+        scope.reasoner.spend(0.0005)
         values = attempt(lambda t: points.of(inner.poly(t))[0], shape)
-        if values is None or (values <= 0).any():
-            continue
-        worst = float(np.nanmax(ratio / values, initial=1))
-        if worst < (LARGEST if not goal.free else 50) and scope.easily(make("gt", shape, ZERO)):
-            for factor, share in ((1, 0.1), (3, 0.3), (100, 0.4), (1, 0.6)):
-                yield times(_rounded_up(factor * worst), shape), share
-            return
+        if values is not None and not (values <= 0).any():
+            fits.append((float(np.nanmax(ratio / values, initial=1)), shape))
+            if fits[-1][0] < 3:
+                break
+    worst, shape = min(fits, key=lambda fit: fit[0])
+    if worst < (100 if goal.free else LARGEST) and scope.easily(make("gt", shape, ZERO)):
+        has_fallback = goal.free and len(order.variables) == 1
+        for factor, share in ((1, 0.1), (3, 0.15)) if has_fallback else ((1, 0.1), (3, 0.3), (100, 0.4), (1, 0.6)):
+            yield times(_rounded_up(factor * worst), shape), share
 
 
 def _with_constant(scope: Scope, goal: Term, values: Sequence[Term], share: float) -> Fact:

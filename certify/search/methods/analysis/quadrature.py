@@ -6,17 +6,22 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
 from heapq import heappop, heappush
+from math import floor, log10
 
 from flint import arb
 
 from ....algebra.building import minus, plus, power, term, times
 from ....algebra.building import over as quotient
+from ....algebra.polys import is_abstract
 from ....kernel.logic import analysis
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar import defined
 from ....kernel.scalar.enclosures import precision
+from ....kernel.scalar.polynomials import Poly
 from ....kernel.terms import Term, make
+from ....numeric.floats import Points
 from .binders import Bound, Opened, is_finite
+from .estimates import estimate
 from .integrals import compared, over, split
 from .scope import Scope, attempt, first, need
 
@@ -72,10 +77,10 @@ def _tail(here: Opened, position: int, side: int, tolerance: Fraction, digits: i
     outward = -1 if position == 1 else 1
     if is_finite(end):
         cut, distance = plus(end, Fraction(-outward, 10**digits)), times(-outward, minus(here.x, end))
-        shapes = [power(times(10**digits, distance), e) for e in (Fraction(1, 2), Fraction(1, 10))]
+        shapes = [power(times(10**digits, distance), e) for e in (Fraction(1, 3), Fraction(1, 10))]
     else:
         cut = term(outward * 10**digits)
-        shapes = [power(quotient(cut, here.x), e) for e in (1, Fraction(1, 4))]
+        shapes = [power(quotient(cut, here.x), e) for e in (Fraction(1, 2), Fraction(1, 8))]
     piece = Opened(here.outer, over(here.t, low, cut) if position == 1 else over(here.t, cut, high))
 
     def bounded_by(shape: Term) -> Bound:
@@ -91,7 +96,7 @@ def _cut_off(scope: Scope, t: Term, side: int, tolerance: Fraction, positions: l
     if not positions:
         return _proper(scope, t, side, tolerance)
     here, position = Opened(scope, t), positions[0]
-    cut, tail = first(partial(_tail, here, position, side, tolerance), (1, 2, 4, 8, 16, 32))
+    cut, tail = first(partial(_tail, here, position, side, tolerance), (1, 2, 3, 4, 6, 8, 12, 16, 32))
     rest = over(t, cut, t.args[2]) if position == 1 else over(t, t.args[1], cut)
     main = _cut_off(scope, rest, side, tolerance, positions[1:])
     value = plus(main.value, times(side, tolerance))
@@ -103,9 +108,21 @@ def _cut_off(scope: Scope, t: Term, side: int, tolerance: Fraction, positions: l
     return Bound(value, prove)
 
 
-def enclosures(scope: Scope, t: Term, side: int) -> Iterator[Bound]:
+def _tolerances(scope: Scope, t: Term, side: int, target: Poly | None) -> list[Fraction]:
+    """As coarse as the distance to the target allows, and none if the integral is beyond it."""
+    if target is None or target.variables or is_abstract(target):
+        return list(TOLERANCES)
+    points = Points({}, 1)
+    value, error = (float(x[0]) for x in estimate(scope, t, points))
+    room = (float(points.of(target)[0][0]) - value) * side
+    if not room > 10 * error + 1e-13:
+        return [] if room < -10 * error or error < 1e-12 else list(TOLERANCES)
+    return [Fraction(10) ** min(floor(log10(room / 6)), 0)]
+
+
+def enclosures(scope: Scope, t: Term, side: int, target: Poly | None) -> Iterator[Bound]:
     """Numbers on one side of an integral, ever closer to it."""
     positions = [position for position in (1, 2) if _is_singular(t, position)]
-    for tolerance in TOLERANCES:
+    for tolerance in _tolerances(scope, t, side, target):
         if bound := attempt(_cut_off, scope, t, side, tolerance, positions):
             yield bound

@@ -12,11 +12,12 @@ from ....algebra.solving import root
 from ....kernel.errors import Rejected
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar.domains import conditions
-from ....kernel.terms import Term, make
+from ....kernel.terms import Term, make, subterms
 from ...logic.shapes import is_scalar
-from . import extrema, general, growth, integrals, series
+from . import extrema, general, growth, integrals, ranges, series
 from .binders import EXTREMA, LIMITS, Bound, Opened, binders_in, is_concrete, replaced
 from .derivatives import derivative_value
+from .estimates import best_point
 from .quadrature import enclosures
 from .scope import Scope, Stuck, attempt, first, last_part, need
 
@@ -88,6 +89,8 @@ def _target(scope: Scope, goal: Term, t: Term) -> Term | None:
 def _bounds(scope: Scope, goal: Term, t: Term, side: int) -> Iterator[Bound]:
     target = _target(scope, goal, t)
     if t.op in EXTREMA:
+        if not t.free and is_concrete(t):
+            yield from extrema.at_points(scope, t, side, [best_point(extrema.Extremum(scope, t))])
         if goal.op in ("le", "ge") or target is None or side != extrema.Extremum(scope, t).words.side:
             yield from extrema.extremum_bounds(scope, t, side, target)
         else:  # a strict bound needs room
@@ -97,7 +100,7 @@ def _bounds(scope: Scope, goal: Term, t: Term, side: int) -> Iterator[Bound]:
     elif t.op in ("integral", "series"):
         wanted = target and scope.poly(target)
         if t.op == "integral" and not t.free and is_concrete(t) and integrals.is_ordered(scope, t):
-            yield from enclosures(scope, t, side)
+            yield from enclosures(scope, t, side, wanted)
         yield from (integrals.integral_bounds if t.op == "integral" else series.series_bounds)(scope, t, side, wanted)
 
 
@@ -146,11 +149,18 @@ def _with_each(step: Callable[[Scope, Term], Fact], scope: Scope, goal: Term) ->
 
 
 def exactly(scope: Scope, goal: Term) -> Fact:
+    if any(t.op == "sum" for t in subterms(goal)) and (fact := attempt(ranges.by_ties, scope, goal)):
+        return fact  # a closed form for the integral would only hide the comparison
     return _with_each(equation_for, scope, goal)
 
 
 def _by_extremes(scope: Scope, goal: Term) -> Fact:
     return _with_each(lambda inner, t: extrema.extremum_value(inner, need(t if t.op in EXTREMA else None)), scope, goal)
+
+
+def _by_cutting(scope: Scope, goal: Term) -> Fact:
+    equation = ranges.cut(scope, goal)
+    return attempt(scope.scalar, goal, equation) or by_equations(scope, goal, [equation])
 
 
 def _term_by_term(scope: Scope, goal: Term) -> Fact:
@@ -160,9 +170,7 @@ def _term_by_term(scope: Scope, goal: Term) -> Fact:
 def by_estimates(scope: Scope, goal: Term) -> Fact:
     need(not any(t.op in ("greatest", "least") for t in binders_in(goal)))  # these have become suprema and infima
     scope = scope.using(*scope.all_of(conditions(goal)))
-    if (facts := list(general.related(scope, goal))) and (fact := attempt(scope.scalar, goal, *facts)):
-        return fact
-    ways = [general.combined, _in_parts]
+    ways = [ranges.by_ties, general.combined, _by_cutting, _in_parts]
     if all(general.has_only_outer_parameters(scope, t) for t in binders_in(goal)):
         ways.insert(0, _term_by_term)
     if goal.op not in ("eq", "ne"):
@@ -187,5 +195,6 @@ def from_facts(scope: Scope, goal: Term) -> Fact:
             formula.op == "eq" and formula.args[0] is t and is_scalar(formula.args[1]) for formula in stated
         ):
             facts += filter(None, [attempt(closed_form, scope, t)])
-    need(facts or None)
-    return scope.scalar(goal, *facts)
+    if not facts and any(t.op == "derivative" for fact in scope.known for t in subterms(fact.formula)):
+        return ranges.by_mean_value(scope, goal)
+    return scope.scalar(goal, *need(facts))

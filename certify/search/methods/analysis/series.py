@@ -22,7 +22,7 @@ from ....kernel.terms import REAL, Term, bind, body_at, make, rewrite, substitut
 from ...logic.context import parts
 from .ansatz import antiderivative, antidifference, shapes_of
 from .binders import Bound, Opened, between, differentiated, is_concrete
-from .comparisons import simpler
+from .comparisons import simpler, stated_bounds
 from .estimates import Screen
 from .general import has_only_outer_parameters
 from .nearby import FAR, converges, limit_value, tends
@@ -246,10 +246,11 @@ def series_bounds(scope: Scope, t: Term, side: int, target: Poly | None) -> Iter
         return
 
     def after(tails: Sequence[Tail]) -> Iterator[Bound]:
-        return filter(None, (attempt(_after, here, skip, *tail, side) for skip in skips for tail in tails))
+        return filter(None, (attempt(_after, here, skip, *tail, side) for tail in tails for skip in skips))
 
     yield from after(list(_plain_tails(here, side, target)))
     if not is_concrete(t):
+        yield from (bound for g in stated_bounds(here) for bound in after(_tails_of(here, g, side)))
         return
     screen, unsolved = Screen(here, side, target), []
     for g in chain([here.f], simpler(here, side)):
