@@ -8,10 +8,11 @@ import numpy as np
 
 from ....kernel.errors import Rejected
 from ....kernel.logic.rules import Fact
+from ....kernel.scalar.domains import conditions
 from ....kernel.terms import RELATIONS, SCALARS, Term
 from ..reasoner import Reasoner
 from . import existence, orders, relations
-from .binders import OF_TWIN, binders_in, is_analytic, mentions_analysis, valued
+from .binders import OF_TWIN, binders_in, is_analytic, is_concrete, mentions_analysis, valued
 from .refuting import refute
 from .scope import Scope, Stuck, attempt, first, need, opposite
 
@@ -35,12 +36,20 @@ def _directly(scope: Scope, goal: Term) -> Fact:
     return relations.exactly(scope, goal) if binders_in(goal) else relations.from_facts(scope, goal)
 
 
+def _by_estimates(scope: Scope, goal: Term) -> Fact:
+    """Existence comes first, and in this scope: a case split that it needs is one that the bounds will need too."""
+    for condition in conditions(goal):
+        if condition.op in OF_TWIN and is_concrete(condition) and not scope.reasoner.recall(condition, scope.known):
+            scope = scope.using(existence.exists(scope, condition))
+    return relations.by_estimates(scope, goal)
+
+
 def _by_cases(scope: Scope, goal: Term, splits: int) -> Fact:
     """The goal, if need be in each of two cases of a condition on which a method was stuck."""
     scope = Scope(scope.reasoner, scope.known, scope.sources, [])
     named = goal.free.union(*(fact.formula.free for fact in scope.known))
     tried: list[Term] = []
-    for way in [_directly, relations.by_estimates] if goal.op in RELATIONS and binders_in(goal) else [_directly]:
+    for way in [_directly, _by_estimates] if goal.op in RELATIONS and binders_in(goal) else [_directly]:
         try:
             return way(scope, goal)
         except relations.Hopeless:

@@ -15,7 +15,7 @@ from ....kernel.scalar import defined, normal
 from ....kernel.scalar.context import PI, Context
 from ....kernel.scalar.factoring import factor
 from ....kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, from_powers, product, raised, total
-from ....kernel.terms import RELATIONS, SCALARS, Term, make
+from ....kernel.terms import RELATIONS, Term, make
 from ...logic.shapes import is_scalar
 from ...majorants import simpler_terms
 from .binders import Opened, is_finite
@@ -105,7 +105,7 @@ def stated_bounds(here: Opened) -> Iterator[Poly]:
     facts = [*scope.reasoner.instances([here.body], scope.known), *scope.known]
     formulas = [fact.formula for fact in facts if here.x in fact.formula.free and fact.formula.op in RELATIONS]
     for a in [a for a in outer_atoms(here.f) if a.op == "opaque" and here.v in a.variables][:2]:
-        gaps = [scope.poly(make("sub", *formula.args)) for formula in formulas if formula.args[0].sort in SCALARS]
+        gaps = [scope.poly(make("sub", *formula.args)) for formula in formulas if all(map(is_finite, formula.args))]
         sizes = [at(scope.ctx, p, b, a.poly) for p in gaps for b in outer_atoms(p) if b.op == "abs" and b.args == (a.poly,)]
         values = [solved.value for p in (*gaps, *sizes) if (solved := root(scope.ctx, p, a))]
         found = [at(scope.ctx, g, a, value * side) for g in found for side in (1, -1) for value in values[:3]]

@@ -43,7 +43,8 @@ def _body(here: Opened, f: Poly, points: Points, nodes: Array) -> Array:
     values = {a: np.repeat(points.of(a.poly)[0], count) for a in unknowns(f) if a is not here.v}
     values[here.v] = np.broadcast_to(nodes, (points.size, count)).ravel()
     here.scope.reasoner.spend(2e-7 * points.size * count * len(f.terms))
-    return Points(values, points.size * count).of(f)[0].reshape(points.size, count)
+    value, error = Points(values, points.size * count).of(f)
+    return np.where(error < 1e-3 * np.abs(value) + 1e-9, value, np.nan).reshape(points.size, count)
 
 
 def _column(scope: Scope, points: Points, end: Term) -> Array | None:

@@ -96,7 +96,7 @@ def at_large_index(scope: Scope, goal: Term) -> Fact:
             close = inner.lemma(name, make("fun", t.args[0], data=t.data), tolerance)
             return inner.obtain(close, lambda named, r, about: go_on(named, [*thresholds, r], [*estimates, about]))
         n = inner.fresh("n", INTEGER)
-        floors = [*thresholds, *sorted(set(integers), key=repr), term(1000)]
+        floors = [*thresholds, over(1000, tolerance), over(1000, times(tolerance, tolerance)), *sorted(set(integers), key=repr), term(1000)]
         large = make("gt", n, floors[0])
         for floor in floors[1:]:
             large = make("and", large, make("gt", n, floor))

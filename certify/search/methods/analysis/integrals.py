@@ -44,14 +44,15 @@ def is_ordered(scope: Scope, t: Term) -> bool:
 
 def integral_exists(scope: Scope, t: Term) -> Fact:
     here, (low, high) = Opened(scope, t), t.args[1:]
+    jumps = any(part.op in ("floor", "ceil") and part.loose for part in subterms(t.args[0]))
     if not is_ordered(scope, t):
         return parts(scope.lemma("integral_reversed", here.function(), low, high))[0]
     if is_finite(low) and is_finite(high):
         if scope.easily(make("eq", low, high)):
             return parts(scope.lemma("integral_empty", here.function(), low, high))[0]
-        if fact := scope.easily(analysis.continuous_between(t, closed=True)):
+        if not jumps and (fact := scope.easily(analysis.continuous_between(t, closed=True))):
             return parts(analysis.continuity(t, [fact]))[0]
-    if not any(part.op in ("floor", "ceil") for part in subterms(t.args[0])):
+    if not jumps:
         return converges(scope, t)
     bounds = [here.scope.term(g) for g in simpler(here, 1) if is_smooth(g, here.v)]
     return first(lambda g: scope.lemma("integral_dominated", here.function(), here.function(g), low, high), bounds[:4])
@@ -242,7 +243,8 @@ def _in_one_piece(here: Opened, side: int, target: Poly | None) -> Iterator[Boun
             bound = attempt(compared, here, here.scope.term(found), side)
             need(bound or target is None or len(here.scope.doubts) == doubts)  # a good candidate that calls for cases
         else:
-            bound = attempt(_through, here, g, side) if here.t.args[1] is ZERO or not is_smooth(g, v) else None
+            is_euler = here.t.args[1] is ZERO and here.t.args[2] in (ONE, INFINITY) and len(shapes_of(g, v)) == 1
+            bound = attempt(_through, here, g, side) if target and (is_euler or not is_smooth(g, v)) else None
         if bound:
             yield bound
 

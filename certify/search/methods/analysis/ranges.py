@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import permutations, product
 
 from ....algebra.building import ONE, ZERO, minus, over, plus, term
+from ....algebra.polys import cancelled
 from ....algebra.solving import root
 from ....kernel.logic import rules
 from ....kernel.logic.rules import Fact
@@ -96,10 +97,10 @@ def by_mean_value(scope: Scope, goal: Term) -> Fact:
     need(len(calls) == 2 and calls[0].args[0] is calls[1].args[0] and goal.op in ("le", "ge"))
     start, stop = calls if scope.easily(make("le", calls[0].args[1], calls[1].args[1])) else calls[::-1]
     f, a, b = start.args[0], start.args[1], stop.args[1]
-    scope.decided(make("lt", a, b))
+    scope.decided(make("le", a, b))
     solved = need(root(scope.ctx, scope.poly(gap(goal)), need(scope.poly(stop).lone)))
     s = term(need(scope.sign(solved.slope)))
-    c = scope.term(scope.poly(over(minus(scope.term(solved.value), start), minus(b, a))))
+    c = scope.term(cancelled(scope.ctx, scope.poly(over(minus(scope.term(solved.value), start), minus(b, a)))))
     x = scope.fresh("x", REAL)
     t = bind("derivative", x, make("apply", f, x), x)
     claim = make("le", make("mul", s, c), make("mul", s, t))
@@ -109,4 +110,4 @@ def by_mean_value(scope: Scope, goal: Term) -> Fact:
         return rules.both(rules.both(exists, inner.using(exists).prove(make("eq", t, t))), inner.prove(claim))
 
     fact = scope.throughout(x, between(a, x, b, "le"), pointwise)
-    return scope.scalar(goal, scope.lemma("mean_value", f, function(x, t), a, b, c, s, at_hand=[fact]))
+    return scope.follows(goal, scope.lemma("mean_value", f, function(x, t), a, b, c, s, at_hand=[fact]))

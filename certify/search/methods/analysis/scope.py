@@ -16,7 +16,7 @@ from ....kernel.scalar.context import Comparison, Context
 from ....kernel.scalar.domains import conditions
 from ....kernel.scalar.polynomials import Poly
 from ....kernel.scalar.translation import context_of, statements, value
-from ....kernel.terms import FALSE, TRUE, Claim, Sort, Term, bind, body_at, conjuncts, make
+from ....kernel.terms import FALSE, TRUE, Claim, Sort, Term, bind, body_at, conjunction, conjuncts, make
 from ....numeric.sampling import samples
 from ... import Budget
 from ... import prove as prove_scalar
@@ -104,9 +104,9 @@ class Scope:
         return self.ctx.sign(p) or samples(self.ctx).sign(p)
 
     def plausible(self, formula: Term) -> bool:
-        """Whether no sample contradicts a comparison of the formula."""
+        """Whether no sample contradicts a scalar comparison of the formula."""
         self.reasoner.spend(0.001)
-        for known in statements(self.ctx, formula):
+        for known in statements(self.ctx, conjunction(*filter(is_scalar, conjuncts(formula)))):
             if not isinstance(known, Comparison) or self.ctx.evident(known):
                 continue
             if self.ctx.evident(known.negated) or samples(self.ctx).fails(known).any():
