@@ -180,7 +180,8 @@ class Expander:
             for m, c in p.items():
                 moving = [(a, e) for a, e in m.powers if self.y in a.variables]
                 term = Expansion(from_powers(pair for pair in m.powers if pair not in moving) * c)
-                term = self.times(term, self.exp(self.of(total(a.args[0] * e for a, e in moving if a.op == "exp"))))
+                if exponents := [a.args[0] * e for a, e in moving if a.op == "exp"]:
+                    term = self.times(term, self.exp(self.of(total(exponents))))
                 for a, e in moving:
                     if a.op != "exp":
                         term = self.times(term, self.power(Expansion(a.poly) if a is self.y else self.function(a), e))

@@ -9,7 +9,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from ....algebra.building import ONE, ZERO, minus, over, plus, term, times
-from ....algebra.polys import collect, is_smooth, outer_atoms
+from ....algebra.polys import at, collect, is_smooth, outer_atoms
 from ....algebra.solving import root
 from ....algebra.zeros import smooth_pieces, zeros
 from ....kernel.errors import Rejected
@@ -18,7 +18,7 @@ from ....kernel.logic.functions import spine
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar import defined, normal
 from ....kernel.scalar.calculus import derivative
-from ....kernel.scalar.polynomials import Poly, from_powers
+from ....kernel.scalar.polynomials import Poly, from_powers, raised
 from ....kernel.terms import (
     FALSE,
     INTEGER,
@@ -110,7 +110,11 @@ class Extremum(Opened):
 
     def _solutions(self, p: Poly) -> Iterator[Poly]:
         scope, v = self.inside.scope, self.v
-        yield from zeros(scope.ctx, p, v)
+        found = list(zeros(scope.ctx, p, v))
+        if any(e < 0 and scope.sign(a.poly) is None for z in found for m in z.terms for a, e in m.powers):
+            inverted = zeros(scope.ctx, at(scope.ctx, p, v, raised(v.poly, -1)), v)  # the other form of a quadratic's roots
+            found = [*(normal.power(scope.ctx, z, -1) for z in inverted if z.terms), *found]
+        yield from found
         terms = [c * from_powers(part) for part, c in collect(p, v).items()]
         if len(terms) == 2 and any(a.op == "exp" for a in outer_atoms(p)):  # two powers with unknown exponents
             first, second = (normal.log(scope.ctx, q * (scope.sign(q) or 1)) for q in terms)

@@ -24,7 +24,7 @@ from .ansatz import antiderivative, integration_guesses, shapes_of
 from .binders import Bound, Opened, between, corners, differentiated, is_concrete, is_finite
 from .comparisons import simpler, stated_bounds
 from .estimates import Screen
-from .nearby import Place, converges, limit_value, tends
+from .nearby import Limit, Place, confirmed, converges, limit_seen
 from .scope import Scope, attempt, first, last_part, need
 
 
@@ -63,12 +63,13 @@ def compared(here: Opened, antiderivative: Term, side: int) -> Bound:
     scope, x, (low, high) = here.outer, here.x, here.t.args[1:]
     limits = [Place(low, 1).limit(x, antiderivative), Place(high, -1).limit(x, antiderivative)]
     is_known = not any(part.op == "apply" and x in part.free for part in subterms(antiderivative))
-    start, stop = (limit_value(scope, t) if is_known else body_at(t, t.args[1]) for t in limits)
+    seen = [limit_seen(scope, t) if is_known else Limit(t, body_at(t, t.args[1]), [], 1) for t in limits]
+    start, stop = (limit.value for limit in seen)
 
-    def at_an_end(limit: Term, value: Term) -> Fact:
+    def at_an_end(limit: Limit) -> Fact:
         if is_known:
-            return tends(scope, limit, value)
-        return scope.lemma("derivative_continuous", here.function(antiderivative), limit.args[1])
+            return confirmed(scope, limit)
+        return scope.lemma("derivative_continuous", here.function(antiderivative), limit.t.args[1])
 
     def prove() -> Fact:
         t = bind("derivative", x, antiderivative, x)
@@ -76,11 +77,12 @@ def compared(here: Opened, antiderivative: Term, side: int) -> Bound:
         claim = make("le", make("mul", s, here.body), make("mul", s, slope)) if side else make("eq", here.body, slope)
 
         def pointwise(inner: Scope) -> Fact:
-            return rules.both(differentiated(inner, t), inner.prove(claim))
+            fact = differentiated(inner, t)
+            return rules.both(fact, here.pointwise(inner, claim) if side else inner.prove(claim))
 
         facts = [
             scope.throughout(x, here.guard, pointwise),
-            at_an_end(limits[0], start), at_an_end(limits[1], stop),
+            *map(at_an_end, seen),
         ]
         values = [here.function(), here.function(antiderivative), here.function(slope), low, high, start, stop]
         if side:

@@ -112,7 +112,7 @@ def examine(
     given: Sequence[Fact] = (),
 ) -> tuple[list[T], list[Fact], int]:
     """The answers at each place for the variable of t, with the facts and the order from which the kernel finds them."""
-    facts = [*relevant(scope, t, *others, *(fact.formula for fact in given)), *given]
+    facts = list(dict.fromkeys([*relevant(scope, t, *others, *(fact.formula for fact in given)), *given]))
     for order in ORDERS:
         for _ in range(3):  # a new fact can change normal forms, and so the coefficients
             approaches = [Curious(scope, t, place, facts, order, *others) for place in places]
@@ -133,20 +133,37 @@ def places_of(t: Term) -> list[Place]:
     return [Place(*tail) for tail in analysis.tails(t)]
 
 
-def limit_value(scope: Scope, t: Term, given: Sequence[Fact] = ()) -> Term:
-    """What the limit t seems to be."""
+class Limit(NamedTuple):
+    """What a limit seems to be, with the facts and the order at which that was seen."""
 
+    t: Term
+    value: Term
+    facts: list[Fact]
+    order: int
+
+
+def limit_seen(scope: Scope, t: Term, given: Sequence[Fact] = ()) -> Limit:
     def question(near: Curious, _: Place) -> Poly | bool | None:
         x = near.expansion(body_at(t, near.x))
         return False if near.split(x)[0].terms and near.sign(x) else near.limit_of(x)
 
-    found = examine(scope, t, places_of(t)[:1], question, given=given)[0][0]
-    return scope.term(need(found if isinstance(found, Poly) else None))
+    (found,), facts, order = examine(scope, t, places_of(t)[:1], question, given=given)
+    return Limit(t, scope.term(need(found if isinstance(found, Poly) else None)), facts, order)
+
+
+def limit_value(scope: Scope, t: Term) -> Term:
+    return limit_seen(scope, t).value
+
+
+def confirmed(scope: Scope, seen: Limit) -> Fact:
+    """That the limit exists, and an equation for its value. A second look is needed only if it calls for more facts."""
+    return attempt(analysis.tends, *seen) or tends(scope, seen.t, seen.value, seen.facts)
 
 
 def tends(scope: Scope, t: Term, limit: Term | None = None, given: Sequence[Fact] = ()) -> Fact:
     """That the limit t exists, and an equation for its value."""
-    limit = limit or limit_value(scope, t, given)
+    if limit is None:
+        return confirmed(scope, limit_seen(scope, t, given))
 
     def question(near: Curious, _: Place) -> bool | None:
         return near.tends_to_zero(near.expansion(make("sub", body_at(t, near.x), limit))) or None

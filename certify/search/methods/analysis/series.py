@@ -25,7 +25,7 @@ from .binders import Bound, Opened, between, differentiated, is_concrete
 from .comparisons import simpler, stated_bounds
 from .estimates import Screen
 from .general import has_only_outer_parameters
-from .nearby import FAR, converges, limit_value, tends
+from .nearby import FAR, confirmed, converges, limit_seen, tends
 from .scope import Scope, attempt, first, function, last_part, need
 
 SKIPS = (0, 1, 2, 5, 12, 30, 200)  # how many first terms are added up as they are
@@ -159,8 +159,8 @@ def series_exists(scope: Scope, t: Term) -> Fact:
 def compared(here: Opened, tail: Term, side: int, by_slope: bool = False) -> Bound:
     """The series against one that telescopes to `tail`, whose differences may be bounded through its slope."""
     scope, k, low = here.outer, here.x, here.t.args[1]
-    limit = FAR.limit(k, tail)
-    last, s = limit_value(scope, limit), term(side)
+    limit = limit_seen(scope, FAR.limit(k, tail))
+    last, s = limit.value, term(side)
 
     def pointwise(inner: Scope) -> Fact:
         drop = make("sub", tail, substitute(tail, {k: make("add", k, ONE)}))
@@ -168,7 +168,7 @@ def compared(here: Opened, tail: Term, side: int, by_slope: bool = False) -> Bou
         return inner.follows(claim, _mean_value(here, inner, tail, side)) if by_slope else inner.prove(claim)
 
     def prove() -> Fact:
-        facts = [scope.throughout(k, here.guard, pointwise), tends(scope, limit, last)]
+        facts = [scope.throughout(k, here.guard, pointwise), confirmed(scope, limit)]
         return scope.lemma("series_compared", here.function(), here.function(tail), last, s, low, at_hand=facts)
 
     return Bound(minus(substitute(tail, {k: low}), last), prove)
