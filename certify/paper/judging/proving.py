@@ -18,6 +18,7 @@ from . import conventions
 from .relevance import is_bound, ranked
 
 STAGES = ((0, 0.12), (2, 0.2), (6, 0.25), (16, 0.25))  # how many facts are tried, with how many seconds of work
+STEPS = 2500  # of putting a model into a link and its facts
 TRIMMING = 0.25  # seconds for finding which facts a proof does without
 GLANCE, SCREEN = 0.05, 0.015
 _OPPOSITE = {"le": "gt", "lt": "ge", "ge": "lt", "gt": "le", "eq": "lt"}
@@ -51,12 +52,13 @@ class Proof(NamedTuple):
 class Scope:
     """A reading, with its facts in order and the conditions that go without saying."""
 
-    def __init__(self, reading: Reading) -> None:
+    def __init__(self, reading: Reading, original: Scope | None = None) -> None:
+        """`original` is the scope of the link of which this is a variant."""
         self.reading, self.goal = reading, reading.goal
         facts = ranked(reading.goal, reading.facts)
         self.bounds = [fact for fact in facts if is_bound(fact.formula)]
         self.others = [fact for fact in facts if not is_bound(fact.formula)]
-        self.signs = conventions.signs(reading)
+        self.signs: list[Term] = original.signs if original else conventions.signs(reading)
 
     def grounds(self, facts: Sequence[Premise], goal: Term | None = None, bounded: bool = True) -> Grounds:
         """These facts, with the short ones about the same symbols, and what is understood of them all."""
@@ -85,12 +87,12 @@ def derived(goal: Term, grounds: Grounds, seconds: float, *more: Term) -> Proof 
 
 def finder(goal: Term, grounds: Grounds) -> Finder:
     """A search for models in which the goal is false, of all the grounds that a small model can express."""
-    return Finder(Claim(grounds.formulas, goal), closed_prover(GLANCE), {fact.formula for fact in grounds.facts})
+    return Finder(Claim(grounds.formulas, goal), closed_prover(GLANCE), {fact.formula for fact in grounds.facts}, STEPS)
 
 
 def fails_in_a_model(goal: Term, grounds: Grounds, seconds: float) -> bool:
-    """Whether the goal is seen not to follow from the grounds."""
-    return Finder(Claim(grounds.formulas, goal), closed_prover(GLANCE)).find(seconds, thorough=False) is not None
+    """Whether the goal seems not to follow from the grounds."""
+    return Finder(Claim(grounds.formulas, goal), closed_prover(GLANCE), steps=STEPS).seems_to_fail(seconds)
 
 
 def trimmed(goal: Term, proof: Proof, work: float) -> Proof:
@@ -142,7 +144,8 @@ def staged(scope: Scope, seconds: float) -> Proof | None:
         if meter.exhausted:
             break
         # A model is found far sooner than a search for a proof is seen to fail.
-        if not fails_in_a_model(scope.goal, grounds, SCREEN):
-            if proof := established(scope.goal, grounds, min(share, meter.seconds_left)):
-                return proof
+        if fails_in_a_model(scope.goal, grounds, SCREEN):
+            continue
+        if proof := established(scope.goal, grounds, min(share, meter.seconds_left)):
+            return proof
     return None

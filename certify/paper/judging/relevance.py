@@ -41,6 +41,7 @@ def changed(goal: Term) -> frozenset[object]:
     return parts[0] ^ parts[-1] or parts[0]
 
 
+@lru_cache(maxsize=1 << 12)
 def is_bound(formula: Term) -> bool:
     """Whether a fact is a short one about numbers, such as a range of a parameter. Those cost little to carry."""
     names = {t for t in subterms(formula) if t.op == "var"}

@@ -2,45 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from flint import fmpq
+
 from certify.kernel.logic.theorem import Point
-from certify.kernel.terms import Term
+from certify.kernel.terms import SCALARS, Term, make, number
 from certify.numeric.budget import Budget, Meter, charge
 from certify.search.logic.shapes import is_scalar
 from certify.search.models import Finder
+from certify.search.variants import existence, reversed_relation, variants
 
-from ..model import Edit, Reading, Unread
 from .conventions import goodwill
+from .cores import core
 from .proving import SCREEN, Grounds, Proof, Scope, finder, staged
 from .relevance import sides
 
-Reread = Callable[[Edit], Reading | Unread]
-ONE_MODEL, SIFTING, CORRECTING = 0.08, 0.4, 0.6  # seconds of work
-REREAD = 3000  # microseconds charged for reading an edited link
-NEAR = 1  # the greatest rank of a fact or a gap that stands next to the link
+ONE_MODEL, SIFTING, CORRECTING = 0.06, 0.3, 0.5  # seconds of work
+VARIANT = 150  # microseconds charged for making one
 
 
 class Slip(NamedTuple):
     point: Point
     grounds: Grounds  # which hold at the point
+    models: Finder
     evidence: str
-    edit: Edit | None = None
     corrected: Proof | None = None
-
-
-def _failing(scope: Scope) -> tuple[Point, Grounds, Finder] | None:
-    """A model in which the link fails, of as many of the facts as it can be found for."""
-    ground = [fact for fact in scope.others if not _is_general(fact.formula)]
-    for count in dict.fromkeys(min(count, len(ground)) for count in (10, 4, 1)):
-        grounds = scope.grounds(ground[:count])
-        grounds = grounds._replace(facts=tuple(fact for fact in grounds.facts if not _is_general(fact.formula)))
-        grounds = grounds._replace(understood=(*grounds.understood, *goodwill(scope.goal)))
-        models = finder(scope.goal, grounds)
-        if point := models.find(ONE_MODEL, thorough=is_scalar(scope.goal)):
-            return point, grounds.within(frozenset(formula.plain for formula in models.claim.assumptions)), models
-    return None
 
 
 def _is_general(formula: Term) -> bool:
@@ -48,41 +36,76 @@ def _is_general(formula: Term) -> bool:
     return formula.op == "forall" and not formula.data[1].name.startswith("'")
 
 
-def _is_trivial(goal: Term) -> bool:
-    """A short relation between equal sides: any step that compares two like terms is one edit away from that."""
-    left, right = sides(goal)[0], sides(goal)[-1]
-    return left.plain is right.plain
+def _failing(scope: Scope) -> Slip | None:
+    """A model in which the link fails, of as many of the facts as it can be found for."""
+    ground = [fact for fact in scope.others if not _is_general(fact.formula) or fact in scope.others[:2]]
+    for count in dict.fromkeys(min(count, len(ground)) for count in (8, 3, 1)):
+        grounds = scope.grounds(ground[:count])
+        grounds = grounds._replace(understood=(*grounds.understood, *goodwill(scope.goal)))
+        models = finder(scope.goal, grounds)
+        if point := models.find(ONE_MODEL, thorough=is_scalar(scope.goal)):
+            met = frozenset(formula.plain for formula in models.claim.assumptions)
+            return Slip(point, grounds.within(met), models, "")
+    return None
 
 
-def _candidates(scope: Scope, edits: list[Edit], reread: Reread, models: Finder) -> list[tuple[Edit, Reading]]:
-    """The edits that hold at all the points tried, those that leave least room first: they restore what was meant."""
-    meter, seen, found = Meter(Budget(SIFTING)), {scope.goal.plain}, []
-    for position, edit in enumerate(edits):
+def _is_tight(goal: Term, grounds: Grounds) -> bool:
+    """Whether the sides of an inequality can come within a factor of 3. A change of sign that merely makes one side
+    negative proves anything, and so is no evidence of what was meant."""
+    relation = core(goal) or goal
+    if relation.op not in ("le", "lt", "ge", "gt") or relation.args[0].sort not in SCALARS:
+        return True
+    low, high = relation.args if relation.op in ("le", "lt") else relation.args[::-1]
+    margin = make("mul", number(fmpq(1, 2)), make("add", make("abs", low), make("abs", high)))
+    return finder(make("le", make("add", low, margin), high), grounds).seems_to_fail(SCREEN)
+
+
+def _candidates(scope: Scope, slip: Slip) -> list[Term]:
+    """The variants that hold at all the points tried, the tightest first: it restores what was meant."""
+    meter, rooms = Meter(Budget(SIFTING)), dict[Term, float | None]()
+    for goal in variants(scope.goal, [fact.formula for fact in scope.others[:2]]):
+        charge(VARIANT)
         if meter.exhausted:
             break
-        charge(REREAD)
-        reading = reread(edit)
-        if isinstance(reading, Unread) or reading.goal.plain in seen or not reading.goal.free <= scope.goal.free:
-            continue
-        seen.add(reading.goal.plain)
-        if not _is_trivial(reading.goal) and (room := models.room(reading.goal)) is not None and room >= 0:
-            found.append((round(room, 3), position, edit, reading))
-    return [(edit, reading) for _, _, edit, reading in sorted(found, key=lambda entry: entry[:2])]
+        # Any step that compares two like terms is one change away from comparing a term with itself.
+        if goal not in rooms and sides(goal)[0].plain is not sides(goal)[-1].plain:
+            rooms[goal] = slip.models.room(goal)
+    holding = {goal: round(room, 3) for goal, room in rooms.items() if room is not None and room >= 0}
+    return sorted(holding, key=holding.__getitem__)
 
 
-def _correction(scope: Scope, candidates: list[tuple[Edit, Reading]], grounds: Grounds) -> tuple[Edit, Proof] | None:
+def variant_scope(scope: Scope, goal: Term) -> Scope:
+    reading = scope.reading
+    new = [formula for formula in existence(goal) if formula not in existence(scope.goal)]
+    return Scope(reading._replace(goal=goal, supplied=(*reading.supplied, *new)), scope)
+
+
+def _proved_variants(scope: Scope, slip: Slip, goals: list[Term]) -> Iterator[Proof]:
     meter, finders = Meter(Budget(CORRECTING)), list[Finder]()
-    for edit, reading in candidates:
-        goal, edited = reading.goal, Scope(reading)
+    for goal in goals:
         if meter.exhausted:
-            break
+            return
         if any((other.room(goal) or 0) < 0 for other in finders):
             continue
-        if (further := finder(goal, edited.grounds(grounds.facts, bounded=False))).find(SCREEN, thorough=False):
+        variant = variant_scope(scope, goal)
+        further = finder(goal, variant.grounds(slip.grounds.facts, bounded=False))
+        if further.seems_to_fail(SCREEN):
             finders.append(further)
-        elif proof := staged(edited, meter.seconds_left):
-            return edit, proof
-    return None
+        elif proof := staged(variant, min(CORRECTING * 0.6, meter.seconds_left)):
+            yield proof
+
+
+def _correction(scope: Scope, slip: Slip) -> Proof | None:
+    """A small change after which the link is proved, and which shows that the link was meant otherwise."""
+    backward, turned = reversed_relation(scope.goal), None
+    if backward and (slip.models.room(backward) or 0) >= 0:
+        turned = next(_proved_variants(scope, slip, [backward]), None)
+    for proof in _proved_variants(scope, slip, _candidates(scope, slip)):
+        goal = proof.fact.formula
+        if _is_tight(goal, slip.grounds):
+            closer = not turned or (slip.models.room(goal) or 0) < (slip.models.room(turned.fact.formula) or 0)
+            return proof if closer else turned
+    return turned
 
 
 def _all_was_read(scope: Scope, grounds: Grounds) -> bool:
@@ -90,18 +113,15 @@ def _all_was_read(scope: Scope, grounds: Grounds) -> bool:
     goal, reading = scope.goal, scope.reading
     if not is_scalar(goal) or not goal.free.isdisjoint(reading.unknown):
         return False
-    unmet = [
-        fact for fact in reading.facts if fact not in grounds.facts and not fact.formula.free.isdisjoint(goal.free)
-    ]
-    return not unmet and all(gap.variables.isdisjoint(goal.free) for gap in reading.gaps)
+    about = [fact for fact in reading.facts if not fact.formula.free.isdisjoint(goal.free)]
+    return set(about) <= set(grounds.facts) and all(gap.variables.isdisjoint(goal.free) for gap in reading.gaps)
 
 
-def find_slip(scope: Scope, edits: Callable[[], list[Edit]], reread: Reread) -> Slip | None:
-    if not (failing := _failing(scope)):
+def find_slip(scope: Scope) -> Slip | None:
+    if sides(scope.goal) == (scope.goal,) or not (slip := _failing(scope)):
         return None
-    point, grounds, models = failing
-    if corrected := _correction(scope, _candidates(scope, edits(), reread, models), grounds):
-        return Slip(point, grounds, "one small change makes it provable", *corrected)
-    if _all_was_read(scope, grounds):
-        return Slip(point, grounds, "it is about numbers alone, and all that the paper says of them was read")
+    if corrected := _correction(scope, slip):
+        return slip._replace(evidence="one small change makes it provable", corrected=corrected)
+    if _all_was_read(scope, slip.grounds):
+        return slip._replace(evidence="it is about numbers alone, and all that the paper says of them was read")
     return None

@@ -33,7 +33,8 @@ class Step(NamedTuple):
     needs: Term | None = None
     witness: tuple[tuple[str, str], ...] = ()  # names, or uses of names, with their values
     sides: tuple[str, str] | None = None  # their values at the witness, if they are numbers
-    correction: Edit | None = None  # the kernel proves the link after it
+    corrected: Term | None = None  # the link after one small change, which the kernel proves
+    correction: Edit | None = None  # that change, if it was found in the source
     declaration: str = ""  # what to write after `% certify:`, if that might help
     certificate: Any = None
     correction_certificate: Any = None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from time import process_time
 
@@ -10,21 +11,23 @@ from certify.kernel.models import Unfolding
 from certify.kernel.models.describing import describe_model
 from certify.kernel.printing import show
 from certify.kernel.terms import RELATIONS, SCALARS, Claim
+from certify.numeric.budget import Budget, Meter, charge
 from certify.numeric.digits import decimal
 
 from ..document import Paper
-from ..model import Link, Unread
+from ..model import Edit, Link, Unread
 from .certificates import certified
 from .cores import core
-from .proving import GLANCE, Grounds, Scope, derived, staged
+from .proving import GLANCE, Grounds, Proof, Scope, derived, staged
 from .slips import Slip, find_slip
 from .steps import Step
 
-PROVING = 0.6  # seconds of work
+PROVING, SPELLING = 0.6, 1.2  # seconds of work
+REREAD = 4000  # microseconds charged for reading an edited link
 
 
 def _title(link: Link) -> str:
-    return f"{link.place.file}:{link.place.line}:{link.place.column}"
+    return str(link.place)
 
 
 def _resting_on(step: Step, grounds: Grounds) -> Step:
@@ -49,22 +52,44 @@ def _sides(slip: Slip, scope: Scope) -> tuple[str, str] | None:
     return None if left is None or right is None else (left, right)
 
 
+def _in_the_source(paper: Paper, link: Link, scope: Scope, slip: Slip, corrected: Proof) -> tuple[Edit, Proof] | None:
+    """A change to the link's LaTeX that comes to the same as the corrected formula, if that too is proved."""
+    meter, wanted = Meter(Budget(SPELLING)), slip.models.room(corrected.fact.formula)
+    for edit in paper.edits(link):
+        charge(REREAD)
+        if meter.exhausted:
+            break
+        reading = paper.reread(link, edit)
+        if isinstance(reading, Unread) or not reading.goal.free <= scope.goal.free | corrected.fact.formula.free:
+            continue
+        if reading.goal.plain is corrected.fact.formula.plain:
+            return edit, corrected
+        room = slip.models.room(reading.goal)
+        is_same = room is not None and wanted is not None and 0 <= room <= wanted + 1e-9
+        if is_same and (proof := staged(Scope(reading, scope), PROVING / 2)):
+            return edit, proof
+    return None
+
+
 def _suspect(step: Step, scope: Scope, paper: Paper) -> Step | None:
     link = step.link
-    if link.tentative or scope.reading.doubts:
+    # In what may be a goal or a condition, only an identity between the sides is surely claimed.
+    if scope.reading.doubts or (link.tentative and (link.starts_chain or scope.goal.op != "eq")):
         return None
-    if not (slip := find_slip(scope, lambda: paper.edits(link), lambda edit: paper.reread(link, edit))):
+    if not (slip := find_slip(scope)) or (link.tentative and not slip.corrected):
         return None
     checked = certified(_title(link), Claim(slip.grounds.formulas, scope.goal), slip.point)
-    point = checked.judgement.findings[-1]
+    point, names = checked.judgement.findings[-1], {var.name for var in scope.goal.free}
     witness = [(var.name, show(value)) for var, value in (point.witness or {}).items()]
     witness += describe_model(point.model) if point.model else []
+    witness = [(use, value) for use, value in witness if re.split("[( ]", use)[0] in names]
     step = _resting_on(step, slip.grounds)._replace(verdict="suspect", reason=slip.evidence, witness=tuple(witness))
     step = step._replace(sides=_sides(slip, scope), certificate=checked.certificate)
     if slip.corrected:
-        claim = Claim(slip.corrected.grounds.formulas, slip.corrected.fact.formula)
-        corrected = certified(f"{_title(link)}, corrected", claim, slip.corrected.fact)
-        step = step._replace(correction=slip.edit, correction_certificate=corrected.certificate)
+        edit, proof = _in_the_source(paper, link, scope, slip, slip.corrected) or (None, slip.corrected)
+        claim = Claim(proof.grounds.formulas, proof.fact.formula)
+        certificate = certified(f"{_title(link)}, corrected", claim, proof.fact).certificate
+        step = step._replace(corrected=claim.goal, correction=edit, correction_certificate=certificate)
     return step
 
 
@@ -72,7 +97,11 @@ def _needs(step: Step, scope: Scope) -> Step | None:
     smaller = core(scope.goal)
     if smaller is None or not (proof := derived(scope.goal, scope.grounds((), bounded=False), 2 * GLANCE, smaller)):
         return None
-    checked = certified(_title(step.link), Claim((*proof.grounds.formulas, smaller), scope.goal), proof.fact)
+    checked = certified(
+        f"{_title(step.link)}, if the smaller fact holds",
+        Claim((*proof.grounds.formulas, smaller), scope.goal),
+        proof.fact,
+    )
     step = _resting_on(step, proof.grounds)
     return step._replace(verdict="needs", needs=smaller, certificate=checked.certificate, lemmas=checked.lemmas)
 

@@ -77,12 +77,12 @@ def _plans(demands: Demands) -> Iterator[Plan]:
             yield plan
 
 
-def _window(demands: Demands, plan: Plan) -> tuple[int, int]:
+def _window(demands: Demands, plan: Plan, steps: int) -> tuple[int, int]:
     """One more on each side than the indices that the claim names, so that the tails have values of their own."""
     probe = Sketch(demands, plan, (-MAX_SIZE, MAX_SIZE))
     for formula in (demands.claim.goal, *demands.assumptions):
         over_integers = formula.op == "forall" and formula.data[1] == INTEGER
-        if not over_integers and symbol_name(formula) not in INDEPENDENCE:
+        if not over_integers and probe.unfolding.steps < steps / 4 and symbol_name(formula) not in INDEPENDENCE:
             with suppress(Rejected):
                 probe.unfolding.value(formula)
     charge(STEP * probe.unfolding.steps)
@@ -152,8 +152,8 @@ def confirmed(point: Point, claim: Claim, prover: Prover) -> Point | None:
 class _Trial:
     """The claim in one sketch. An `optional` assumption that the sketch cannot express is left out."""
 
-    def __init__(self, demands: Demands, plan: Plan, undefined: bool, optional: Collection[Term]) -> None:
-        self.sketch = Sketch(demands, plan, _window(demands, plan))
+    def __init__(self, demands: Demands, plan: Plan, undefined: bool, optional: Collection[Term], steps: int) -> None:
+        self.sketch, self.steps = Sketch(demands, plan, _window(demands, plan, steps)), steps
         unfolding, goal = self.sketch.unfolding, demands.claim.goal
         # With `undefined`, the point that is wanted is one at which the goal is not defined.
         holding = [] if undefined else [unfolding.value(defined(goal))]
@@ -173,13 +173,14 @@ class _Trial:
     def _unfolded(self, assumption: Term) -> Term:
         wanted = [part for part in conjuncts(assumption) if symbol_name(part) not in INDEPENDENCE]  # the sketch's care
         with suppress(Rejected):
+            require(self.sketch.unfolding.steps < self.steps, "the sketch has grown too large")
             found = _sampled(every(self.sketch.unfolding.value(make("and", defined(f), f)) for f in wanted))
             return found if is_scalar(found) else FALSE
         return FALSE
 
-    def by_swarm(self) -> dict[Term, Term] | None:
+    def by_swarm(self, exact: bool = True) -> dict[Term, Term] | None:
         self.swarm = Swarm(self.assumptions, self.sketch.unknowns, self.sketch.plan.seed)
-        return self.swarm.failure(self.goal)
+        return self.swarm.failure(self.goal, exact)
 
     def by_scalar_search(self, seconds: float) -> dict[Term, Term] | None:
         """This solves equations that are not affine, and finds failures that are narrow or far out."""
@@ -193,8 +194,9 @@ class _Trial:
 class Finder:
     """The search for a model of one claim. `claim` is then what it refutes: `optional` parts may be gone."""
 
-    def __init__(self, claim: Claim, prover: Prover, optional: Collection[Term] = ()) -> None:
-        self.claim, self.prover, self.optional = claim, prover, optional
+    def __init__(self, claim: Claim, prover: Prover, optional: Collection[Term] = (), steps: int = 50_000) -> None:
+        """An assumption is not put into a sketch that has taken more than `steps` to unfold."""
+        self.claim, self.prover, self.optional, self.steps = claim, prover, optional, steps
         self.demands = Demands(claim)
         self.trials: list[_Trial] = []
 
@@ -207,7 +209,7 @@ class Finder:
                 return
             charge(SKETCH)
             with suppress(Rejected):
-                self.trials.append(_Trial(self.demands, plan, undefined, self.optional))
+                self.trials.append(_Trial(self.demands, plan, undefined, self.optional, self.steps))
                 yield self.trials[-1]
 
     def _point(self, trial: _Trial, numbers: Callable[[], dict[Term, Term] | None]) -> Point | None:
@@ -232,6 +234,14 @@ class Finder:
             if point := self._point(trial, partial(trial.by_scalar_search, min(ONE_SKETCH, meter.seconds_left))):
                 return point
         return None
+
+    def seems_to_fail(self, seconds: float) -> bool:
+        """As `find`, but quickly and without the kernel's word."""
+        for trial in self._trials(Meter(Budget(seconds))):
+            with suppress(Rejected):
+                if trial.by_swarm(exact=False) is not None:
+                    return True
+        return False
 
     def room(self, goal: Term) -> float | None:
         """`Swarm.room` for another goal in the same variables, over the sketches that were tried. It is only a hint."""

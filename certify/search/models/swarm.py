@@ -33,6 +33,7 @@ _ARITHMETIC: dict[str, Callable[..., Any]] = {
     **{"sub": np.subtract, "mul": np.multiply, "div": np.divide, "neg": np.negative, "pow": np.power},
     **{"min": np.minimum, "max": np.maximum, "atan": np.arctan, "e": lambda: math.e, "pi": lambda: math.pi},
 }
+_UNDEFINED = 2.0
 _MISS = 0.3  # what the narrowest miss counts for, so that meeting one more formula is always worth a step
 _OPPOSITE = {"le": "gt", "lt": "ge", "ge": "lt", "gt": "le", "eq": "ne", "ne": "eq"}
 
@@ -50,7 +51,7 @@ class _Points:
             elif term in self.solved:
                 self.values[term] = self.value(self.solved[term])
             elif term.op in _ARITHMETIC:
-                self.values[term] = _ARITHMETIC[term.op](*map(self.value, term.args))
+                self.values[term] = _ARITHMETIC[term.op](*[self.value(arg) for arg in term.args])
                 charge(NODE)
             else:
                 raise Rejected(f"`{term.op}` has no value in floating point")
@@ -75,7 +76,7 @@ class _Points:
         if op in ("eq", "ne"):
             gap = np.abs(gap) if op == "eq" else -np.abs(gap)
         miss = gap + MARGIN if op in ("lt", "gt", "ne") else gap - NOISE
-        return np.where(miss <= 0, 0.0, np.fmin(_MISS + miss, 2.0))
+        return np.where(miss <= 0, 0.0, np.fmin(_MISS + miss, _UNDEFINED))
 
 
 class Swarm:
@@ -86,7 +87,8 @@ class Swarm:
         self.allowed = [self._allowed(var) for var in self.unknowns]
         self.state = self._drawn()
         self._feasible: list[Array] = []
-        self._met: _Points | None = None
+        self._met: _Points | None = None  # some of those points, `_count` in all
+        self._count = 0
         with np.errstate(all="ignore"):
             for equation in (formula for formula in self.assumptions if formula.op == "eq"):
                 self._solve(equation)
@@ -132,6 +134,7 @@ class Swarm:
             if var in equation.args and var not in (other := equation.args[equation.args[0] is var]).free:
                 self.solved[var] = other
                 return
+            charge(2 * NODE * len(subterms(gap)))
             if _is_affine(gap, var):
                 at_zero, at_one = (folded(substitute(gap, {var: x})) for x in (ZERO, ONE))
                 root = make("div", at_zero, fold("sub", at_zero, at_one))
@@ -151,11 +154,16 @@ class Swarm:
         changes = self._random(len(self.unknowns), SIZE) < 1.5 / max(len(self.unknowns), 1) + 0.03
         return np.where(changes, self._drawn(), self.state)
 
-    def failure(self, goal: Term) -> dict[Term, Term] | None:
-        """Values for the unknowns at which the assumptions seem to hold and the goal to fail."""
+    def failure(self, goal: Term, exact: bool) -> dict[Term, Term] | None:
+        """Values for the unknowns at which the assumptions seem to hold and the goal to fail.
+
+        Without `exact`, there are no values in the answer.
+        """
         with np.errstate(all="ignore"):
             score, polished = self._shortfall(self.state, goal), 0
             for _ in range(ROUNDS + POLISH):
+                if not exact and not score.min():
+                    return {}
                 polished += not score.min()
                 if polished > POLISH:
                     break
@@ -199,16 +207,20 @@ class Swarm:
 
         It is negative if the goal fails at one of them, and None if there are none.
         """
-        states = np.concatenate(self._feasible, axis=1)[:, ::2]
-        if not states.shape[1]:
+        if self._met is None:
+            states = np.concatenate(self._feasible, axis=1)
+            states = states[:, :: 1 + states.shape[1] // (2 * SIZE)]
+            self._met, self._count = self._at(states), states.shape[1]
+        if not self._count:
             return None
-        self._met = self._met or self._at(states)
-        for var in sorted(goal.free - {*self._met.values, *self.solved}, key=lambda var: var.data):
-            self._met.values[var] = 0.5 + self._random(states.shape[1])
+        for var in sorted(goal.free, key=lambda var: var.data):
+            if var not in self._met.values and var not in self.solved:
+                self._met.values[var] = 0.5 + self._random(self._count)
         with np.errstate(all="ignore"):
-            distance = self._met.shortfall(goal, False)
-            failing = (distance == 0) & (self._met.shortfall(goal) > _MISS + MARGIN)
-        return -1.0 if np.any(failing) else float(np.mean(distance)) - _MISS
+            missed = self._met.shortfall(goal)
+            if np.any((missed > _MISS + MARGIN) & (missed < _UNDEFINED)) or np.mean(missed > 0) > 0.5:
+                return -1.0
+            return max(float(np.mean(self._met.shortfall(goal, False))) - _MISS, 0.0)
 
 
 def _is_affine(term: Term, var: Term) -> bool:
