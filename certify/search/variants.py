@@ -7,12 +7,12 @@ from contextlib import suppress
 
 from flint import fmpq
 
-from certify.kernel.errors import Rejected
-from certify.kernel.logic.functions import spine
-from certify.kernel.operators import BINDERS
-from certify.kernel.sorts import VEC
-from certify.kernel.terms import INTEGER, REAL, RELATIONS, SCALARS, Term, make, number, subterms
-from certify.search.methods.lemmas import call
+from ..kernel.errors import Rejected
+from ..kernel.logic.functions import spine
+from ..kernel.operators import BINDERS
+from ..kernel.sorts import VEC
+from ..kernel.terms import INTEGER, REAL, RELATIONS, SCALARS, Term, make, number, subterms
+from .methods.lemmas import call
 
 _SWAPS = {"add": "sub", "sub": "add", "min": "max", "max": "min", "mul": "div", "div": "mul"}
 _SWAPS |= {"greatest": "least", "least": "greatest", "sup": "inf", "inf": "sup"}
