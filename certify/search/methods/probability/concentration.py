@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ....algebra.building import times
+from ....algebra.building import minus, over, plus, times
 from ....algebra.solving import root
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar.polynomials import Poly, total
-from ....kernel.terms import REAL, Term, make, number
+from ....kernel.terms import INTEGER, REAL, Term, bind, body_at, make, number, subterms
 from ..lemmas import call
 from ..sums.estimates import cauchy_schwarz, root_of
 from ..sums.expansion import Expansion
+from ..sums.extrema import limits_of
 from ..sums.shapes import ZERO, arguments, at, families, find, gap
 from ..sums.steps import concluded
 from ..sums.study import squared
@@ -27,6 +28,8 @@ def bounds(mean: Mean, value: Term) -> Iterator[Fact | None]:
         yield all_at_once(mean, value)
         if _has_exponential_moments(mean, body):
             yield _chernoff(mean, value, body)
+    elif body and body.op == "greatest":
+        yield _soft_maximum(mean, value, body)
     elif body and mean.facts("independent_family") and find(lambda t: t.op == "sum", body):
         if body.op == "abs" or arguments(body, "norm"):
             yield _root_mean_square(mean, value, body)
@@ -46,15 +49,57 @@ def _has_exponential_moments(mean: Mean, event: Term) -> bool:
     return bool(laws) or any(f.data[1].name == "real" for f in general)
 
 
-def _exponent(mean: Mean, value: Term) -> tuple[Expansion, Poly] | None:
-    """The r for which the goal asks that the value be at most a multiple of exp(-r)."""
+def _soft_maximum(mean: Mean, value: Term, greatest: Term) -> Fact | None:
+    """exp(rate*E[max]) is at most the sum of the exponential moments. For n sub-Gaussian terms and a bound B, the best
+    rate is 2*log(n)/B; but if the facts speak of one rate only, it is that."""
+    limits, reasoner = limits_of(greatest), mean.reasoner
+    if not limits or not (asked := _ceiling(mean, value)):
+        return None
+    expansion, ceiling = asked
+    j = reasoner.fresh(greatest.name, INTEGER, mean.known, mean.goal, mean.variable)
+    term, general = body_at(greatest, j), [f for f in mean.known if f.formula.op == "forall"]
+    powers = [t for f in general if families(f.formula) & families(term) for t in subterms(f.formula) if _is_power(t)]
+    factors = [t.args[-1].args[0] for t in powers if t.args[-1].op == "mul" and families(t)]
+    if not factors:
+        return None
+    count = plus(minus(*reversed(limits)), 1)
+    rate = over(times(2, make("log", count)), expansion.term(ceiling)) if factors[0].loose else factors[0]
+    mean.assume(_at_rates(mean, [rate]))
+    moments = bind("sum", j, mean.whole(make("exp", make("mul", rate, term))).value, *limits)
+    facts = []
+    for small, large in ((moments, make("exp", times(rate, expansion.term(ceiling)))), (make("exp", times(rate, value)), moments)):
+        if not (fact := reasoner.prove(make("le", small, large), mean.known)):
+            return None
+        facts.append(fact)
+    return concluded(reasoner, make("le", value, expansion.term(ceiling)), facts, mean.known)
+
+
+def _is_power(t: Term) -> bool:
+    return t.op == "exp" or (t.op == "pow" and t.args[0].op == "e")
+
+
+def _at_rates(mean: Mean, rates: list[Term]) -> list[Fact]:
+    """The facts that hold for every real number, at these."""
+    general = [fact for fact in mean.known if fact.formula.op == "forall" and fact.formula.data[1] == REAL]
+    instances = (mean.reasoner.instance(fact, rate, known=mean.known) for fact in general for rate in rates)
+    return [fact for fact in instances if fact]
+
+
+def _ceiling(mean: Mean, value: Term) -> tuple[Expansion, Poly] | None:
+    """What the goal asks that the value be at most."""
     expansion = Expansion()
     expansion.learn(fact.formula for fact in mean.known if not families(fact.formula))
     (name,) = expansion.poly(value).variables
     found = root(expansion.ctx, expansion.poly(gap(mean.goal)[0]), name)
-    if not found or len(found.value.terms) != 1:
+    return (expansion, found.value) if found else None
+
+
+def _exponent(mean: Mean, value: Term) -> tuple[Expansion, Poly] | None:
+    """The r for which the goal asks that the value be at most a multiple of exp(-r)."""
+    asked = _ceiling(mean, value)
+    if not asked or len(asked[1].terms) != 1:
         return None
-    (monomial,) = found.value.terms
+    expansion, (monomial,) = asked[0], asked[1].terms
     return expansion, -total(a.args[0] * e for a, e in monomial.powers if a.op == "exp")
 
 
@@ -80,9 +125,7 @@ def _chernoff(mean: Mean, value: Term, event: Term) -> Fact | None:
             return None
         r = expansion.poly(logarithms[0])
     rate = expansion.term(expansion.quotient(r * 2, expansion.poly(level)))
-    general = [fact for fact in mean.known if fact.formula.op == "forall" and fact.formula.data[1] == REAL]
-    at_rate = [mean.reasoner.instance(fact, times(way, rate), known=mean.known) for fact in general for way in sides]
-    mean.assume([fact for fact in at_rate if fact])
+    mean.assume(_at_rates(mean, [times(way, rate) for way in sides]))
     moments = [mean.whole(make("exp", make("mul", times(way, rate), deviation))) for way in sides]
     scale = make("exp", make("neg", make("mul", rate, level)))
     weights = [*((scale, moment) for moment in moments), (number(-1), mean.whole(call("indicator", event)))]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import permutations
 from typing import TYPE_CHECKING
 
 from ....algebra.polys import coefficient_of, is_linear_in
@@ -29,7 +30,7 @@ def normal_parts(mean: Mean, study: Study) -> Iterator[Part]:
             continue
         keys = [key for key in study.monomials() if name in key.variables]
         degree = max((e for key in keys for m in key.terms for a, e in m.powers if a is name), default=0)
-        for k in range(1, min(int(degree), HIGHEST_MOMENT) + 1):
+        for k in range(1, min(max(int(degree), 2), HIGHEST_MOMENT) + 1) if keys else ():
             yield _moment(mean, law, k)
         for key in keys:
             if rate := study.rate(key, name.poly):
@@ -70,3 +71,7 @@ def bounded_parts(mean: Mean, study: Study) -> Iterator[Part]:
 def estimates(mean: Mean, study: Study) -> Iterator[Fact | None]:
     for values in dict.fromkeys(_hoeffding(mean, study)):
         yield mean.lemma("mean_hoeffding", *values)
+    for power, base in permutations(study.named.values(), 2):
+        t = power.integrand
+        if t.op == "pow" and t.args[1].free and t.args[0].plain is base.integrand.plain:
+            yield mean.lemma("mean_power", mean.function(t.args[0]), t.args[1])

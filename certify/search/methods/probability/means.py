@@ -242,7 +242,10 @@ class Mean(Operator):
         for _, (f,) in self.facts("integrable_vector"):
             if families(f) & relevant and x not in f.free:
                 study.add_vector(call("mean_vector", self.law, f))
-        tails.add_union_rows(self, study)
+        if study.relation != "eq":
+            tails.add_union_rows(self, study)
+            if not self.facts("independent_family"):
+                tails.add_sum_rows(self, study)
         for t in study.varying_unknowns():
             if t.op == "sum" and t.sort in SCALARS:
                 part = self.summed(t, lambda within, i: within.whole(body_at(t, i)))  # noqa: B023

@@ -47,10 +47,10 @@ def prove(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
 
 
 def _under_sums(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
-    """Sums of means over different ranges, as one mean."""
+    """Sums of means as one mean, in which terms may cancel that have no mean of their own."""
     sums = find(lambda t: t.op == "sum" and any(map(law_of, subterms(t))), goal)
     laws = distinct(law for t in subterms(goal) if (law := law_of(t)) and not law.loose)
-    if len(sums) < 2 or len(laws) != 1 or Mean in in_use(reasoner):
+    if not sums or len(laws) != 1 or Mean in in_use(reasoner):
         return None
     with using(reasoner, [Mean]):
         return by_operator(Mean(reasoner, known, goal, laws[0], with_sums=True), goal)

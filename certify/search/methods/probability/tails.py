@@ -5,16 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from ....algebra.building import minus, plus, times
 from ....algebra.polys import at, atoms, is_linear_in
 from ....algebra.solving import root
 from ....kernel.errors import Rejected
 from ....kernel.scalar.calculus import derivative
 from ....kernel.scalar.polynomials import ONE, ZERO, Atom, Poly
-from ....kernel.terms import INTEGER, bind, body_at
+from ....kernel.sorts import VEC
+from ....kernel.terms import INTEGER, SCALARS, bind, body_at, make
+from ..lemmas import call
 from ..sums.extrema import limits_of
+from ..sums.general import wants_small
 from ..sums.operators import Part
 from ..sums.shapes import arguments, find, gap, is_comparison, replaced
-from ..sums.study import Row, Study
+from ..sums.study import Row, Study, squared
 
 if TYPE_CHECKING:
     from .means import Mean
@@ -92,10 +96,25 @@ def add_union_rows(mean: Mean, study: Study) -> None:
     """What is never negative is, at the greatest or least of some terms, at most its sum over all of them."""
     x = mean.variable
     for part in list(study.own.values()):
-        for extreme in find(lambda t: x in t.free and limits_of(t), part.integrand)[:1]:
+        integrand = part.integrand
+        if (event := arguments(integrand, "indicator")) and not wants_small(study.goal, part.value):
+            integrand = call("indicator", make("not", event[0]))
+        for extreme in find(lambda t: x in t.free and limits_of(t), integrand)[:1]:
             limits = limits_of(extreme)
-            assert limits is not None
             j = study.reasoner.fresh(extreme.name, INTEGER, mean.inside, study.goal, x)
-            if study.expansion.ctx.sign(study.parts[part]) > 0:
-                each = bind("sum", j, replaced(part.integrand, extreme, body_at(extreme, j)), *limits)
-                study.rows.append(Row(study.poly(each) - study.parts[part], False))
+            if limits and study.expansion.ctx.sign(study.poly(integrand)) > 0:
+                each = bind("sum", j, replaced(integrand, extreme, body_at(extreme, j)), *limits)
+                study.rows.append(Row(study.poly(each) - study.poly(integrand), False))
+
+
+def add_sum_rows(mean: Mean, study: Study) -> None:
+    """The size of a random sum is at most the sum of the sizes, and its square at most their squares' sum times n."""
+    monomials = study.monomials()
+    for whole in find(lambda t: t.op == "sum" and mean.variable in t.free, *(p.integrand for p in study.own.values())):
+        if whole.sort in (*SCALARS, VEC):
+            i, (low, high) = study.reasoner.fresh(whole.name, INTEGER, mean.inside, study.goal, whole), whole.args[1:]
+            size, each = (call("norm", t) if t.sort == VEC else make("abs", t) for t in (whole, body_at(whole, i)))
+            squares = times(plus(minus(high, low), 1), bind("sum", i, squared(each), low, high))
+            for small, large in ((size, bind("sum", i, each, low, high)), (squared(size), squares)):
+                if study.poly(small) in monomials:
+                    study.rows.append(Row(study.poly(large) - study.poly(small), False))

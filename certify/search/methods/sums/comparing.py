@@ -7,6 +7,7 @@ then bounded pointwise, and what remains of the goal is free of the goal's own p
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 
 from ....algebra.polys import coefficient_of, is_linear_in
@@ -14,7 +15,7 @@ from ....kernel.errors import Rejected
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar.calculus import derivative
 from ....kernel.scalar.domains import conditions
-from ....kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, total
+from ....kernel.scalar.polynomials import ONE, ZERO, Poly, total
 from ....kernel.terms import Term, make
 from ..reasoner import GLANCE
 from . import shapes
@@ -65,7 +66,7 @@ class Comparison:
             add_roots(study)
         self.operator.add_rows(study)
         bent = study.bent
-        free = [part for part in study.parts if part in bent or part not in tangent]
+        free = [part for part in study.parts if part in bent or part not in tangent or self._is_inner(part)]
         subjects = [study.expansion.terms[a] for a in study.named] + study.vectors
         subjects += [part.value for part in study.parts if self.operator.part(part.value)]
         with using(self.reasoner, [INDUCTION, THROUGH_FACT, *(term.plain for term in subjects)]):
@@ -95,11 +96,13 @@ class Comparison:
 
     def _relate_inner_values(self) -> None:
         """A value that stands inside an integrand, as a mean does in a variance, may be known in other terms."""
-        study = self.study
-        inner = frozenset[Atom]().union(*(study.parts[part].variables for part in study.own.values()))
-        for part in list(study.parts):
-            if study.poly(part.value).lone in inner and (fact := self._relation(part)):
+        for part in list(self.study.parts):
+            if self._is_inner(part) and (fact := self._relation(part)):
                 self.operator.assume([fact])
+
+    def _is_inner(self, part: Part) -> bool:
+        study = self.study
+        return any(study.poly(part.value).lone in study.parts[own].variables for own in study.own.values())
 
     def _simplifies(self, plan: Plan) -> bool:
         """Whether the plan does more than to undo the tangent, and drop what is never negative."""
@@ -179,10 +182,22 @@ class Comparison:
         open_plans = [plan for plan in plans if plan.doubtful]
         suggested = [Plan(weights, {}, ()) for weights in self._suggested(dict(tangent), self.study.linked, 2)]
         keeping = [plan for plan in open_plans if plan.facts and self.operator.may_keep(self.study, plan.rest)]
+        touching = [Plan(weights, {}, ()) for weights in self._touching(tangent)]
         plain = Plan(dict(tangent), {}, ())
-        for plan in (*keeping[:1], *suggested[:2], plain, *open_plans[:2], *suggested[2:]):
+        for plan in (*keeping[:1], *suggested[:2], *touching, plain, *open_plans[:2], *suggested[2:]):
             if plan.weights and self._is_promising(plan.weights):
                 yield plan
+
+    def _touching(self, weights: Weighting) -> Iterator[dict[Part, Poly]]:
+        """If all that varies is a function of one unknown, take off its tangent at that unknown's average."""
+        study = self.study
+        p = total(c * study.parts[part] for part, c in weights.items())
+        unknowns = [a for a in p.variables if study.varies(a)]
+        for part, q in study.parts.items():
+            if unknowns == [q.lone] and part not in weights and study.is_spoken_of(part):
+                average = self.expansion.quotient(study.ceiling(part), study.poly(self.operator.mass))
+                with suppress(Rejected):  # a corner
+                    yield {**weights, part: -self.expansion.at(derivative(p, unknowns[0]), unknowns[0], average)}
 
     def _is_promising(self, weights: Weighting) -> bool:
         """Whether each part that the weights bring in has a fact to bound it."""

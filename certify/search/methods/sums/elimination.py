@@ -54,7 +54,8 @@ class Elimination:
         lines = [Line(study.split(study.parts[part]), {part: ONE}) for part in free]
         lines += [Line(study.split(row.poly), {row: ONE}) for row in self.rows]
         self.steps = 0
-        found = [plan for line in (*self._search(start, lines, frozenset(), 3), start) if (plan := self._plan(line))]
+        ends = {frozenset(line.uses.items()): line for line in (*self._search(start, lines, frozenset(), 3), start)}
+        found = [plan for line in ends.values() if (plan := self._plan(line))]
         return sorted(found, key=lambda plan: (plan.doubtful, plan.unspoken, plan.left, plan.size))
 
     def _plan(self, line: Line) -> Plan | None:

@@ -26,6 +26,11 @@ def standard_estimates(study: Study) -> Iterator[Fact | None]:
     for part, p in parts.items():
         if part in study.named.values() and p.variables and (side := _sign(study, part)):
             yield operator.lift(ZERO, [(number(side), part)], "ge")
+    for key, side, bound, _ in study.bounds():  # what bounds a norm is not negative
+        is_new = not study.expansion.ctx.sign(bound) and bound.lone in study.poly(study.difference).variables
+        if side > 0 and is_new and study.expansion.ctx.sign(key) > 0:
+            lifted = operator.lift(study.term(bound), [], "ge")
+            yield lifted and concluded(study.reasoner, make("ge", study.term(bound), ZERO), [lifted], operator.known)
     yield from associations(study)
     for f, factor, g, h in triples(study):
         fact = cauchy_schwarz(operator, f, study.term(factor), g, h)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from ....algebra.building import plus
 from ....algebra.polys import coefficient_of, is_linear_in
 from ....algebra.solving import root
 from ....kernel.logic import rules
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar.polynomials import Poly, from_powers, total
 from ....kernel.scalar.translation import atom_of
-from ....kernel.terms import REAL, Term, make, variable
+from ....kernel.terms import REAL, SCALARS, Term, make, variable
 from ...logic.context import parts
 from ..reasoner import GLANCE, Reasoner
 from .comparing import compare
@@ -18,7 +19,7 @@ from .convexity import subgradient
 from .estimates import triangle
 from .expansion import Expansion
 from .operators import Operator
-from .shapes import ZERO, arguments, closed_terms, families, find, gap, is_comparison, replaced
+from .shapes import ZERO, arguments, closed_terms, families, find, gap, is_comparison, law_of, replaced
 from .steps import THROUGH_FACT, Known, by_cases, concluded, glance, in_use, obtaining, rewriting, using
 from .study import Study
 
@@ -58,7 +59,25 @@ def by_operator(operator: Operator, goal: Term) -> Fact | None:
     norms = find(lambda t: arguments(t, "norm") and _is_affine(operator, arguments(t, "norm")[0]), goal)
     if fact := _by_triangle(operator, goal, [t for t in norms if t not in squares]):
         return fact
-    return compare(operator, goal) or _by_triangle(operator, goal, [t for t in norms if t in squares])
+    fact = compare(operator, goal) or _by_triangle(operator, goal, [t for t in norms if t in squares])
+    return fact or _by_first_order(operator, goal)
+
+
+def _by_first_order(operator: Operator, goal: Term) -> Fact | None:
+    """With log(z) <= z - 1 or 1 + z <= exp(z), where z holds values of the operator."""
+    for t in find(lambda t: t.op in ("log", "exp") and find(operator.gives, t), goal)[:1]:
+        line = plus(t.args[0], -1 if t.op == "log" else 1)
+        if goal.op != "eq" and wants_small(goal, t) == (t.op == "log"):
+            bound = operator.reasoner.scalar(make("le" if t.op == "log" else "ge", t, line), operator.known)
+            return bound and through_bound(operator.reasoner, goal, operator.known, bound)
+    return None
+
+
+def by_signs(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
+    """A disjunction, such as the condition for a power to be defined, from the signs of its sums and means."""
+    values = find(lambda t: t.sort in SCALARS and (law_of(t) or (t.op == "sum" and families(t))), goal)
+    signs = [fact for t in values[:2] if (fact := reasoner.prove(make("ge", t, ZERO), known))]
+    return reasoner.scalar(goal, (*known, *signs)) if signs else None
 
 
 def _denominators(goal: Term) -> list[Term]:

@@ -147,5 +147,5 @@ def _by_recursion_alone(m: Term, reasoner: Reasoner, goal: Term, known: Known) -
         return {t.plain for t in find(lambda t: t.op == "apply" and t.args[0] in families(goal), *formulas)}
 
     at_hand = terms(goal, *(fact.formula for fact in known if m in fact.formula.free))
-    instances = [fact for fact in reasoner.instances([goal], known, 1) if terms(fact.formula) <= at_hand]
+    instances = [fact for fact in reasoner.instances([goal], known) if terms(fact.formula) <= at_hand]
     return reasoner.scalar(goal, (*known, *instances), reasoner.seconds / 5)

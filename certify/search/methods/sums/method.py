@@ -15,7 +15,7 @@ from ..reasoner import Reasoner
 from . import ranges
 from .expansion import Expansion
 from .extrema import attained, by_extreme_term, is_extreme
-from .general import by_indicators, by_operator, by_test_vector, by_two_values, is_new, through_fact
+from .general import by_indicators, by_operator, by_signs, by_test_vector, by_two_values, is_new, through_fact
 from .induction import by_induction, recursive
 from .products import by_factors
 from .shapes import arguments, body_of, difference, families, find, gap, is_comparison, law_of
@@ -31,7 +31,7 @@ def prove(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
     if goal.op == "eq" and goal.args[0].sort == VEC:
         return _by_recursion(reasoner, goal, known) or (by_test_vector(reasoner, goal, known) if _sums(goal) else None)
     if not is_comparison(goal):
-        return None
+        return by_signs(reasoner, goal, known) if goal.op == "or" else None
     if bounded := arguments(goal.args[0], "dim"):
         if bounded[0].op == "sum":
             return reasoner.lemma("dim_of_sum", body_of(bounded[0]), *bounded[0].args[1:], goal.args[1], known=known)
@@ -90,7 +90,7 @@ def _by_sums(reasoner: Reasoner, goal: Term, known: Known, sums: Sequence[Term])
     summed = frozenset[Term]().union(*map(families, sums))
     if families(goal) - summed and (fact := through_fact(reasoner, goal, known, partial(_is_sum_of, families(goal) - summed))):
         return fact
-    if any(map(_holds_partial_sum, fresh)) or ((families(goal) - summed) & recursive(known) and not _telescopes(known, summed)):
+    if any(map(_holds_partial_sum, fresh)) or ((families(goal) - summed) & recursive(known) and (_is_bent(goal, sums) or not _telescopes(known, summed))):
         return by_induction(reasoner, goal, known) or _with_sums(reasoner, goal, known, fresh, sums)
     if fact := _with_sums(reasoner, goal, known, fresh, sums):
         return fact
@@ -105,7 +105,7 @@ def _is_for_means(reasoner: Reasoner, goal: Term, known: Known, sums: Sequence[T
     summed = frozenset[Term]().union(*(families(t) for t in sums if any(map(law_of, subterms(t.args[0])))))
     general = (fact.formula for fact in known if fact.formula.op == "forall" and families(fact.formula) & summed)
     about_means = any(t.op in RELATIONS and any(map(law_of, subterms(t))) for t in subterms(*general))
-    return any(families(t) & summed for t in means) and not about_means
+    return bool(means and summed) and not about_means
 
 
 def _is_bent(goal: Term, sums: Sequence[Term]) -> bool:
@@ -139,7 +139,8 @@ def _holds_partial_sum(t: Term) -> bool:
 def _by_recursion(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
     if reasoner.depth <= 2 and families(goal) and families(goal) & recursive(known):
         return by_induction(reasoner, goal, known)
-    return None
+    sequences = recursive(known) if reasoner.depth == 1 and families(goal) else set()
+    return through_fact(reasoner, goal, known, lambda t: t.op == "apply" and t.args[0] in sequences) if sequences else None
 
 
 def _with_sums(

@@ -11,7 +11,7 @@ from itertools import combinations, combinations_with_replacement
 from ....algebra.building import over
 from ....algebra.polys import atoms, coefficient_of, is_linear_in
 from ....kernel.logic.rules import Fact
-from ....kernel.scalar.polynomials import ONE, ZERO, Atom, Poly
+from ....kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, total
 from ....kernel.scalar.translation import atom_of
 from ....kernel.sorts import VEC
 from ....kernel.terms import Term, make, number, variable
@@ -65,8 +65,9 @@ def _events(study: Study) -> Iterator[Row]:
             rest = coefficient_of(key, a)
             if rest.variables and study.expansion.ctx.sign(rest) > 0 and rest in monomials:
                 yield Row(rest - key, False)
-                if rest.variables <= set(indicators):
-                    yield Row((ONE - a.poly) * (ONE - rest), False)
+    for key in monomials:
+        if len(key.variables) > 1 and key.variables <= set(indicators):  # Bonferroni
+            yield Row(key - 1 + total(ONE - a.poly for a in key.variables), False)
 
 
 def _corners(study: Study) -> Iterator[Row]:
@@ -146,7 +147,7 @@ def _project(study: Study) -> None:
 
 def ranges(study: Study) -> dict[Atom, tuple[Poly, Poly]]:
     """The unknowns that vary between two constants, with those."""
-    ends: dict[int, dict[Atom, Poly]] = {1: {}, -1: {}}
+    ends: dict[int, dict[Atom, Poly, total]] = {1: {}, -1: {}}
     for key, side, bound, _ in study.bounds([*study.rows, *(h for row in study.rows for h in _halves(study, row))]):
         if key.lone:
             ends[side].setdefault(key.lone, bound)
