@@ -15,7 +15,7 @@ from ....kernel.terms import REAL, Term, make, number
 from ..lemmas import call
 from .operators import Operator, Part, combined
 from .shapes import ZERO, arguments, find
-from .steps import by_lemma, concluded
+from .steps import by_lemma, concluded, glance
 from .study import Study, squared
 
 MOST_PARTS = 8
@@ -27,10 +27,11 @@ def standard_estimates(study: Study) -> Iterator[Fact | None]:
         if part in study.named.values() and p.variables and (side := _sign(study, part)):
             yield operator.lift(ZERO, [(number(side), part)], "ge")
     for key, side, bound, _ in study.bounds():  # what bounds a norm is not negative
-        is_new = not study.expansion.ctx.sign(bound) and bound.lone in study.poly(study.difference).variables
-        if side > 0 and is_new and study.expansion.ctx.sign(key) > 0:
-            lifted = operator.lift(study.term(bound), [], "ge")
-            yield lifted and concluded(study.reasoner, make("ge", study.term(bound), ZERO), [lifted], operator.known)
+        if side > 0 and bound.lone in study.poly(study.difference).variables and study.expansion.ctx.sign(key) > 0:
+            sign = make("ge", study.term(bound), ZERO)
+            if not glance(study.reasoner, sign, operator.known):
+                lifted = operator.lift(sign.args[0], [], "ge")
+                yield lifted and concluded(study.reasoner, sign, [lifted], operator.known)
     yield from associations(study)
     for f, factor, g, h in triples(study):
         fact = cauchy_schwarz(operator, f, study.term(factor), g, h)

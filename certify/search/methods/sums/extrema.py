@@ -8,7 +8,7 @@ from ....kernel.logic import rules
 from ....kernel.logic.functions import reduced
 from ....kernel.logic.rules import Fact
 from ....kernel.terms import INTEGER, Term, conjuncts, make
-from ..reasoner import Reasoner
+from ..reasoner import GLANCE, Reasoner
 from .shapes import body_of, closed_terms, families, find
 from .steps import Known, in_use, obtaining, rewriting, using
 
@@ -48,20 +48,32 @@ def attained(reasoner: Reasoner, twin: Term, known: Known) -> Fact | None:
     return None
 
 
+def _compared(reasoner: Reasoner, bounds: Known, places: list[Term], known: Known) -> list[Fact]:
+    """Each extreme against the terms at the places of the others."""
+    with reasoner.limited(5 * GLANCE):
+        pairs = ((bound, place) for bound, own in zip(bounds, places, strict=True) for place in places if place is not own)
+        return [fact for bound, place in pairs if (fact := reasoner.instance(bound, place, known=known))]
+
+
 def by_extreme_term(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
     """The goal with names for the places of its extremes, or else of those in the facts about its sequences."""
     near = [f.formula for f in known if not f.formula.quantified and families(f.formula) & families(goal)]
     own = [t for t in find(is_extreme, goal) if t.plain not in in_use(reasoner)]
     extremes = own or [t for t in find(is_extreme, *near) if t.plain not in in_use(reasoner)]
 
+    places: list[Term] = []
+    bounds: list[Fact] = []
+
     def named(waiting: list[Term], known: Known, equations: list[Fact]) -> Fact | None:
         if not waiting:
-            return rewriting(reasoner, goal, known, equations)
+            return rewriting(reasoner, goal, (*known, *_compared(reasoner, bounds, places, known)), equations)
         extreme = waiting[0]
         existence = reasoner.lemma(f"{extreme.op}_term", body_of(extreme), _range_of(extreme), known=known)
 
-        def prove(_: Term, facts: Known) -> Fact | None:
+        def prove(place: Term, facts: Known) -> Fact | None:
             found = [f for f in facts if f.formula.op == "eq" and f.formula.args[0].plain is extreme.plain]
+            places.append(place)
+            bounds.extend(fact for fact in facts if fact.formula.op == "forall")
             return named(waiting[1:], (*known, *facts), [*equations, *found])
 
         return existence and obtaining(reasoner, existence, goal, known, prove)

@@ -20,10 +20,20 @@ from .estimates import triangle
 from .expansion import Expansion
 from .operators import Operator
 from .shapes import ZERO, arguments, closed_terms, families, find, gap, is_comparison, law_of, replaced
-from .steps import THROUGH_FACT, Known, by_cases, concluded, glance, in_use, obtaining, rewriting, using
+from .steps import (
+    THROUGH_FACT,
+    Known,
+    by_cases,
+    concluded,
+    glance,
+    in_use,
+    indicator_values,
+    indicators,
+    obtaining,
+    rewriting,
+    using,
+)
 from .study import Study
-
-MOST_INDICATORS = 6
 
 
 def is_new(reasoner: Reasoner, goal: Term, term: Term) -> bool:
@@ -155,18 +165,9 @@ def by_test_vector(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
 
 def by_indicators(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
     """A goal with indicators, by their two values."""
-
-    def indicators(*formulas: Term) -> list[Term]:
-        return find(lambda t: arguments(t, "indicator"), *formulas)
-
-    own = indicators(goal)
     near = [fact.formula for fact in known if not fact.formula.quantified and families(fact.formula) & families(goal)]
-    everything = [t for t in indicators(goal, *near) if t.plain not in in_use(reasoner)][:MOST_INDICATORS]
-    if not everything or everything[0] not in own:
-        return None
-    values = [reasoner.lemma("indicator_value", *arguments(t, "indicator"), known=known) for t in everything]
-    facts = [fact for fact in values if fact]
-    if len(facts) < len(values):
+    facts = indicator_values(reasoner, indicators(goal, *near), known)
+    if not facts or not indicators(goal) or indicators(goal)[0] not in closed_terms(facts[0].formula):
         return None
     if fact := reasoner.scalar(goal, (*known, *facts), 5 * GLANCE):
         return fact

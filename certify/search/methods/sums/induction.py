@@ -18,7 +18,7 @@ from ..instances import tidy, untidy
 from ..reasoner import GLANCE, Reasoner
 from .expansion import Expansion
 from .shapes import body_of, closed_terms, difference, distinct, families, find, gap, is_comparison
-from .steps import INDUCTION, THROUGH_FACT, Known, glance, in_use, rewriting, using
+from .steps import INDUCTION, THROUGH_FACT, Known, glance, in_use, rewriting, using, without_instances
 from .summation import moved
 
 RUNNING = ("sum", "product")
@@ -28,6 +28,7 @@ ONE = number(1)
 def by_induction(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
     if INDUCTION in in_use(reasoner):
         return None
+    known = without_instances(known)
     with using(reasoner, [INDUCTION]):
         for n, low in list(_starts(reasoner, goal, known))[:2]:
             m = reasoner.fresh(n.name, INTEGER, known, goal)

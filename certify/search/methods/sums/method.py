@@ -19,7 +19,7 @@ from .general import by_indicators, by_operator, by_signs, by_test_vector, by_tw
 from .induction import by_induction, recursive
 from .products import by_factors
 from .shapes import arguments, body_of, difference, families, find, gap, is_comparison, law_of
-from .steps import Known, by_cases, glance, in_use, rewriting, using
+from .steps import Known, by_cases, glance, in_use, indicators, rewriting, using
 from .summation import Summation
 
 
@@ -40,8 +40,10 @@ def prove(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
         return rewriting(reasoner, goal, known, equations)
     if find(is_extreme, goal):
         return by_extreme_term(reasoner, goal, known)
-    if find(lambda t: arguments(t, "indicator"), goal) and (fact := by_indicators(reasoner, goal, known)):
-        return fact
+    if indicators(goal):
+        counts = [t for t in _sums(goal) if any(arguments(part, "indicator") for part in subterms(t))]
+        if fact := (counts and _by_sums(reasoner, goal, known, _sums(goal))) or by_indicators(reasoner, goal, known):
+            return fact
     if find(lambda t: t.sort == VEC, goal) and (fact := by_two_values(reasoner, goal, known)):
         return fact
     if products := find(lambda t: t.op == "product", goal):
@@ -137,9 +139,9 @@ def _holds_partial_sum(t: Term) -> bool:
 
 
 def _by_recursion(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
-    if reasoner.depth <= 2 and families(goal) and families(goal) & recursive(known):
-        return by_induction(reasoner, goal, known)
-    sequences = recursive(known) if reasoner.depth == 1 and families(goal) else set()
+    sequences = recursive(known) if reasoner.depth <= 2 and families(goal) else set()
+    if families(goal) & sequences and (fact := by_induction(reasoner, goal, known)):
+        return fact
     return through_fact(reasoner, goal, known, lambda t: t.op == "apply" and t.args[0] in sequences) if sequences else None
 
 

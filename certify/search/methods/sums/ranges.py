@@ -8,9 +8,10 @@ from itertools import permutations
 from ....algebra.building import plus
 from ....algebra.convert import tidy
 from ....algebra.polys import collect
+from ....kernel.logic.functions import spine
 from ....kernel.logic.rules import Fact
 from ....kernel.sorts import VEC
-from ....kernel.terms import INTEGER, SCALARS, Term, bind, body_at, make, number
+from ....kernel.terms import INTEGER, SCALARS, Term, bind, body_at, make, number, subterms
 from ..reasoner import Reasoner
 from .expansion import Expansion
 from .shapes import body_of, difference, families, find, function, replaced
@@ -50,9 +51,9 @@ def _descends(total: Term) -> bool:
     """Whether the index is subtracted in the argument of an unknown function."""
 
     def visit(t: Term, argument: bool) -> bool:
-        if t.op == "sub" and t.sort == INTEGER and argument and any(index == 0 for index, _ in t.args[1].loose):
+        if argument and any(u.op == "sub" and u.sort == INTEGER and u.args[1].loose for u in subterms(t)):
             return True
-        return any(visit(arg, argument or t.op == "apply") for arg in t.args if arg.loose)
+        return any(visit(arg, t.op == "apply" and spine(t)[0].op == "var") for arg in t.args if arg.loose)
 
     return visit(total.args[0], False)
 

@@ -14,8 +14,9 @@ from ...logic.context import parts
 from ...logic.shapes import is_scalar
 from .. import lemmas
 from ..reasoner import GLANCE, Reasoner
-from .shapes import ZERO, closed_terms, gap, is_comparison
+from .shapes import ZERO, arguments, closed_terms, families, find, gap, is_comparison
 
+MOST_INDICATORS = 6
 Known = Sequence[Fact]
 Attempt = Callable[[Reasoner, Term, Known], Fact | None]
 _ADDING = {"ge": "signs_add", "gt": "positive_adds", "eq": "zeros_add"}
@@ -57,6 +58,26 @@ def glance(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
     return reasoner.recall(goal, known) or reasoner.scalar(goal, known, GLANCE)
 
 
+def indicators(*formulas: Term) -> list[Term]:
+    return find(lambda t: arguments(t, "indicator"), *formulas)[:MOST_INDICATORS]
+
+
+def indicator_values(reasoner: Reasoner, terms: Sequence[Term], known: Known) -> list[Fact]:
+    """For each indicator: its event holds and it is 1, or its event fails and it is 0."""
+    facts = (reasoner.lemma("indicator_value", *arguments(t, "indicator"), known=known) for t in terms)
+    return [fact for fact in facts if fact]
+
+
+def without_instances(known: Known) -> list[Fact]:
+    """The facts, but for the instances of general ones. Those of an earlier goal would crowd out those of the next."""
+
+    def is_instance(fact: Fact) -> bool:
+        general = fact.hypotheses and all(h.op == "forall" or is_scalar(h) for h in fact.hypotheses)
+        return bool(general and families(fact.formula) and not fact.formula.quantified and fact.formula.op != "apply")
+
+    return [fact for fact in known if not is_instance(fact)]
+
+
 def vanishing(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
     """A goal whose unknown terms are all multiplied by 0, which the reasoner would take to be out of reach."""
     near = [fact for fact in known if is_scalar(fact.formula) and fact.formula.free <= goal.free]
@@ -66,8 +87,8 @@ def vanishing(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
 
 def concluded(reasoner: Reasoner, goal: Term, facts: Sequence[Fact], known: Known, seconds: float | None = None) -> Fact | None:
     """The goal from facts that leave only algebra to be done, in numbers or in vectors."""
-    everything = (*known, *facts)
     formulas = (goal, *(fact.formula for fact in facts))
+    everything = (*known, *facts, *(indicator_values(reasoner, indicators(*formulas), known) if facts else ()))
     if any(t.sort == VEC for formula in formulas for t in closed_terms(formula)):
         if fact := reasoner.scalar(goal, everything, GLANCE) or reasoner.by("linear", goal, everything):
             return fact

@@ -14,6 +14,7 @@ from ....kernel.sorts import VEC
 from ....kernel.terms import INTEGER, SCALARS, TRUE, Term, bind, body_at, make, number, rewrite, substitute, subterms
 from ...logic.context import parts
 from ...logic.matching import Guess, match, unknown
+from .. import instances
 from ..lemmas import call
 from ..reasoner import Reasoner
 from .operators import Operator, Part, Weights, combined
@@ -27,7 +28,13 @@ _NOTHING_TO_SHOW = rules.assume(TRUE)  # stands for the proof of a part whose va
 
 
 def moved(limit: Term, step: int) -> Term:
-    return tidy(plus(limit, step)) if step else limit
+    return instances.tidy(make("add" if step > 0 else "sub", limit, number(abs(step)))) if step else limit
+
+
+def _tidied(t: Term) -> Term:
+    """The term with the numerals in its indices added up, as the facts about it will have them."""
+    untidy = instances.untidy(t)
+    return rewrite(t, lambda part, _: instances.tidy(part) if part in untidy else None)
 
 
 def _without_body(t: Term) -> Term | None:
@@ -73,7 +80,7 @@ class Summation(Operator):
             return self.whole(integrand)
         low, high = term.args[1:]
         ends = [*(moved(low, k) for k in range(before)), *(moved(high, -k) for k in range(after))]
-        value = minus(term, plus(*(body_at(term, end) for end in ends)))
+        value = minus(term, plus(*(_tidied(body_at(term, end)) for end in ends)))
         return Part(integrand, value, partial(self._trimmed, term, place, make("eq", self.total(integrand), value)))
 
     def _trimmed(self, term: Term, place: tuple[int, int, int], equation: Term) -> Fact | None:
@@ -120,7 +127,7 @@ class Summation(Operator):
         i = self.variable
         here, there = (self.high, moved(self.low, -1)) if step < 0 else (self.low, moved(self.high, 1))
         integrand = make("sub", term, substitute(term, {i: moved(i, step)}))
-        value = make("sub", substitute(term, {i: here}), substitute(term, {i: there}))
+        value = _tidied(make("sub", substitute(term, {i: here}), substitute(term, {i: there})))
 
         def prove() -> Fact | None:
             name = "telescope_down" if step < 0 else "telescope_up"
