@@ -68,7 +68,7 @@ def _require_known(known: set[Term], *formulas: Term) -> None:
 def conclude(general: Fact, values: Sequence[Term], facts: Sequence[Fact]) -> Fact:
     """If `forall x, y: H => A` holds, and at some terms H holds and A is defined, then A holds at them.
 
-    As in `specialize`, A is true in the total reading. So each conjunct of A may help to show that later ones are defined.
+    As in `specialize`, A is true in the total reading. So a conjunct of A may show that later ones are defined.
     """
     formula, known = general.formula, stated(facts)
     for term in values:
@@ -121,7 +121,7 @@ def continuous_between(t: Term, closed: bool) -> Term:
 
 @rule
 def continuity(t: Term, facts: Sequence[Fact]) -> Fact:
-    """A function that is continuous on the closed, bounded range of the integral t is integrable and has extremes there."""
+    """A function that is continuous on the closed range of the integral t is integrable and has extremes there."""
     require(t.op == "integral" and all(end.sort in SCALARS for end in t.args[1:]), "this needs a bounded range")
     _require_known(stated(facts), continuous_between(t, closed=True))
     x = unused(REAL, t)
@@ -185,7 +185,8 @@ class Approach(Expander):
     def compares(self, t: Term, true: bool) -> bool:
         with tentatively():
             (fact,) = statements(self.ctx, self.estimated(t), true)
-            if isinstance(fact, Comparison):
+            # An infinite side acts as a large real in normal forms, but y would overtake that.
+            if isinstance(fact, Comparison) and (self.y not in fact.variables or all(a.sort in SCALARS for a in t.args)):
                 signs = {">": (1,), ">=": (1,), "!=": (1, -1), "=": ()}[fact.relation]
                 return self.shows(*fact) or self.sign(self.of(fact.poly)) in signs
         return False
@@ -280,7 +281,7 @@ def piece_of_integral(t: Term, start: Fraction, stop: Fraction, order: int) -> a
 @rule
 @limited(MAX_WORK)
 def quadrature(t: Term, cuts: Sequence[Term], order: int, bounds: Sequence[Term], facts: Sequence[Fact]) -> Fact:
-    """An integral that is defined, with its ends in order, lies between two numbers, if the sum of enclosures of its pieces does."""
+    """An integral with its ends in order lies between two numbers, if the sum of enclosures of its pieces does."""
     require(t.op == "integral" and not t.free and len(bounds) == 2, "this needs a closed integral and two bounds")
     require(all(x.op == "num" for x in (*cuts, *bounds)), "the cuts and bounds must be numerals")
     _require_known(stated(facts), defined(t), make("lt", *t.args[1:]))
