@@ -25,6 +25,7 @@ SHORTHAND = {
     r"\b(\w)'": r"transpose(\1)",
     r"\bop\(": "operator_norm(",
 }
+FUNCTIONS = {"function": "vec -> real", "field": "vec -> vec"}
 SIZES = {"vec": ["dim({}) <= d"], "mat": ["rows({}) <= d", "columns({}) <= d"]}
 
 
@@ -59,5 +60,5 @@ def printed_claim(text):
     assumed, _, goal = rest.partition(" |- ")
     sorts = {}
     for sort, *names in map(str.split, declarations.split(";")):
-        sorts |= dict.fromkeys(names, "vec -> real" if sort == "function" else sort)
+        sorts |= dict.fromkeys(names, FUNCTIONS.get(sort, sort))
     return parse_claim(goal, [part.strip() for part in assumed.split(";") if part.strip()], sorts)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ....kernel.logic.rules import Fact
 from ....kernel.sorts import MAT, VEC
-from ....kernel.terms import Term, bind, make
+from ....kernel.terms import Term, bind, make, subterms
 from .. import lemmas
 from ..lemmas import call
 from ..reasoner import Reasoner
@@ -18,9 +18,9 @@ from .dimensions import SizedSteps, is_size_bound, size_bound
 from .equations import is_comparison
 from .reals import by_real_convexity
 from .relevance import bounds_numbers, is_promising
-from .spectra import semidefinite
 from .steps import Stuck, linear_equations, required
 from .symbols import ZERO, difference, occurrences, parsed, quadratic_form
+from .traces import semidefinite
 
 __all__ = ["expanding_equations", "prove"]
 
@@ -50,8 +50,19 @@ def _prove(reasoner: Reasoner, goal: Term, known: Sequence[Fact]) -> Fact | None
         return None
     if is_promising(goal, known) or (reasoner.depth == 1 and bounds_numbers(goal, known)):
         with suppress(Stuck):
-            return Comparing(reasoner, goal, with_domain(reasoner, goal, known)).prove()
+            return _compared(reasoner, goal, with_domain(reasoner, goal, known))
     return by_real_convexity(reasoner, goal, known)
+
+
+def _compared(reasoner: Reasoner, goal: Term, known: Sequence[Fact]) -> Fact:
+    """The searches multiply out squared norms only at the top, so those inside exp or log are also rewritten first."""
+    squares = [lemmas.statement("norm_inner")]
+    inside = [term for term in subterms(goal) if term.op in ("exp", "log") and not term.loose]
+    if any(reasoner.normal(term, squares)[0] is not term for term in inside):
+        with suppress(Stuck):
+            fact = Comparing(reasoner, reasoner.normal(goal, squares)[0], known).prove()
+            return required(reasoner.restored(goal, fact, squares, known))
+    return Comparing(reasoner, goal, known).prove()
 
 
 def _equal(reasoner: Reasoner, goal: Term, known: Sequence[Fact]) -> Fact | None:

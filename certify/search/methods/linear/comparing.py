@@ -29,10 +29,12 @@ from .symbols import (
     difference,
     exposed,
     oriented,
+    parsed,
+    quadratic_form,
     replaced,
     squared,
 )
-from .witnesses import existence_for
+from .witnesses import existence_for, radius_for
 
 MAX_WITNESSES = 3
 MAX_CASES = 8
@@ -127,14 +129,26 @@ class Comparing:
 
     def _by_witness(self, direct: Inequality) -> Fact | None:
         """Name a vector that exists, and start again with what is known of it."""
-        high, low = direct.gap.args
+        (high, low), relation = direct.gap.args, direct.relation
+        if self.witnesses == MAX_WITNESSES:
+            return None
         with suppress(Stuck):
-            if self.witnesses < MAX_WITNESSES and (fact := existence_for(self.space, direct.gap, not self.witnesses)):
-                u = self.steps.fresh("u", VEC, direct.gap)
-                known = (*self.steps.known, *parts(rules.assume(body_at(fact.formula, u))))
-                again = Comparing(self.reasoner, make(direct.relation, high, low), known, self.witnesses + 1)
-                return rules.choose(fact, u, again.inequality(low, high, direct.relation))
+            if radius := radius_for(self.space, low):
+                norm, fact = radius
+                u, again = self._naming(fact, make(relation, high, low))
+                size = make("abs", quadratic_form(*parsed(norm)[1], u))
+                reduced = again.inequality(replaced(low, norm, size), high, relation)
+                return rules.choose(fact, u, again.space.sign(direct.gap, relation, [reduced]))
+        with suppress(Stuck):
+            if existence := existence_for(self.space, direct.gap, subgradients=not self.witnesses):
+                u, again = self._naming(existence, make(relation, high, low))
+                return rules.choose(existence, u, again.inequality(low, high, relation))
         return None
+
+    def _naming(self, existence: Fact, goal: Term) -> tuple[Term, Comparing]:
+        u = self.steps.fresh("u", VEC, goal)
+        known = (*self.steps.known, *parts(rules.assume(body_at(existence.formula, u))))
+        return u, Comparing(self.reasoner, goal, known, self.witnesses + 1)
 
     def _by_cases(self, low: Term, high: Term, relation: str) -> Fact | None:
         """An absolute value, a maximum or a minimum is one of two terms. One case is enough on its favourable side."""

@@ -81,6 +81,17 @@ class Elimination:
                     entry = depth + 1, remainder, [*weights, *more]
                     heappush(queue, (depth + self._distance(remainder), next(ticket), *entry))
 
+    def nearest(self) -> list[Bound]:
+        """The bounds that speak of the goal's objects and bring in only lengths, and the fewest first."""
+        space = self.space
+        wanted = {u for u in self.start[0].variables if is_geometric(space.meanings[u])}
+        new = {}
+        for each, (poly, _) in self.tidied.items():
+            others = [u for u in poly.variables - self.at_hand if is_geometric(space.meanings[u])]
+            if not wanted.isdisjoint(poly.variables) and all(map(space.is_length, others)):
+                new[each] = len(others)
+        return sorted(new, key=new.__getitem__)
+
     def _signless(self, p: Poly) -> list[Atom]:
         return [u for u in outer_atoms(p) if self.space.is_product(u) or self.space.is_value(u)]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from ....kernel.logic.functions import spine
 from ....kernel.logic.rules import Fact
@@ -45,7 +46,10 @@ def space_for(steps: SizedSteps, facts: Sequence[Fact], extra: Sequence[Pending]
     equations = [found for fact in facts for found in _equations(steps, fact)]
     for known in [*sorted(equations, key=lambda known: ranks.get(known.formula.args[0].sort, 1)), *extra]:
         if len(space.definitions) < MAX_DEFINITIONS and (definition := _definition(space, known)):
-            space = Space(steps, (*space.definitions, definition))
+            with suppress(Stuck):  # if it leads in a circle
+                wider = Space(steps, (*space.definitions, definition))
+                _atoms_of(wider, definition.equation.formula.args[0])
+                space = wider
     for fact in facts:
         if is_comparison(fact.formula) and not is_geometric(fact.formula):
             low, high, relation = oriented(fact.formula)

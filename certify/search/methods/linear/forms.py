@@ -6,9 +6,9 @@ normal forms share one atom. A matrix has the form of its image of an arbitrary 
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ....algebra.convert import term_of
 from ....algebra.polys import cancelled, outer_atoms
@@ -36,7 +36,9 @@ from .symbols import (
     word,
 )
 
+T = TypeVar("T")
 Form = dict[Term, Poly]  # the coefficient of each atom
+MAX_DEPTH = 200  # of terms, with their replacements
 MAX_LETTERS = 8
 MAX_TERMS = 600  # in one inner product
 WORK = 15e-6  # seconds charged for a term of a polynomial
@@ -64,6 +66,7 @@ class Forms:
         self._ranks: dict[Term, int] = {}
         self._forms: dict[Term, Form] = {}
         self._polys: dict[Term, Poly] = {}
+        self._depth = 0
 
     def reduction(self, atom: Term) -> Pending | None:
         """An equation that replaces the atom by something simpler."""
@@ -71,6 +74,16 @@ class Forms:
 
     def met(self, atom: Term) -> None:
         """Called once for each atom that is neither a word nor an inner product."""
+
+    def _nested(self, compute: Callable[[Term], T], term: Term) -> T:
+        """A replacement may lead back to what it replaces, through a part that cancels, as in `x = f(x - x)`."""
+        if self._depth == MAX_DEPTH:
+            raise Stuck("the replacements do not come to an end")
+        self._depth += 1
+        try:
+            return compute(term)
+        finally:
+            self._depth -= 1
 
     # ---- Atoms
 
@@ -112,7 +125,7 @@ class Forms:
 
     def form(self, term: Term) -> Form:
         if term not in self._forms:
-            self._forms[term] = self._form(term)
+            self._forms[term] = self._nested(self._form, term)
         return self._forms[term]
 
     def _form(self, term: Term) -> Form:
@@ -176,7 +189,7 @@ class Forms:
 
     def poly(self, term: Term) -> Poly:
         if term not in self._polys:
-            self._polys[term] = self._poly(term)
+            self._polys[term] = self._nested(self._poly, term)
         return self._polys[term]
 
     def _poly(self, term: Term) -> Poly:

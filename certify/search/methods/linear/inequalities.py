@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
@@ -16,7 +16,6 @@ from .convexity import Functions
 from .eliminating import Elimination
 from .forms import coefficient, unknowns_in
 from .norms import Norms
-from .space import Space
 from .spectra import Spectra
 from .squares import SumOfSquares
 from .steps import SCALAR_SECONDS, Stuck
@@ -24,9 +23,11 @@ from .symbols import (
     difference,
     is_geometric,
 )
+from .traces import Traces
 
 MAX_TRIES = 3  # solutions of one search that are handed to the scalar prover
-MAX_FOR_SCALAR_PROVER = 16
+MAX_FOR_SCALAR_PROVER = 16  # laws that it is given
+FEW_FOR_SCALAR_PROVER = 6  # the same, for a goal on which the other searches have had a fair chance
 
 
 class Inequality:
@@ -56,7 +57,7 @@ class Inequality:
         for each in bounds_of(space, [*functions.constants(), *spectra.constants()]):
             if not seems_nonnegative(problem.points(), each.poly):
                 problem.scalars.append(each)
-        laws += bounds_of(space, spectra.laws())
+        laws += bounds_of(space, [*spectra.laws(), *Traces(problem, self.poly).laws()])
         return [*problem.given, *laws, *bounds_of(space, space.unoriented)]
 
     @cached_property
@@ -126,31 +127,24 @@ class Inequality:
         return not all(map(space.is_linear, [p, *touching]))
 
     def by_scalar_prover(self) -> Fact | None:
-        """For a goal in which lengths or inner products stand inside other functions, or multiply each other."""
+        """For a goal in lengths alone, or one in which inner products stand inside functions or multiply each other."""
         space, problem = self.space, self.problem
         rest, weights = problem.expanded(self.poly) if not problem.has_roots(self.poly) else (self.poly, [])
-        if not self._is_nonlinear(rest):
+        if self._is_nonlinear(rest):
+            norms = Norms(problem, [rest, *(each.poly for each in self.general)], problem.formulas)
+            bounds, most = [*self.general, *bounds_of(space, norms.laws())], MAX_FOR_SCALAR_PROVER
+        elif not space.products_in(self.poly) and any(map(space.is_length, rest.variables)):
+            bounds, most = self.with_norms, FEW_FOR_SCALAR_PROVER
+        else:
             return None
-        norms = Norms(problem, [rest, *(each.poly for each in self.general)], self.problem.formulas)
-        bounds = [*self.general, *bounds_of(space, norms.laws())]
-        rest, squares = Elimination(problem, rest, ()).start
-        near = _nearest(space, rest, [each for each in bounds if each not in problem.scalars], problem.scalars)
+        elimination = Elimination(problem, rest, [each for each in bounds if each not in problem.scalars])
+        rest, squares = elimination.start
+        near = elimination.nearest()[:most]
+        if not near and most == FEW_FOR_SCALAR_PROVER:
+            return None
         unknowns = dict.fromkeys(u for each in near for u in unknowns_in(each.poly))
         near += filter(None, map(problem.diagonal, unknowns))
         with suppress(Stuck):
             last = problem.sign(space.term(rest), self.relation, near, 2 * SCALAR_SECONDS)
             return problem.summed(self.gap, self.relation, [*weights, *squares], rest, last)
         return None
-
-
-def _nearest(space: Space, p: Poly, bounds: Sequence[Bound], scalars: Sequence[Bound]) -> list[Bound]:
-    """The few bounds that speak of the goal's objects and bring in the fewest others."""
-
-    def objects(q: Poly) -> set[object]:
-        return {u for u in q.variables if is_geometric(space.meanings[u])}
-
-    wanted = objects(p)
-    at_hand = wanted.union(*(objects(each.poly) for each in scalars))
-    lengths = {u for each in bounds for u in each.poly.variables if space.is_length(u) or space.root(u)}
-    near = [each for each in bounds if objects(each.poly) & wanted and not objects(each.poly) - at_hand - lengths]
-    return sorted(near, key=lambda each: len(objects(each.poly) - at_hand))[:MAX_FOR_SCALAR_PROVER]

@@ -123,9 +123,13 @@ class Norms:
     def _weighted(self) -> Iterator[Pending]:
         """Cauchy-Schwarz for the norms sqrt(inner(u, A*u)), where a norm in the inverse of A is the dual."""
         weighted = []
-        for root in [*self.roots, *(occurrences(["inner"], self.formulas) if self.multiplied else ())]:
+        forms = list(self.roots)
+        if self.multiplied:
+            forms += occurrences(["inner"], self.formulas)
+            forms += (term for unknown, term in self.space.meanings.items() if unknown in self.products)
+        for root in dict.fromkeys(forms):
             name, args = parsed(root)
-            if name == "inner" and name_of(args[1]) == "*":
+            if name == "inner" and name_of(args[1]) == "*" and parsed(args[1])[1][1] is args[0]:
                 matrix, u = parsed(args[1])[1]
                 weighted.append((matrix, u))
                 if name_of(matrix) == "inverse":

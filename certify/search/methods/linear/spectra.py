@@ -1,4 +1,4 @@
-"""Orders, eigenvalues and norms of matrices, at the vectors that occur and under traces."""
+"""Orders, eigenvalues and norms of matrices, at the vectors that occur."""
 
 from __future__ import annotations
 
@@ -9,15 +9,13 @@ from ....kernel.logic.rules import Fact
 from ....kernel.scalar.polynomials import ONE, Atom, Poly
 from ....kernel.scalar.polynomials import ZERO as NOTHING
 from ....kernel.sorts import MAT, VEC
-from ....kernel.terms import Term, bind, make
+from ....kernel.terms import Term
 from ..lemmas import call
 from .bounds import Problem
-from .dimensions import SizedSteps, size_bound
 from .forms import coefficient, unknowns_in
 from .norms import distinct
-from .steps import Pending, required
+from .steps import Pending
 from .symbols import (
-    MINUS_ONE,
     ZERO,
     added,
     difference,
@@ -25,7 +23,6 @@ from .symbols import (
     name_of,
     occurrences,
     parsed,
-    quadratic_form,
     scaled,
     suffixes,
     through,
@@ -34,17 +31,6 @@ from .symbols import (
 )
 
 MAX_VECTORS = 12
-
-
-def semidefinite(steps: SizedSteps, matrix: Term) -> Fact:
-    """`forall u: inner(u, matrix*u) >= 0`."""
-    u = steps.fresh("u", VEC, matrix)
-    body = make("ge", quadratic_form(matrix, u), ZERO)
-    d = steps.dimension(matrix)
-    if d is None or not steps.shown(size_bound("rows", matrix, d)):
-        return required(steps.shown(bind("forall", u, body)))
-    within = required(steps.shown(bind("forall", u, make("implies", size_bound("dim", u, d), body))))
-    return steps.lemma("form_within", matrix, d, given=[within])
 
 
 class Spectra:
@@ -77,7 +63,6 @@ class Spectra:
         if self.inverted or any(definition.letters for definition in self.space.definitions):
             yield from self._hidden_squares()
         yield from self._eigenvectors()
-        yield from self._traces()
 
     def _eigenvectors(self) -> Iterator[Pending]:
         """A matrix between two vectors whose images are known may act on either."""
@@ -91,7 +76,7 @@ class Spectra:
             unknown for unknown in self.space.poly(difference(*law.formula.args)).variables if self._letters(unknown)
         }
 
-    def _images(self, vectors: Sequence[Term], again: bool = True) -> Iterator[Pending]:
+    def _images(self, vectors: Sequence[Term]) -> Iterator[Pending]:
         """The length of A*u, where its words occur in an inner product or in a norm."""
         space, occurring = self.space, set[Term]()
         for unknown in (unknown for p in self.polys for unknown in unknowns_in(p)):
@@ -101,15 +86,10 @@ class Spectra:
             elif name == "inner":
                 occurring.update(atom for end in self._ends(unknown) for atom in space.form(end))
         occurring = {u for u in occurring if word(u)[0]}
-        compound = []
         for matrix, u in product(distinct(space, self.normed), vectors):
             for name, acting in (("image_below", matrix), ("transposed_image_below", call("transpose", matrix))):
-                if not occurring.isdisjoint(form := space.form(call("*", acting, u))):
+                if not occurring.isdisjoint(space.form(call("*", acting, u))):
                     yield from self.steps.pending(name, matrix, u)
-                    if len(form) > 1 and occurring.issuperset(form):
-                        compound.append(call("*", acting, u))
-        if again and compound:  # A*C - B*D is A*(C - D) + (A - B)*D
-            yield from self._images(compound[:3], again=False)
 
     def _solutions(self) -> list[Term]:
         """The vectors `inverse(A)*u` that occur."""
@@ -126,7 +106,8 @@ class Spectra:
     def _hidden_squares(self) -> Iterator[Pending]:
         """An equation such as P*P = P turns some squares into products that do not look like squares."""
         for unknown in self.products:
-            if len(self._letters(unknown)) % 2 and (len(self._letters(unknown)) > 1 or not self.inverted):
+            count = len(self._letters(unknown))
+            if (count > 1 and count % 2) or (count and not self.inverted):
                 u, v = parsed(self.space.meanings[unknown])[1]
                 for w in (v, difference(u, v)):
                     yield from self.steps.pending("inner_nonnegative", w)
@@ -240,48 +221,3 @@ class Spectra:
         for term in occurrences(["frobenius"], self.formulas):
             if self.products and any(self._letters(unknown) for unknown in self.products):
                 yield from self.steps.pending("operator_below_frobenius", *parsed(term)[1])
-
-    # ---- Under traces
-
-    def _traces(self) -> Iterator[Pending]:
-        space, steps = self.space, self.steps
-        traces = [unknown for unknown in self.problem.products(self.goal) if space.kind(unknown) == "trace"]
-        if not traces:
-            return
-        gaps = [difference(high, low) for low, high in self.orders]
-        for term in self.eigenvalues:
-            name, (matrix, d) = parsed(term)
-            level = call("*", term, call("eye", d))
-            gaps.append(difference(matrix, level) if name == "lambda_min" else difference(level, matrix))
-        for unknown in space.products_in(self.goal):  # a quadratic form is the trace against an outer product
-            u = parsed(space.meanings[unknown])[1][0]
-            if self._letters(unknown) and (size := steps.dimension(u)):
-                gaps.append(difference(call("*", call("inner", u, u), call("eye", size)), call("outer", u, u)))
-        sides = [side for order in self.orders for side in order]
-        weights = distinct(space, [*gaps[: len(self.orders)], *sides])[:6]
-        laws = [self._with_form("trace_nonnegative", gap) for gap in gaps]
-        laws += [self._with_form("trace_of_product", gap, weight) for gap in gaps for weight in weights]
-        for term in occurrences(["operator_norm"], self.formulas):
-            (matrix,) = parsed(term)[1]
-            for form, weight in product((matrix, call("*", MINUS_ONE, matrix)), weights):
-                laws += steps.pending("trace_against", form, weight, make("neg", term))
-        laws += [self._with_form("trace_nonnegative", matrix) for matrix in self._goal_matrix(traces)]
-        for law in laws:
-            if not set(traces).isdisjoint(space.poly(difference(*law.formula.args)).variables):
-                yield law
-
-    def _with_form(self, name: str, matrix: Term, *others: Term) -> Pending:
-        """A lemma whose first hypothesis is that the matrix's quadratic form is not negative."""
-        steps = self.steps
-        formula = steps.pending(name, matrix, *others)[0].formula
-        return Pending(formula, lambda: steps.lemma(name, matrix, *others, given=[semidefinite(steps, matrix)]))
-
-    def _goal_matrix(self, traces: Sequence[Atom]) -> list[Term]:
-        """A matrix whose trace is the part of the goal with traces and the dimension."""
-        space, goal = self.space, self.problem.expanded(self.goal)[0]
-        parts = [(coefficient(goal, unknown), parsed(space.meanings[unknown])[1][0]) for unknown in traces]
-        for d in self.steps.dimensions:
-            if unknown := space.poly(d).lone:
-                parts.append((coefficient(goal, unknown), call("eye", d)))
-        terms = [scaled(space.term(c), matrix) for c, matrix in parts if c.terms and not space.products_in(c)]
-        return [added(terms, terms[0])] if terms else []

@@ -11,6 +11,7 @@ from .forms import unknowns_in
 from .space import Space
 from .symbols import (
     ONE,
+    difference,
     name_of,
     occurrences,
     parsed,
@@ -41,10 +42,26 @@ def _attained(steps: SizedSteps, term: Term) -> Fact | None:
         return steps.lemma(f"{name}_attained", *args)
     if name != "operator_norm":
         return None
-    d = steps.dimension(args[0])
+    return _in_its_space(steps, "operator_norm", *args)
+
+
+def radius_for(space: Space, low: Term) -> tuple[Term, Fact] | None:
+    """The norm of a symmetric matrix on the small side, and that it is the size of its form at some unit vector."""
+    for term in occurrences(["operator_norm"], [low]):
+        (matrix,) = parsed(term)[1]
+        turned = call("transpose", matrix)
+        if not space.form(difference(turned, matrix)) and not space.products_in(space.poly(term)):
+            space.steps.note(space.equal(turned, matrix))
+            return term, _in_its_space(space.steps, "radius", matrix)
+    return None
+
+
+def _in_its_space(steps: SizedSteps, stem: str, matrix: Term) -> Fact:
+    """Of two lemmas, the one that also gives the vector's dimension, if the matrix has one."""
+    d = steps.dimension(matrix)
     if d and steps.shown(make("ge", d, ONE)):
-        return steps.lemma("operator_norm_within", *args, d)
-    return steps.lemma("operator_norm_attained", *args)
+        return steps.lemma(f"{stem}_within", matrix, d)
+    return steps.lemma(f"{stem}_attained", matrix)
 
 
 def _subgradient(steps: SizedSteps, term: Term) -> Fact | None:
