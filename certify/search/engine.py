@@ -52,13 +52,14 @@ ROUNDS = (
     Round(26, 1e5, 1, 0.4, algebra=0.3),
     Round(36, 1e9, 0, 0.3, algebra=0.5),
 )
-GENERAL = ROUNDS[2]
+GENERAL = Round(9, 0, 0, 0.3, algebra=0.5)  # for a side goal of an algebraic round, which says how much work it gets
 
 
 def schedule(goal: Poly) -> tuple[Round, ...]:
     """A sum of many fractions or roots goes to the algebraic strategies first, as the others would multiply it out."""
     sums = [a for a in outer_atoms(goal) if a.op == "base" and a.variables]
-    if len(sums) > 2 and is_algebraic(goal) and sum(len(a.args[0].terms) for a in sums) > 6:
+    plain = all(len(a.args[0].terms) == 2 and all(len(m.powers) < 2 for m in a.args[0].terms) for a in sums)
+    if len(sums) > 2 and is_algebraic(goal) and not (plain and len(sums) == 3):
         return (ROUNDS[1], ROUNDS[0], *ROUNDS[2:])
     return ROUNDS
 
@@ -94,7 +95,8 @@ class Engine:
             return self.proved[s]
         if self._failed.get(s, -1) >= fuel or s in self._active or len(self._active) > MAX_DEPTH:
             return None
-        if METER.spent > self._ceiling:
+        # A goal that has swollen waits for a longer round, since each strategy would be slow on it.
+        if METER.spent > self._ceiling or (self._active and weight(s.goal.poly) > self._round.work / 5):
             self.starved = True
             return None
         METER.spend(1)
@@ -126,7 +128,7 @@ class Engine:
     def _generally(self, s: Sequent) -> Step | None:
         """Within an algebraic round, a short general search for a side goal."""
         outer, ceiling = self._round, self._ceiling
-        self._round, self._ceiling = GENERAL, min(ceiling, METER.spent + outer.work / 10)
+        self._round, self._ceiling = GENERAL._replace(work=outer.work), min(ceiling, METER.spent + outer.work / 10)
         step = self._first_success(s, GENERAL.fuel, GENERAL.order)
         self._round, self._ceiling = outer, ceiling
         return step

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from ...algebra.polys import is_algebraic
+from ...algebra.polys import is_algebraic, outer_atoms
 from ...kernel.errors import Rejected
 from ...kernel.scalar.context import ABSURD
 from ...kernel.scalar.sequents import Sequent
@@ -211,7 +211,9 @@ def algebraic_options(s: Sequent) -> Iterator[Plan | Price | None]:
     from . import algebraic, separation  # most claims are proved without them, and start-up counts
 
     if not is_algebraic(s.goal.poly):
-        yield from _tried((separation.separate,), s)
+        if any(a.op == "pow" for a in outer_atoms(s.goal.poly)) and (plan := _reduced((piecewise.resolve,), s)):
+            yield plan
+        yield from _tried((separation.separate, tangents.jensen), s)
         return
     if plan := _reduced(_SYMMETRIC, s):
         yield plan

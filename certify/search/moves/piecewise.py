@@ -129,4 +129,7 @@ def either_argument(s: Sequent) -> Iterator[Plan]:
             for argument in a.args:
                 gap = Comparison(a.poly - argument, ">=")
                 plan = Plan(s, "use that the maximum is at least {}", argument)
-                yield plan.sum_of([Comparison(c, ">="), gap], [Comparison(g - c * gap.poly, relation)]).root.priced(0)
+                plan.sum_of([Comparison(c, ">="), gap], [Comparison(g - c * gap.poly, relation)])
+                for branch in plan.child(gap).split(_test(s, a) or gap):
+                    branch.by("simplify")
+                yield plan.priced(0)

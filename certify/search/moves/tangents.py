@@ -69,9 +69,9 @@ def _averaged(s: Sequent, key: Poly, others: list[tuple[Poly, Poly]]) -> list[tu
     logs = [a for a in outer_atoms(exponent) if a.op == "log" and is_linear_in(exponent, a)]
     bases = [(coefficient_of(exponent, a), a.args[0]) for a in logs]
     rest = ONE - total(w for w, _ in bases)
-    if rest.number is None or rest.number < 0 or exponent != total(coefficient_of(exponent, a) * a.poly for a in logs):
+    if sign(s, rest) not in (0, 1) or exponent != total(coefficient_of(exponent, a) * a.poly for a in logs):
         return []
-    return bases + ([(rest, ONE)] if rest.terms else [])
+    return [*bases, (rest, ONE)] if sign(s, rest) and rest.terms else bases
 
 
 def jensen(s: Sequent) -> Iterator[Plan]:

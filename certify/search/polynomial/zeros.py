@@ -20,7 +20,7 @@ from ...numeric.floats import Array
 from .system import Fact, System
 
 GRID = 6000  # points that are looked at
-MAX_ZEROS = 40
+MAX_ZEROS, MAX_LINES = 40, 150
 Point = tuple[int, ...]
 Pattern = tuple[int | None, ...]  # a point with None for each coordinate that is a given algebraic number
 
@@ -99,7 +99,7 @@ def lines_through(system: System, zeros: Sequence[Point]) -> list[Line]:
                 order = _along(goal, start, direction)[0]
                 if direction in general or (order > usual and np.linalg.matrix_rank([start, direction]) > 1):
                     found.append(Line(start, direction, order))
-    return found
+    return found[:MAX_LINES]
 
 
 def _restricted(form: Form, pattern: Pattern) -> fmpq_poly:
