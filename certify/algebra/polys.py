@@ -82,23 +82,22 @@ def facts_of(ctx: Context) -> list[Comparison]:
     return [s for s in ctx.statements if isinstance(s, Comparison)]
 
 
-def _round(end: End) -> tuple[Fraction, bool]:
-    """A short number that is at most this lower end, and whether it is excluded."""
-    q = Fraction(*end[:2])
+def _short(end: End) -> Fraction:
+    """A short number that is at most this lower end."""
+    q = Fraction(end.num, end.den)
     if q.denominator < 1 << 64:
-        return q, end[2]
+        return q
     scale = 1 << max(0, 20 - q.numerator.bit_length() + q.denominator.bit_length())
-    return Fraction(floor(q * scale), scale), end[2]
+    return Fraction(floor(q * scale), scale)
 
 
 def bounds_of(ctx: Context, p: Poly) -> list[Comparison]:
     """The evident numerical bounds on p."""
-    (n, d, low_open), (m, e, high_open) = ctx.range(p)
+    low, high = ctx.range(p)
     found = []
-    for q, end in ((p, (n, d, low_open)), (-p, (-m, e, high_open))):
-        if end[1] and abs(end[0].bit_length() - end[1].bit_length()) < 1200:
-            low, is_open = _round(end)
-            found.append(Comparison((q - constant(low)).primitive, ">" if is_open else ">="))
+    for q, end in ((p, low), (-p, high._replace(num=-high.num))):
+        if end.finite and abs(end.num.bit_length() - end.den.bit_length()) < 1200:
+            found.append(Comparison((q - constant(_short(end))).primitive, ">" if end.is_open else ">="))
     return found
 
 

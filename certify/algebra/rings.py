@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from fractions import Fraction
 from math import gcd, lcm
+from typing import Any
 
-from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+from flint import arb, fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly
 
 from ..kernel.scalar.polynomials import Atom, Poly, Rational, from_powers, ratio, total
 
@@ -38,6 +39,11 @@ def content(form: Form) -> fmpq:
 
 def is_homogeneous(form: Form) -> bool:
     return len({sum(exponents) for exponents in form.monoms()}) < 2
+
+
+def real_roots(f: fmpq_poly) -> list[arb]:
+    roots: list[Any] = f.complex_roots()  # each comes with its multiplicity
+    return [z.real for z, _ in roots if z.imag == 0]
 
 
 class Ring:

@@ -59,7 +59,7 @@ class Grid:
 
 def relative(points: Points, g: Poly) -> Array:
     """The values of g, as shares of what they would be if nothing cancelled."""
-    return points.of(g)[0] / points.of(total(m.poly * abs(c) for m, c in g.items()))[0]
+    return points.of(g)[0] / points.of(total(m.poly * max(c, -c) for m, c in g.items()))[0]
 
 
 def centre_of(ctx: Context, g: Poly) -> Centre | None:

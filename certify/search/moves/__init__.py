@@ -223,5 +223,6 @@ def algebraic_options(s: Sequent) -> Iterator[Plan | Price | None]:
     if plan := _reduced(_TO_INEQUALITY, s):
         yield plan
     if s.goal.relation in (">", ">=") and not fails_on_a_closer_look(s):
-        for offer in algebraic.offers(s):
-            yield offer if isinstance(offer, Price) else offer.root if is_promising(offer) else None
+        with suppress(*algebraic.NUMERICAL):
+            for offer in algebraic.offers(s):
+                yield offer if isinstance(offer, Price) else offer.root if is_promising(offer) else None

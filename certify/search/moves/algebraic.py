@@ -8,6 +8,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from heapq import heappop, heappush
 
+import numpy as np
+
 from ...algebra.polys import facts_of
 from ...kernel.errors import Rejected
 from ...kernel.scalar.sequents import Sequent
@@ -16,6 +18,7 @@ from ..polynomial.system import System, has_denominator, systems
 from . import equations, factors, homogeneous, means, positivity, radicals, separation, subdivision, termwise
 
 Offers = Iterator[Plan | Price]
+NUMERICAL = (ArithmeticError, np.linalg.LinAlgError)  # floating point can fail on extreme numbers, and then gives up
 MAX_EXTRA_DEGREE = 4
 MAX_LIFTED = 8  # the degree of a goal whose roots, or opaque terms, become further variables
 
@@ -32,7 +35,7 @@ def cheapest_first(*searches: Offers) -> Offers:
                     heappush(waiting, (cost + offer.work, k, offer, search))
                     break
                 yield offer
-        except Rejected:
+        except (Rejected, *NUMERICAL):
             continue
 
 
@@ -51,7 +54,9 @@ def _later(price: float, offers: Offers) -> Offers:
 
 def _polynomial(s: Sequent) -> Offers:
     """Taking a root of a constraint raises the degree, and solving an equation breaks the symmetry. So they wait."""
-    found = systems(s) if max(homogeneous.by_degree(s.goal.poly)) <= MAX_LIFTED or not s.goal.poly.depth else []
+    found = (
+        systems(s) if max(homogeneous.by_degree(s.goal.poly), default=0) <= MAX_LIFTED or not s.goal.poly.depth else []
+    )
     return cheapest_first(
         means.means(s),
         *(_on_system(s, system, not k) for k, system in enumerate(found)),

@@ -81,7 +81,7 @@ def _box(s: Sequent) -> tuple[Atom, ...]:
 def _has_room(s: Sequent) -> bool:
     """Whether the goal stays clear of 0, as enclosures need."""
     values = samples(s.ctx).of(s.goal.poly)[0]
-    return len(values) > 0 and bool(np.nanmin(values) > 0.01 * np.nanmedian(values))
+    return bool(np.isfinite(values).any() and np.nanmin(values) > 0.01 * np.nanmedian(values))
 
 
 def roomy(s: Sequent) -> Iterator[Plan]:

@@ -38,7 +38,7 @@ def numerator_size(g: Poly) -> int:
                 powers[a.args[0]] = max(powers.get(a.args[0], 0), ceil(-e))
     if not powers:
         return 1
-    spans = [(k, [sum(abs(e) for _, e in m.powers) for m in f.terms]) for f, k in powers.items()]
+    spans = [(k, [sum(max(e, -e) for _, e in m.powers) for m in f.terms]) for f, k in powers.items()]
     low, high = (ceil(sum(k * end(degrees) for k, degrees in spans)) for end in (min, max))
     size = len({a for f in powers for a in outer_atoms(f)})
     dense = comb(size + high, size) - (comb(size + low - 1, size) if low else 0)

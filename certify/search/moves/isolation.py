@@ -8,7 +8,7 @@ from itertools import pairwise
 from flint import arb, fmpq, fmpq_poly
 
 from ...algebra.polys import facts_of, outer_atoms
-from ...algebra.rings import rational
+from ...algebra.rings import rational, real_roots
 from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.polynomials import Atom
 from ...kernel.scalar.sequents import Sequent
@@ -37,7 +37,7 @@ def _roots(p: fmpq_poly) -> list[tuple[fmpq, fmpq]]:
         if f.degree() == 1:
             found.append((-f[0] / f[1],) * 2)
         else:
-            for x in (z.real for z, _ in f.complex_roots() if z.imag == 0):
+            for x in real_roots(f):
                 step = fmpq(2) ** (int((abs(x).log() / arb.const_log2()).mid().floor().fmpz()) - BITS)
                 nearest = (x.mid().fmpq() / step).floor()
                 found.append(((nearest - 1) * step, (nearest + 2) * step))

@@ -38,46 +38,53 @@ def _image(fact: Fact, permutation: Permutation, system: System) -> Fact:
     return next(f for f in (*system.signs.values(), *system.inequalities, *system.equations) if f.form == form)
 
 
-def _products(s: Sequent, layout: Layout, solution: Solution) -> list[Product]:
-    """The solution, averaged over the symmetries. Terms that differ only in their weights are added up."""
+def _squares(s: Sequent, layout: Layout, solution: Solution) -> list[Product]:
+    """The solution's squares, averaged over the symmetries. Those that differ only in their weights are added up."""
     system, group, ring = layout.system, layout.group, layout.target.context()
-    weights: dict[tuple[str, frozenset[Comparison]], fmpq] = {}
-    parts: dict[tuple[str, frozenset[Comparison]], tuple[Form, list[Comparison]]] = {}
-    premises = {}
+    images: dict[tuple[int, Permutation], list[Fact]] = {}
+    found: dict[tuple[str, frozenset[int]], tuple[fmpq, Form, list[Fact]]] = {}
     for weight, block, coefficients in solution.squares:
         root = ring.from_dict(dict(zip(block.monomials, coefficients, strict=True)))
         if weight == 0 or root.is_zero():
             continue
         unit = content(root)
         for p in group:
-            if (id(block.facts), p) not in premises:
-                premises[id(block.facts), p] = [c for f in block.facts for c in _image(f, p, system).premises]
-            image, facts = permuted(root, p) / unit, premises[id(block.facts), p]
+            if (id(block.facts), p) not in images:
+                images[id(block.facts), p] = [_image(fact, p, system) for fact in block.facts]
+            image, facts = permuted(root, p) / unit, images[id(block.facts), p]
             image = image if image.leading_coefficient() > 0 else -image
-            key = (str(image), frozenset(facts))
-            weights[key], parts[key] = weights.get(key, 0) + weight * unit**2 / len(group), (image, facts)
-    METER.spend(sum(4 + len(root) + len(root) ** 2 // 40 for root, _ in parts.values()))
+            key = (str(image), frozenset(map(id, facts)))
+            earlier = found[key][0] if key in found else 0
+            found[key] = earlier + weight * unit**2 / len(group), image, facts
+    METER.spend(sum(4 + len(root) + len(root) ** 2 // 40 for _, root, _ in found.values()))
     products = []
-    for key, (root, facts) in parts.items():
-        factors = [Comparison(constant(rational(weights[key])), ">"), *(f for f in facts if f.poly != ONE)]
-        p = system.poly(root)
-        if s.goal.relation == ">" and s.ctx.evident(Comparison(p, "!=")):  # only such a term can make the sum positive
-            products.append(Product(ONE, (*factors, Comparison(p, "!="))))
+    for weight, root, facts in found.values():
+        premises = [premise for fact in facts for premise in fact.premises if premise.poly != ONE]
+        factors, free = (Comparison(constant(rational(weight)), ">"), *premises), system.poly(root)
+        if s.goal.relation == ">" and s.ctx.evident(nonzero := Comparison(free, "!=")):
+            products.append(Product(ONE, (*factors, nonzero)))  # only such a term can make the sum positive
         else:
-            products.append(Product(p, tuple(factors)))
+            products.append(Product(free, factors))
+    return products
+
+
+def _multiples(layout: Layout, solution: Solution) -> list[Product]:
+    """The same for its multiples of the equations."""
+    system, group, ring = layout.system, layout.group, layout.target.context()
     cofactors = {id(fact): ring.from_dict({}) for fact in system.equations}
     for (fact, m), weight in zip(layout.multiples, solution.multiples, strict=True):
-        for p in group if weight else []:
+        for p in group:
             cofactors[id(_image(fact, p, system))] += permuted(ring.from_dict({m: weight / len(group)}), p)
     used = [fact for fact in system.equations if fact.premises and not cofactors[id(fact)].is_zero()]
-    return products + [Product(system.poly(cofactors[id(fact)]), fact.premises) for fact in used]
+    return [Product(system.poly(cofactors[id(fact)]), fact.premises) for fact in used]
 
 
 def _plan(s: Sequent, layout: Layout, multiplier: Form, solution: Solution) -> Plan:
     node, positive = Plan(s, IDENTITY, s.goal.poly), Comparison(layout.system.poly(multiplier), ">")
     if may_vanish(s, positive.poly) or not (s.ctx.links or s.ctx.evident(positive)):
         node = node.split(positive)[0]
-    return node.by("combine", positive.poly, tuple(_products(s, layout, solution))).root.priced(0)
+    products = (*_squares(s, layout, solution), *_multiples(layout, solution))
+    return node.by("combine", positive.poly, products).root.priced(0)
 
 
 def _price(layout: Layout, blocks: Sequence[Block]) -> Price:

@@ -58,7 +58,7 @@ def _order(p: Poly) -> int:
 
 def _degree(p: Poly) -> float:
     """The degree of a numerator and a denominator together."""
-    return sum(abs(e) * float(max(by_degree(f)) if f.depth == 0 else 2) for f, e in factor(p)[1] if f.variables)
+    return sum(abs(float(e)) * float(max(by_degree(f)) if f.depth == 0 else 2) for f, e in factor(p)[1] if f.variables)
 
 
 def _terms(g: Poly) -> list[Poly]:
@@ -130,7 +130,7 @@ def _guess(s: Sequent, root: Poly, centre: Centre, sloping: bool, scaling: bool)
 def _rational(s: Sequent, p: Poly) -> Poly:
     """p with short fractions for its irrational coefficients, which is as good where the goal has room."""
     parts = groups(p, lambda a, e: e if a.variables else 0)
-    near = [Fraction(float(many_samples(s.ctx).of(c)[0][0])).limit_denominator(10) for c, _ in parts]
+    near = [Fraction(np.nan_to_num(many_samples(s.ctx).of(c)[0][0])).limit_denominator(10) for c, _ in parts]
     return total(m * (c if c.number is not None else q) for (c, m), q in zip(parts, near, strict=True))
 
 

@@ -53,7 +53,7 @@ def usual_size(m: Exponents) -> float:
     return factorial(sum(m)) / prod(map(factorial, m))
 
 
-def null_rows(rows: Sequence[Sequence[int]], width: int) -> Whole:
+def null_rows(rows: Sequence[Sequence[int]] | Whole, width: int) -> Whole:
     """A basis of the integer vectors that are orthogonal to these, with small entries."""
     if not len(rows):
         return np.eye(width, dtype=np.int64)
@@ -79,7 +79,7 @@ def pivots(matrix: fmpz_mat) -> list[int]:
     return found
 
 
-def restricted(block: Block, rows: Sequence[Sequence[int]]) -> Block:
+def restricted(block: Block, rows: Sequence[Sequence[int]] | Whole) -> Block:
     """The block with only those combinations of its basis whose weights are orthogonal to the rows."""
     basis = null_rows(rows, len(block.basis)) @ block.basis
     return block._replace(basis=basis // np.gcd.reduce(basis, axis=1, keepdims=True) if len(basis) else basis)
@@ -102,7 +102,7 @@ class Layout:
         self.system, self.group, self.target = system, group, target
         self.degree = int(target.total_degree())
         self.rows: dict[Exponents, int] = {}  # the equation for each monomial
-        sizes = []
+        sizes: list[float] = []
         for m in monomials_of(system.size, self.degree):
             if m not in self.rows:
                 orbit = {moved(m, p) for p in group}
@@ -197,7 +197,7 @@ class Layout:
             ]
         if len(group) > 2 and len(parts[0].basis):  # the first part holds the invariant polynomials
             whole = parts.pop(0)
-            summed = sum(whole.basis[:, image] for image in images.values())
+            summed = np.sum([whole.basis[:, image] for image in images.values()], axis=0)
             parts += [restricted(whole, (summed - len(group) * whole.basis).T), restricted(whole, summed.T)]
         return [part for part in map(self._modulo_equations, parts) if len(part.basis)]
 

@@ -7,7 +7,7 @@ from math import lcm
 from typing import NamedTuple
 
 import numpy as np
-from flint import fmpq, fmpz_mat
+from flint import fmpq, fmpz, fmpz_mat
 
 from ...numeric.floats import Array
 from .gram import Block, Layout, Whole
@@ -18,7 +18,7 @@ MAX_COLUMNS = 6000
 class Square(NamedTuple):
     weight: fmpq
     block: Block
-    coefficients: Sequence[int]  # of the block's monomials
+    coefficients: Sequence[int | fmpz]  # of the block's monomials
 
 
 class Solution(NamedTuple):
@@ -45,7 +45,7 @@ def nonnegative_solution(matrix: Array, wanted: Sequence[fmpq], costs: Array, fr
     """Exact weights of least cost for whole columns. All but the first `free` are nonnegative."""
     import highspy
 
-    solver, count = highspy.Highs(), matrix.shape[1]
+    solver, count = highspy.Highs(), matrix.shape[1]  # type: ignore[no-untyped-call]
     for option, value in (("output_flag", False), ("threads", 1), ("solver", "simplex"), ("presolve", "off")):
         solver.setOptionValue(option, value)
     solver.setOptionValue("simplex_iteration_limit", 10 * len(wanted) + 200)
@@ -77,7 +77,7 @@ def _simple_squares(block: Block) -> Whole:
     vectors = np.unique(np.concatenate(found), axis=0)
     vectors = vectors[(vectors != 0).sum(axis=1) <= 6]
     span = np.linalg.qr(block.basis.T.astype(float))[0]
-    return vectors[np.abs(vectors - vectors @ span @ span.T).max(axis=1, initial=0) < 1e-9]
+    return np.asarray(vectors[np.abs(vectors - vectors @ span @ span.T).max(axis=1, initial=0) < 1e-9])
 
 
 def simple_sum(layout: Layout, blocks: Sequence[Block]) -> Solution | None:
@@ -95,5 +95,5 @@ def simple_sum(layout: Layout, blocks: Sequence[Block]) -> Solution | None:
     weights = nonnegative_solution(matrix, layout.wanted, np.concatenate([np.zeros(free), costs[kept]]), free)
     if weights is None:
         return None
-    used = [(weight, *offered[k]) for weight, k in zip(weights[free:], kept, strict=True) if weight]
-    return Solution([Square(weight, block, row.tolist()) for weight, block, row in used], weights[:free])
+    used = [(weight, offered[k]) for weight, k in zip(weights[free:], kept, strict=True) if weight]
+    return Solution([Square(weight, block, row.tolist()) for weight, (block, row) in used], weights[:free])

@@ -122,7 +122,7 @@ class Program:
         for cone, start, diagonal in zip(self.cones, self.ends.tolist(), diagonals, strict=False):
             own = {
                 (i, j): c
-                for k, (i, j) in enumerate(zip(cone.i, cone.j, strict=True))
+                for k, (i, j) in enumerate(zip(cone.i.tolist(), cone.j.tolist(), strict=True))
                 if (c := corrections.get(start + k))
             }
             if (simple := _dominated(cone, diagonal, own)) is None:
@@ -182,7 +182,7 @@ def _short_rows(rows: Array) -> list[list[int]] | None:
         return None
     rows = rows.copy()
     for k in range(len(rows)):
-        below, column = np.unravel_index(np.argmax(np.abs(rows[k:])), rows[k:].shape)
+        below, column = divmod(int(np.argmax(np.abs(rows[k:]))), rows.shape[1])
         rows[[k, k + below]] = rows[[k + below, k]]
         pivot = rows[k] / rows[k, column]
         rows -= np.outer(rows[:, column], pivot)

@@ -174,7 +174,7 @@ def _in_coordinates(ring: Ring, goal: Form, known: list[Fact], equations: list[F
     linear = sorted((fact for fact in known if fact.form.total_degree() == 1), key=lambda fact: len(fact.form))
     basis = _basis([fact.form for fact in linear], variables)
     inverse = _matrix(basis).inv().tolist()
-    old = [sum(c * x for c, x in zip(row, variables, strict=True)) for row in inverse]
+    old = [sum((c * x for c, x in zip(row, variables, strict=True)), 0 * goal) for row in inverse]
 
     def moved(fact: Fact) -> Fact:
         form = fact.form.compose(*old)

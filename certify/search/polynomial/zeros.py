@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq_poly, fmpz_poly
 
-from ...algebra.rings import Exponents, Form, ring_of, terms_of
+from ...algebra.rings import Exponents, Form, real_roots, ring_of, terms_of
 from ...numeric.floats import Array
 from .system import Fact, System
 
@@ -42,7 +42,7 @@ def _grid(signed: tuple[bool, ...]) -> Array:
     ranges = [range(0 if s or len(signed) > 8 else -largest, largest + 1) for s in signed]
     points = np.array(list(product(*ranges)))
     points = points[np.gcd.reduce(points, axis=1) == 1]
-    return points[np.argsort(np.abs(points).max(axis=1), kind="stable")].astype(float)
+    return np.asarray(points[np.argsort(np.abs(points).max(axis=1), kind="stable")], float)
 
 
 def _relative(form: Form, points: Array) -> Array:
@@ -118,7 +118,7 @@ def algebraic_zeros(system: System) -> Iterator[tuple[Pattern, fmpq_poly]]:
         goal = _restricted(system.goal, pattern)
         others = [_restricted(fact.form, pattern) for fact in system.equations] or [goal.derivative()]
         for f, _ in reduce(fmpq_poly.gcd, others, goal).factor()[1]:
-            roots = [float(z.real) for z, _ in f.complex_roots() if z.imag == 0] if f(0) != 0 and f(1) != 0 else []
+            roots = [float(x) for x in real_roots(f)] if f(0) != 0 and f(1) != 0 else []
             points = np.array([[root if x is None else x for x in pattern] for root in roots])
             if roots and np.all([np.ones(len(roots)), *(_relative(form, points) > -1e-12 for form in facts)], 0).any():
                 yield pattern, f
@@ -132,7 +132,7 @@ class Demands:
         facts = [*system.signs.values(), *system.inequalities]
         self._vanishing = {id(fact): {point for point in zeros if fact.form(*point) == 0} for fact in facts}
         self._algebraic = [
-            (pattern, f, {id(fact) for fact in facts if _restricted(fact.form, pattern) % f == 0})
+            (pattern, f, {id(fact) for fact in facts if (_restricted(fact.form, pattern) % f).is_zero()})
             for pattern, f in algebraic_zeros(system)
         ]
         self._orders = {id(fact): [_along(fact.form, *line[:2])[0] for line in self.lines] for fact in facts}
@@ -151,8 +151,8 @@ class Demands:
                 rows |= {tuple(int(curve[j]) for curve in curves) for j in orders}
         for pattern, f, vanishing in self._algebraic:
             if vanishing.isdisjoint(map(id, facts)):  # with rational coefficients, s is then a multiple of f
-                line = [fmpq_poly([0, 1] if x is None else [x]) for x in pattern]
-                rests = [prod(map(pow, line, m), start=fmpq_poly([1])) % f for m in monomials]
+                point = [fmpq_poly([0, 1] if x is None else [x]) for x in pattern]
+                rests = [prod(map(pow, point, m), start=fmpq_poly([1])) % f for m in monomials]
                 den = lcm(*(int(rest.denom()) for rest in rests))
                 rows |= {tuple(int(rest[j] * den) for rest in rests) for j in range(f.degree())}
         return rows | {tuple(prod(map(pow, point, m)) for m in monomials) for point in points}
