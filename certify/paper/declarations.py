@@ -14,7 +14,7 @@ from .reading.usage import stem, tree
 
 ABOUT_SYMBOLS = ("scalar", "integer", "vector", "matrix", "function", "factor", "constant", "random", "index", "power")
 _WORDS = (*ABOUT_SYMBOLS, "assume", "log", "norm")
-_BASE_IN_PROSE = re.compile(r"(?:logarithms?|\\log\$?)[^.]{0,60}?\bbase[ ~$\\(]*(2|two|10)\b")
+_BASE_IN_PROSE = re.compile(r"(?:[Ll]ogarithms?|\\log\$?)[^.]{0,60}?\bbase[ ~$\\(]*(2|two|10)\b")
 _CHANCE = re.compile(r"expectation|expected value|random variable")
 _OTHER_NORMS = re.compile(r"dual norm|Banach|Sobolev|(?:arbitrary|general|some|any) norm|normed (?:vector )?space")
 

@@ -86,7 +86,11 @@ class Paper:
             yield local[-1] if local else None, declaration(text, place)
 
     def edits(self, link: Link) -> list[Edit]:
-        return edits.edits(*self.origins[link.number], self.text.place)
+        clause, index = self.origins[link.number]
+        argument = self.context.argument(clause.formula.block)
+        before = [c for c in argument.clauses[: argument.position[clause]] if c.signs and c.formula.displayed]
+        earlier = [side for c in before[-2:] for side in (c.sides[0], c.sides[-1])] + clause.sides[:index][-1:]
+        return edits.edits(clause, index, earlier[::-1], self.text.place)
 
 
 def read_paper(main: Path | str, replaced: Mapping[str, str] | None = None) -> Paper:

@@ -64,7 +64,9 @@ def _tentative(clause: Clause, index: int, context: Context) -> str:
     if index == 0 and not clause.continues:
         if clause.has_defining_form and (_RECALLS.search(lead) or not _was_met(clause, context)):
             return "it may be a definition"
-        if len(clause.signs) == 1 and (_DEMANDS.search(lead[-60:]) or clause.is_condition):
+        if len(clause.signs) == 1 and (
+            _DEMANDS.search(lead[-60:]) or (clause.is_condition and not clause.has_defining_form)
+        ):
             return "it may be a condition"
         if not in_proof(clause.formula.block) and len(clause.signs) == 1:
             return "it stands outside any proof"

@@ -108,7 +108,7 @@ class Context:
             for clause in block.clauses:
                 is_granted = clause.role not in (Role.RANGE, Role.ASIDE)
                 if clause.role is Role.CASE:  # in a definition, "if" introduces what the term means
-                    is_granted = block.kind is Kind.DEFINITION and not clause.is_condition
+                    is_granted = block.kind is Kind.DEFINITION and not (clause.is_condition or clause.antecedent)
                 if block.kind is Kind.ALGORITHM:
                     is_granted = clause.role is Role.DEFINITION and not standing.is_overwritten(clause)
                 if clause.signs and is_granted:
@@ -124,7 +124,9 @@ def _conditions_beside(clause: Clause) -> tuple[Clause, ...]:
     block = clause.formula.block
     same = [other for other in block.clauses if other.sentence == clause.sentence and other is not clause]
     is_case = block.kind is not Kind.DEFINITION
-    return tuple(c for c in same if c.role is Role.RANGE or (c.role is Role.CASE and is_case and c.signs))
+    return tuple(
+        c for c in same if c.role is Role.RANGE or (c.role is Role.CASE and (is_case or c.antecedent) and c.signs)
+    )
 
 
 class Argument:

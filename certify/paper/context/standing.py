@@ -52,7 +52,9 @@ def subject(clause: Clause) -> str:
         return clause.sides[0].head if _is_laid_down(clause) else ""
     letters = {side.head for side in clause.sides if not side.is_number}
     bounds = {side.latex for side in clause.sides if side.is_number}
-    if clause.relation(0) == "in" or (clause.is_condition and len(letters) == 1 and bounds <= {"0", "1", r"\infty"}):
+    if clause.relation(0) == "in" or (
+        clause.is_condition and len(letters) == 1 and bounds and bounds <= {"0", "1", r"\infty"}
+    ):
         return next(side.head for side in clause.sides if not side.is_number) if letters else ""
     return ""
 

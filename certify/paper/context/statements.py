@@ -51,7 +51,7 @@ def parts(statement: Block) -> Parts:
     for clause in supposed:
         is_late = clause.role is not Role.DEFINITION and any(clause.sentence > claim.sentence for claim in claimed)
         rivals = (other for other in supposed if other.sentence != clause.sentence and conflicts(other, clause))
-        if is_late or any(rivals):
+        if is_late or clause.antecedent or any(rivals):
             local.append(clause)
     conclusions = []
     for claim in claimed:

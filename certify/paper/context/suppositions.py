@@ -67,7 +67,7 @@ class Suppositions:
                     self.under[claim] += (clause,)
                 continue
             self._active.append(clause)
-            if is_condition and not has_display and not opens_case:
+            if clause.antecedent or (is_condition and not has_display and not opens_case):
                 passing.add(clause)
             elif clause.role is Role.CASE and not opens_case:
                 self._of_paragraph.add(clause)

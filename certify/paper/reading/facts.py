@@ -276,7 +276,8 @@ class Facts:
             spoken_of = {token for other in self.argument.parts.hypotheses + self.active for token in other.letters}
             points = {p for p in self._points(body) if token_of(p.value.name) not in spoken_of and not line.foreign}
             points = {p for p in points if self.notation.sorts.of(p) == VECTOR or p.value.letter in ("x", "theta")}
-            implicit = {letter for letter in indices if letter.value.name.islower()} | points
+            is_value = fact.defined and body.parts[1].kind == "number" and not clause.formula.displayed
+            implicit = set() if is_value else {letter for letter in indices if letter.value.name.islower()} | points
         else:
             implicit = indices | self._points(body)
         if fact.defined and (clause.role is not Role.CLAIM or clause.formula.block.kind is not Kind.PROOF):

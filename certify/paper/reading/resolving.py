@@ -9,7 +9,7 @@ from itertools import pairwise
 from certify.kernel.terms import UNARY
 from certify.language.tree import Node, mentions, walk
 
-from .expressions import TRUE, Expr, Unreadable, all_of, free_letters, is_letter, letter, numeral, relation, substituted
+from .expressions import TRUE, Expr, all_of, free_letters, is_letter, letter, numeral, relation, substituted
 from .sorts import factors
 from .symbols import Symbols
 from .usage import is_about_sets, is_plain_argument, peeled, round_bracket, stem, undoubted
@@ -56,8 +56,6 @@ class Resolver(Symbols):
             return self.with_scripts(node)
         if kind == "opaque" and parts and not any(part.kind == "nothing" for part in parts):
             return Expr("unknown", node.value, tuple(map(self.term, parts)))
-        if kind == "opaque" and node.value == r"\runawaymacro":
-            raise Unreadable("a macro here expands without end")
         if kind == "derivative" and node.value is None and is_letter(variable := self.term(parts[1])):
             body = self.term(parts[0])
             if variable in free_letters(body):

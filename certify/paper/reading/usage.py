@@ -10,6 +10,7 @@ from certify.language.latex.lexing import lex
 from certify.language.latex.parsing import parse
 from certify.language.tree import Node, walk
 
+from ..source.expansion import RUNAWAY
 from .expressions import Unreadable
 
 MAX_SIDE = 6_000  # characters
@@ -22,6 +23,8 @@ Stem = tuple[str, bool]  # a name, and whether it has a subscript
 def _parsed(latex: str) -> Node | str:
     if not latex:
         return "a side is missing"
+    if RUNAWAY in latex:
+        return "a macro here expands without end"
     if len(latex) > MAX_SIDE:
         return f"a side may have at most {MAX_SIDE:,} characters"
     try:

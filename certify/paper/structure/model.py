@@ -126,6 +126,7 @@ class Clause:
     labels: list[str] = field(default_factory=list)
     continues: Clause | None = None  # whose last side is this one's first
     aside: bool = False  # written over a relation or under a brace
+    antecedent: bool = False  # stands before an implication sign that draws no conclusion
     role: Role = Role.CLAIM
     sentence: int = 0
 

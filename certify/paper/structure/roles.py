@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from .model import Clause, Kind, Role, Side
+from .tokens import HENCE
 
 _ABBREVIATIONS = re.compile(
     r"\b(?:(?:[a-zA-Z]\.){2,}|(?:[Ee]qs?|[Ee]qn|cf|resp|[Aa]s|Ass|Assump|Thm|Lem|Prop|Cor|Def|Alg|Sec|Fig|App|al|vs|Ineq)\.)"
 )
 _MARKUP = re.compile(
-    r"\\(?:label|cite\w*|[a-zA-Z]*ref|begin|end|color)\*?(?:\[[^\]]*\])*\{[^{}]*\}|\\[A-Za-z@]+|\\.|[{}~]", re.DOTALL
+    r"\\(?:label|cite\w*|[a-zA-Z]*ref|begin|end|color)\*?(?:\[[^\]]*\])*\{[^{}]*\}|\\[A-Za-z@]+|\\.|[{}~\0]", re.DOTALL
 )
 _LINE = re.compile(r"\\(?:item|S[Tt][Aa][Tt][Ee]x?|paragraph|par|(?:END|End)\w+|REQUIRE|Require|ENSURE|Ensure)\b")
 _STOP = re.compile(r"[.?!](?=[\s)]|$)|\n[ \t]*\n")
@@ -60,6 +61,9 @@ _JOINS = re.compile(
     r"[\s,:]*(and|with|such that|st|satisfying|satisfies|where|that|or)\b|.*\b(such that|satisfying)\W*$"
 )
 _STILL_SUPPOSING = re.compile(r"\b(that|suppose|assume|satisf\w+)[\s,:]*$")
+_UPDATES = re.compile(
+    r"\b(steps?|updates?|rule|iterat(es?|ions?)|recursion|scheme|given by|as follows|defined (as|by))\W*$"
+)
 _ENDS_GOAL = re.compile(
     r"(?:^|, *)(?:we(?: \w+)? )?(?:note|observe|recall|notice|use|start|begin|write|compute|have)\b"
 )
@@ -116,7 +120,26 @@ class _Sentence:
                 self.topic = Role.CLAIM
             if clause.signs and clause.role in (Role.CLAIM, Role.GOAL):
                 self.earlier = clause.role
+        for at, clause in enumerate(self.clauses):
+            if at and self.clauses[at - 1].formula is clause.formula and "\0" in clause.lead:
+                self.connect(at)
         return self.earlier
+
+    def connect(self, at: int) -> None:
+        """An arrow draws a conclusion only in a displayed derivation. Elsewhere neither of its sides is asserted."""
+        clause = self.clauses[at]
+        formula, role = clause.formula, clause.role
+        same = [other for other in self.clauses if other.formula is formula]
+        is_derivation = formula.block.kind is Kind.PROOF or (formula.block.kind is Kind.TEXT and len(same) > 2)
+        if is_derivation and (formula.displayed or self.topic is Role.CLAIM) and same[0].role not in _SUPPOSING:
+            return
+        before = [other for other in same if other.start < clause.start]
+        if HENCE in clause.lead and len(before) == 1 and before[0].signs:
+            before[0].role, before[0].antecedent = Role.CASE, True
+            clause.role = role if role is not Role.CASE else Role.CLAIM
+        else:
+            for other in same:
+                other.role = Role.ASIDE
 
     def hear(self, at: int) -> None:
         """Follow the words before a clause."""
@@ -194,7 +217,8 @@ class _Sentence:
             introduces = re.search(
                 r"\b(where|with|here)\b(?!.*\b(us\w+|follows|fact|since|due|holds|by)\b)", self.leads[at]
             )
-            if clause.formula.block.kind is Kind.ALGORITHM or (role is Role.REASON and introduces):
+            is_update = clause.formula.block.kind is Kind.TEXT and _UPDATES.search(self.leads[at])
+            if is_update or clause.formula.block.kind is Kind.ALGORITHM or (role is Role.REASON and introduces):
                 return Role.DEFINITION
         if role is Role.REASON and clause.formula.displayed and not is_beside:
             return self.topic

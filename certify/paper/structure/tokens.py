@@ -48,10 +48,11 @@ SIGNS = _table(
         "other": r"\approx \simeq \asymp \ll \gg \propto \cong \supset \supseteq \ni \mapsto \longmapsto \nleq \ngeq",
     }
 )
+HENCE, EQUIVALENTLY = " hence \0 ", " equivalently \0 "  # the mark tells a sign from the same word in the prose
 CONNECTIVES = _table(
     {
-        " hence ": r"\implies \Rightarrow \Longrightarrow \therefore ⇒",
-        " equivalently ": r"\iff \Leftrightarrow \Longleftrightarrow",
+        HENCE: r"\implies \Rightarrow \Longrightarrow \therefore ⇒",
+        EQUIVALENTLY: r"\iff \Leftrightarrow \Longleftrightarrow",
         " if ": r"\impliedby \Leftarrow \Longleftarrow",
         " for all ": r"\forall",
         " there exists ": r"\exists",
@@ -124,7 +125,7 @@ _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _ROWS = r"(?:split|aligned|gathered|multlined|alignedat|subequations|equation|align)\*?"
 _TOKEN = re.compile(
     rf"""(?P<gap>(?:(?:~|\\[;\ ])\s*){{2,}} | \\q?quad(?![A-Za-z]) | \\hspace\*?\s*{_GROUP})
-    | (?P<skip>\s+ | ~ | \\[,;:!>/\s] | (?<![_^}}\w])\{{\}}(?!\s*[_^{{])
+    | (?P<skip>\s+ | ~ | \\[,;:!>/\s]
       | \\(?:(?:display|text|script|scriptscript)style|(?:no)?limits|nonumber|notag|(?:en|thin)space|allowbreak|strut
             |mathstrut|qed(?:here)?|numberthis|noindent|hfill|small|footnotesize|scriptsize|tiny|normalsize|nobreak
             |math(?:bin|ord|open|close|punct)|eqno|leqno|hline|blacksquare)(?![A-Za-z])
@@ -132,6 +133,7 @@ _TOKEN = re.compile(
       | \\(?:[hv]?phantom|color|textcolor|vspace\*?|(?:ref)?stepcounter|footnote)\s*{_GROUP}
       | \\(?:addtocounter|setcounter)\s*{_GROUP}\s*{_GROUP} | \\m?(?:kern|skip)\s*-?[\d.]+\s*[a-z]{{2}}
       | \\begin\{{alignedat\}}\{{\d\}} | \\begin\{{{_ROWS}\}}(?:\[[tbc]\])? | \\end\{{{_ROWS}\}})
+    | (?P<empty>\{{\s*\}}(?!\s*[_^]))
     | (?P<row>\\\\\*?(?:\[[-\d.\s]+[a-z]{{2}}\])? | \\cr\b | \\newline\b)
     | \\label\s*\{{(?P<label>[^{{}}]*)\}}
     | (?P<size>\\(?:left|right|middle|[bB]igg?[lrm]?)(?![A-Za-z]))
@@ -160,6 +162,9 @@ def tokenize(text: str, start: int, end: int) -> list[Token]:
         kind, spelled, (first, start) = found.lastgroup or "", found[0], found.span()
         if kind in ("skip", "size"):
             size = spelled if kind == "size" else size
+        elif kind == "empty":
+            if tokens and tokens[-1].text in ("_", "^"):
+                tokens += [Token("open", "{", first, first), Token("close", "}", first, start)]
         elif kind != "plain":
             tokens.append(Token(kind, found["label"] if kind == "label" else "", first, start))
         elif spelled in _TEXT | {r"\intertext", r"\shortintertext", r"\tag"} and (
