@@ -6,11 +6,35 @@
 """
 
 __version__ = "0.1.0"
-__all__ = ["Answer", "Best", "InputError", "Theorem", "Verification", "best", "check", "prove", "verify"]
+__all__ = [
+    "Answer",
+    "Best",
+    "InputError",
+    "PaperAudit",
+    "Theorem",
+    "Verification",
+    "audit_paper",
+    "best",
+    "check",
+    "prove",
+    "verify",
+]
 
 TYPE_CHECKING = False  # importing `typing` for this would triple the time of `import certify`
 if TYPE_CHECKING:
-    from certify.api import Answer, Best, InputError, Theorem, Verification, best, check, prove, verify
+    from certify.api import (
+        Answer,
+        Best,
+        InputError,
+        PaperAudit,
+        Theorem,
+        Verification,
+        audit_paper,
+        best,
+        check,
+        prove,
+        verify,
+    )
 else:
 
     def __getattr__(name):

@@ -7,14 +7,15 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from queue import LifoQueue
 from typing import TYPE_CHECKING, Any
 
 from certify.api.expressions import name, question
-from certify.api.results import Answer, Best, Theorem, Verification
+from certify.api.results import Answer, Best, PaperAudit, Theorem, Verification
 from certify.audit.options import Request
 from certify.language import InputError
-from certify.tasks import MAX_SECONDS, SECONDS, VERIFY_SECONDS, certificates, claims, proofs
+from certify.tasks import MAX_JOBS, MAX_SECONDS, SECONDS, VERIFY_SECONDS, certificates, claims, links, proofs
 from certify.workers.child import Died, Stopped
 from certify.workers.pool import cores
 from certify.workers.process import Worker
@@ -22,7 +23,19 @@ from certify.workers.process import Worker
 if TYPE_CHECKING:
     from certify.api.expressions import Formula
 
-__all__ = ["Answer", "Best", "InputError", "Theorem", "Verification", "best", "check", "prove", "verify"]
+__all__ = [
+    "Answer",
+    "Best",
+    "InputError",
+    "PaperAudit",
+    "Theorem",
+    "Verification",
+    "audit_paper",
+    "best",
+    "check",
+    "prove",
+    "verify",
+]
 
 
 class _Pool:
@@ -100,6 +113,17 @@ def check(
     file, text = ("<text>", proof) if isinstance(proof, str) and "\n" in proof else (os.fspath(proof), None)
     with _worker(timeout) as worker:
         return Theorem(proofs.audit(worker, file, Request(timeout, slack, repairs), text=text).theorem)
+
+
+def audit_paper(main: str | os.PathLike[str], *, at: str = "", jobs: int | None = None) -> PaperAudit:
+    """Audit a paper from its LaTeX source. With `at`, such as "proofs.tex:214", only the links on that line.
+
+    After Ctrl-C it returns what it has.
+    """
+    if jobs is not None and not 1 <= jobs <= MAX_JOBS:
+        raise InputError(f"jobs must be from 1 to {MAX_JOBS}")
+    with links.Auditor(jobs, with_certificates=True) as auditor:
+        return PaperAudit(auditor.judge(auditor.read(Path(main)), at))
 
 
 def verify(

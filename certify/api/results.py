@@ -1,4 +1,4 @@
-"""What the API returns. Each result is true only if it is proved, and its numbers are closed formulas in strings."""
+"""What the API returns. A verdict is true only if it is proved, and its numbers are closed formulas in strings."""
 
 from __future__ import annotations
 
@@ -10,6 +10,8 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from certify import report
 from certify.audit import results
 from certify.kernel.certificate import certificate_text
+from certify.paper import findings
+from certify.report import paper as paper_report
 
 Subject = TypeVar("Subject", results.Answer, results.Best, results.Theorem, report.Verification)
 
@@ -112,3 +114,51 @@ class Verification(_Result[report.Verification]):
         self.statement: list[str] = self._json.get("statement", [])  # as the kernel prints it, a line each
         self.citations: list[str] = self._json.get("citations", [])
         self.lemmas: list[str] = self._json.get("lemmas", [])
+
+
+class PaperStep(NamedTuple):
+    """The verdict on one link of a paper. The fields are the keys of a step in the JSON."""
+
+    file: str
+    line: int
+    column: int
+    verdict: str
+    reason: str
+    left: str
+    relation: str
+    right: str
+    read_as: str | None
+    uses: list[dict[str, Any]]
+    understood: list[str]
+    presumed: list[str]
+    lemmas: list[str]
+    needs: str | None
+    witness: dict[str, str] | None
+    sides: list[str] | None
+    correction: dict[str, Any] | None
+    declaration: str | None
+
+
+class PaperAudit:
+    """The audit of a paper. It has no verdict as a whole, since some of its links are usually not checked."""
+
+    def __init__(self, audit: findings.PaperAudit) -> None:
+        self._audit, data = audit, paper_report.to_json(audit)
+        self.steps = [PaperStep(*(step[key] for key in PaperStep._fields)) for step in data["steps"]]
+        self.suspects = [step for step in self.steps if step.verdict == "suspect"]
+        self.counts: dict[str, int] = data["counts"]
+        self.complete: bool = data["complete"]  # false after Ctrl-C, when the links not yet judged are `open`
+
+    def to_json(self) -> dict[str, Any]:
+        """What the command prints with `--json`."""
+        return paper_report.to_json(self._audit)
+
+    def write(self, folder: str | os.PathLike[str]) -> list[Path]:
+        """Write the report and the certificates, as `certify paper --out` does."""
+        return paper_report.write_report(self._audit, Path(folder))
+
+    def __bool__(self) -> bool:
+        raise TypeError("a paper's audit is neither true nor false: look at its `suspects` or its `counts`")
+
+    def __repr__(self) -> str:
+        return paper_report.to_text(self._audit)

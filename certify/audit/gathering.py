@@ -143,7 +143,12 @@ def with_trusted(theorem: Theorem, parts: Sequence[Part], others: Sequence[Part]
     lines = {lemma.name: lemma.line for lemma in shelf.parts if lemma.file == theorem.file}
     cited = [results.Fact(r.statement, r.name, lines.get(r.name, 0), r.source) for r in references if not r.base]
     base = tuple(results.Lemma(r.name, r.statement, r.source) for r in references if r.base)
-    return replace(theorem, lemmas=base, citations=(*theorem.citations, *cited), cites_lemmas=bool(cited))
+    applied = {name for part in (*parts, *others) for check in results.walk(part.checks) for name in check.lemmas}
+    known = {r.name: results.Lemma(r.name, r.statement, r.source) for r in shelf.library.lemmas.values()}
+    known |= {x.name: results.Lemma(x.name, x.formula, x.source, x.prose) for x in shelf.parts}
+    named = tuple(known[name] for name in sorted(applied & known.keys()))
+    citations = (*theorem.citations, *cited)
+    return replace(theorem, lemmas=base, named_lemmas=named, citations=citations, cites_lemmas=bool(cited))
 
 
 def gap_result(outline: Outline, part: Part) -> Gap:

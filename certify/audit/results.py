@@ -30,7 +30,8 @@ class Fact:
 class Lemma:
     name: str
     statement: Term | None = None
-    source: str = ""
+    source: str = ""  # if it is taken on trust
+    prose: str = ""
 
 
 @dataclass(frozen=True)
@@ -144,6 +145,7 @@ class Theorem:
     citations: tuple[Fact, ...] = ()  # all of them; `unused` tells which the conclusion does without
     lemmas: tuple[Lemma, ...] = ()  # the trusted base lemmas that it rests on
     sections: tuple[Section, ...] = ()
+    named_lemmas: tuple[Lemma, ...] = ()  # those that its checks name, trusted or not
     model: Model = ()  # of the example
     cites_lemmas: bool = False  # then `example` meets only the assumptions and the `cite` lines
     survives: bool = False  # a check is refuted, and every conclusion is proved without it

@@ -7,9 +7,7 @@ from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, N
 from collections.abc import Callable, Sequence
 
 from certify import __version__
-from certify.tasks import DESIGN_SECONDS, MAX_SECONDS, MAX_WORDS, PACKING_SECONDS, SECONDS, VERIFY_SECONDS
-
-MAX_JOBS = 1024
+from certify.tasks import DESIGN_SECONDS, MAX_JOBS, MAX_SECONDS, MAX_WORDS, PACKING_SECONDS, SECONDS, VERIFY_SECONDS
 
 _OVERVIEW = """\
 examples:

@@ -15,7 +15,6 @@ from certify.cli.progress import Progress
 from certify.files import clear_folder, require_folder
 from certify.tasks import BAD_INPUT, PROVED, REFUTED
 from certify.tasks.links import Auditor
-from certify.workers.child import Stopped
 
 if TYPE_CHECKING:
     from certify.paper.findings import Contents, Finding, PaperAudit
@@ -34,14 +33,10 @@ def _read(auditor: Auditor, given: Namespace) -> Contents:
     try:
         with Progress("reading the paper"):
             return auditor.read(Path(given.main))
-    except Exception as why:
-        from certify.language.errors import InputError
-
+    except Exception:
         if given.out:  # an earlier run's files must not be taken for this one's
             with suppress(OSError):
                 clear_folder(Path(given.out))
-        if isinstance(why, Stopped):
-            raise InputError(f"the paper could not be read: {why}", given.main) from None
         raise
 
 

@@ -23,6 +23,14 @@ class Use(NamedTuple):
     read_as: Formula
 
 
+class Patch(NamedTuple):
+    """A change to the source: at `place`, `old` becomes `new`."""
+
+    place: Place
+    old: str
+    new: str
+
+
 class Finding(NamedTuple):
     """A `judging.Step` with its terms printed. Its fields mean what they mean there."""
 
@@ -40,6 +48,7 @@ class Finding(NamedTuple):
     witness: tuple[tuple[str, str], ...] = ()
     sides: tuple[str, str] | None = None
     correction: Edit | None = None
+    patch: Patch | None = None  # it makes the correction, unless that lies inside a macro
     declaration: str = ""
     certificate: str = ""  # the text of its file
     correction_certificate: str = ""
@@ -65,6 +74,7 @@ class Contents(NamedTuple):
     source: Source
     displays: tuple[Display, ...]
     links: tuple[Link, ...]
+    sign_ends: tuple[int, ...]  # for each link, where its relation sign ends in the LaTeX of its display
     missing: tuple[tuple[Place, str], ...]  # files that the paper includes and that were not found
     files: tuple[Path, ...]  # all that the reading depends on
 

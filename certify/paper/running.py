@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from hashlib import blake2b
 from pathlib import Path
@@ -14,15 +15,22 @@ from certify.language.latex import to_latex
 from certify.language.presentation import readable, readable_sort
 
 from .document import Paper, read_paper
-from .findings import Contents, Finding, Formula, Source, Use
+from .findings import Contents, Finding, Formula, Patch, Source, Use
 from .judging import Step, judge_link
-from .model import Place, Unread
+from .model import Edit, Link, Place, Unread
 
+_TOKEN = re.compile(r"\\[A-Za-z]+|\\?.")
+_SIZE = re.compile(r"\\(left|[bB]igg?l?)\s*$")  # nothing may come between it and its bracket
 _open: dict[str, Paper] = {}  # the one paper that this process holds, by its source's digest
 
 
 def _digest(parts: Iterable[object]) -> str:
     return blake2b(repr(list(parts)).encode(errors="backslashreplace"), digest_size=16).hexdigest()
+
+
+def _sign_end(paper: Paper, link: Link) -> int:
+    clause, index = paper.origins[link.number]
+    return len(paper.text.text[clause.formula.start : clause.signs[index].end].lstrip())
 
 
 def read(main: Path) -> Contents:
@@ -31,7 +39,8 @@ def read(main: Path) -> Contents:
     source = Source(main, texts, _digest([main, texts, paper.text.declarations]))
     _open.clear()
     _open[source.digest] = paper
-    return Contents(source, tuple(paper.displays), tuple(paper.links), tuple(paper.missing), tuple(paper.files))
+    sign_ends = tuple(_sign_end(paper, link) for link in paper.links)
+    return Contents(source, (*paper.displays,), (*paper.links,), sign_ends, (*paper.missing,), (*paper.files,))
 
 
 def holds(digest: str) -> bool:
@@ -82,6 +91,31 @@ def _finding(step: Step, with_certificates: bool) -> Finding:
 def judge(digest: str, number: int, with_certificates: bool) -> Finding:
     paper = _open[digest]
     return _finding(judge_link(paper, paper.links[number]), with_certificates)
+
+
+def _bare(link: Link | Edit) -> str:
+    return re.sub(r"[\s{}]", "", link.left + link.relation + link.right)
+
+
+def patch(digest: str, number: int, edit: Edit) -> Patch | None:
+    """The edit as a change to the source. The changed paper is read, since a macro may hide what a change does."""
+    paper, (file, line, column) = _open[digest], edit.place
+    lines = paper.text.files.texts[file].split("\n")
+    text, start = lines[line - 1], column - 1
+    if edit.old:
+        starts = [start] if text.startswith(edit.old, start) else []
+    elif edit.new.startswith("^"):  # at the end of a side, the place is that of its last token
+        starts = [start, start + len(_TOKEN.findall(text[start:] + " ")[0])]
+    else:
+        starts = [len(_SIZE.sub("", text[:start]))]
+    for start in starts:
+        rest = text[start + len(edit.old) :]
+        new = edit.new + " " if re.search(r"\\[A-Za-z]+$", edit.new) and rest[:1].isalpha() else edit.new
+        lines[line - 1] = text[:start] + new + rest
+        links = read_paper(paper.main, {**paper.text.files.texts, file: "\n".join(lines)}).links
+        if number < len(links) and _bare(links[number]) == _bare(edit):
+            return Patch(Place(file, line, start + 1), edit.old, new)
+    return None
 
 
 def _spelt(value: object, places: list[Place]) -> object:

@@ -16,6 +16,10 @@ class Prose(str):
     """A user's text, in which `$...$` is LaTeX. Any other string is shown literally."""
 
 
+class LemmaName(str):
+    """A page links it to the lemma's statement."""
+
+
 Phrase = tuple[str | Term, ...]
 
 
@@ -29,6 +33,7 @@ class Row(NamedTuple):
     label: str
     items: tuple[Item, ...]
     detail: bool = False  # left out of a brief summary
+    typeset_label: str = ""  # prose that a page shows in place of the label
 
 
 class Table(NamedTuple):
@@ -51,9 +56,9 @@ def tone(verdict: str) -> str:
     """The verdict's colour, by name."""
     if verdict in ("proved", "checked", "verified"):
         return "good"
-    if verdict in ("refuted", "vacuous", "invalid", "failed", "rejected"):
+    if verdict in ("refuted", "vacuous", "invalid", "failed", "rejected", "suspect"):
         return "bad"
-    return "open" if verdict in ("unknown", "conditional") else "trusted"
+    return "open" if verdict in ("unknown", "conditional", "needs", "open", "unread") else "trusted"
 
 
 def row(label: str, *phrases: Phrase, detail: bool = False) -> Row:

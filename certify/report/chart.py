@@ -11,8 +11,10 @@ from typing import NamedTuple
 
 from .card import Phrase
 
-WIDTH, HEIGHT = 360, 210
-_LEFT, _RIGHT, _TOP, _BOTTOM = 46, 348, 10, 172
+WIDTH, HEIGHT = 360, 226
+_LEFT, _RIGHT, _TOP, _BOTTOM = 46, 348, 26, 188
+# Shapes with an area, around a point. Some programs that draw a PDF leave out the caps of a line of no length.
+_SQUARE, _DISC = "m-2.2 -2.2h4.4v4.4h-4.4z", "m-2.5 0a2.5 2.5 0 1 0 5 0a2.5 2.5 0 1 0 -5 0z"
 
 
 class Series(NamedTuple):
@@ -27,6 +29,7 @@ class Series(NamedTuple):
 class Chart(NamedTuple):
     caption: Phrase
     x_label: str
+    y_label: str
     series: tuple[Series, ...]
     mark: tuple[float, str] | None = None  # an abscissa, and its name
     shaded: tuple[tuple[float, float], ...] = ()  # where a claim fails
@@ -75,6 +78,7 @@ def svg(chart: Chart, description: str) -> str:
         parts.append(_label(x(tick), _BOTTOM + 17, _number(tick), "middle"))
     parts.append(f'<path class="axis" d="M{_LEFT} {_BOTTOM}H{_RIGHT}"/>')
     parts.append(_label((_LEFT + _RIGHT) / 2, HEIGHT - 4, chart.x_label, "middle"))
+    parts.append(_label(0, 13, chart.y_label, "start"))
     if chart.mark:
         at = x(chart.mark[0])
         parts.append(f'<path class="mark" d="M{at} {_TOP}V{_BOTTOM}"/>')
@@ -93,7 +97,8 @@ def _series(series: Series, x: _Axis, y: _Axis) -> str:
     if not series.dots:
         path = "".join("M" + " ".join(f"{a:g} {b:g}" for a, b in run) for run in runs)
         return f'<path class="curve {series.style}" d="{path}"/>'
-    dots = "".join(f"M{a:g} {b:g}h0" for run in runs for a, b in run)
+    shape = _SQUARE if series.style == "second" else _DISC
+    dots = "".join(f"M{a:g} {b:g}{shape}" for run in runs for a, b in run)
     bars = "".join(
         f"M{x(a):g} {y(b + error):g}V{_BOTTOM if math.isnan(y(b - error)) else y(b - error):g}"
         for a, b, error in zip(series.xs, series.ys, series.errors, strict=False)

@@ -10,7 +10,7 @@ from certify.audit.results import Check, Theorem, walk
 
 MAX_NODES = 80  # past this, the graph keeps the conclusions and faults first
 _SEVERITY = ("refuted", "unknown", "conditional", "vacuous", "cited", "proved")
-_ROW, _GAP, _LETTER, _LONGEST = 52, 12, 7.3, 18
+_ROW, _GAP, _LETTER, _LONGEST = 52, 12, 7.3, 60
 HEIGHT = 24  # of a node
 
 

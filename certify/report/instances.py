@@ -37,11 +37,15 @@ def packing_card(packing: Packing) -> Card:
     return Card("checked", title, (headline,), rows)
 
 
-def _extreme(label: str, extreme: Extreme, design: Design) -> Row:
+def _extreme(label: str, sign: str, extreme: Extreme, design: Design) -> Row:
     columns = ", ".join(design.columns[column] for column in extreme.support)
     width = "" if extreme.tight else "; wider than six digits"
     enclosure = Item((f"[{extreme.low:f}, {extreme.high:f}]",), (extreme.method + width,))
-    return Row(label, (enclosure, Item((f"{'Attained' if extreme.tight else 'Most extreme found'} on {columns}",))))
+    return Row(
+        label,
+        (enclosure, Item((f"{'Attained' if extreme.tight else 'Most extreme found'} on {columns}",))),
+        typeset_label=rf"$\kappa_{sign}$",
+    )
 
 
 def _risk(risk: Risk) -> str:
@@ -68,8 +72,8 @@ def design_card(design: Design) -> Card:
     noise = f", sigma = {risk.sigma:f}" if risk else ""
     rows = filled(
         row("Design", (f"{shape}, k = {design.k}{noise}; eigenvalues at sparsity {design.sparsity}",)),
-        _extreme("kappa_minus", design.kappa_minus, design),
-        _extreme("kappa_plus", design.kappa_plus, design),
+        _extreme("kappa_minus", "-", design.kappa_minus, design),
+        _extreme("kappa_plus", "+", design.kappa_plus, design),
         row("Dependent", _dependence(design)),
         Row("Risk", tuple(bounds)),
         row("Note", *[(sentence(note),) for note in design.notes]),

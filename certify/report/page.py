@@ -1,71 +1,29 @@
-"""The HTML report: one file, with no script and nothing fetched. The templates escape every string."""
+"""The HTML report on theorems: one file, with no script and nothing fetched."""
 
 from __future__ import annotations
 
 import math
-import re
-from functools import lru_cache
-from html import escape
-from pathlib import Path
-from typing import Any
+from functools import cache
+from pathlib import PurePath
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment
 from markupsafe import Markup
 
-from certify import __version__
-from certify.audit.results import Check, Theorem
+from certify.audit.results import Check, Theorem, walk
 from certify.kernel.terms import RELATIONS, Term
-from certify.language.latex import printing, to_latex
+from certify.language.latex import printing
 from certify.numeric.balls import Evaluator
 
-from . import chart, graph, instances, plots, theorems
-from .card import Card, Phrase, Prose, as_meant, plain, printed, tone
-from .escaping import paragraphs, visible
-from .mathml import mathml, prose_html
+from . import chart, glossary, graph, instances, markup, plots, theorems
+from .card import Card, plain
 from .subjects import Audit
-
-_TEMPLATES = Path(__file__).with_name("templates")
-_STRUCTURE = re.compile(r"\\[A-Za-z]+|\\.|[{}]| (?! *[_^])")
-_SIGN = re.compile(r" ([=≈]) (-?[\d.]*)")  # between formulas, it is set in their font
-_MARKS = {"good": "✓", "bad": "✗", "open": "?", "trusted": "†"}  # so that no verdict is told by colour alone
-
-
-@lru_cache(maxsize=4096)
-def _formula(term: Term, before: str = "", display: bool = True) -> str:
-    try:
-        typeset = mathml(*_words(before + to_latex(as_meant(term))), display=display)
-    except RecursionError:
-        typeset = None
-    return typeset or f"<code>{escape(before + visible(printed(term)))}</code>"
-
-
-def _words(latex: str) -> list[str]:
-    """Our own LaTeX, cut at its outermost spaces. The words recur, and the converter is slow."""
-    words, start, depth = [], 0, 0
-    for found in _STRUCTURE.finditer(latex):
-        depth += (found[0] in ("{", r"\left")) - (found[0] in ("}", r"\right"))
-        if found[0] == " " and not depth:
-            words.append(latex[start : found.start()])
-            start = found.end()
-    return [word for word in (*words, latex[start:]) if word]
-
-
-def _phrase(phrase: Phrase, display: bool = True) -> Markup:
-    def part(piece: str | Term) -> str:
-        if isinstance(piece, Term):
-            return _formula(piece, display=display)
-        if sign := _SIGN.fullmatch(piece):
-            return mathml("{}", r"\approx" if sign[1] == "≈" else "=", sign[2] or "{}") or piece
-        return prose_html(piece) if isinstance(piece, Prose) else escape(visible(piece)).replace("  ", "\u2002")
-
-    return Markup("".join(map(part, phrase)))
 
 
 def _statement(check: Check, continues: bool) -> Markup:
     """A link right under the last one starts at its relation, as in a paper."""
     if continues and check.formula and check.formula.op in RELATIONS:
-        return Markup(_formula(check.formula.args[1], f"{{}} {printing.RELATIONS[check.formula.op]} "))
-    return _phrase(theorems.statement(check))
+        return Markup(markup.formula(check.formula.args[1], f"{{}} {printing.RELATIONS[check.formula.op]} "))
+    return markup.phrase(theorems.statement(check))
 
 
 def _slack_bars(theorem: Theorem) -> list[tuple[Check, float]]:
@@ -78,10 +36,23 @@ def _slack_bars(theorem: Theorem) -> list[tuple[Check, float]]:
 class _Article:
     """What the lines of one theorem share."""
 
-    def __init__(self, theorem: Theorem, name: str) -> None:
-        self.name, self.faults = name, theorems.faults_of(theorem)
+    def __init__(self, theorem: Theorem, name: str, lemmas: glossary.Lemmas, title: str) -> None:
+        """`title` tells it from the page's other theorems, in the links that lead back from a lemma."""
+        self.theorem, self.name, self.faults = theorem, name, theorems.faults_of(theorem)
         self._charts = plots.theorem_charts(theorem)
         self._anchored: set[int] = set()
+        parts = [*(section.checks for section in theorem.sections), *(gap.checks for gap in theorem.gaps)]
+        self._checks = [check for checks in parts for check in walk(checks)]
+        self.lemmas: dict[str, str] = {}  # the anchor of each lemma's statement
+        named = {lemma.name: lemma for lemma in theorem.named_lemmas}
+        for check in self._checks:
+            place = f"{title}:{check.line}" if title else f"line {check.line}"
+            for used in check.lemmas:
+                if used in named:
+                    self.lemmas[used] = lemmas.anchor(named[used], f"{name}-{check.line}", place)
+        for lemma in theorem.lemmas:
+            if lemma.name not in self.lemmas and lemma.statement:
+                self.lemmas[lemma.name] = lemmas.anchor(lemma, name, title or "the theorem")
 
     def charts(self, check: Check) -> list[chart.Chart]:
         return self._charts.get(id(check), [])
@@ -93,44 +64,37 @@ class _Article:
         self._anchored.add(line)
         return f"{self.name}-{line}"
 
+    def stated(self) -> list[Term]:
+        theorem = self.theorem
+        facts = [*theorem.assumptions, *theorem.citations, *theorem.conclusions]
+        return [*theorem.variables, *theorem.definitions, *(fact.formula for fact in facts)]
 
-def _inert(value: Any) -> Any:
-    return visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+    def terms(self) -> list[Term]:
+        return [*self.stated(), *(check.formula for check in self._checks if check.formula)]
 
 
-@lru_cache(maxsize=1)
+@cache
 def _environment() -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(_TEMPLATES),
-        autoescape=True,
-        undefined=StrictUndefined,
-        finalize=_inert,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = markup.environment()
     environment.filters.update(
-        phrase=_phrase,
-        prose=lambda text: Markup(prose_html(text)),
-        paragraphs=paragraphs,
         statement=_statement,
-        tone=tone,
         experiment=plots.experiment_chart,
-        mark=lambda verdict: "…" if verdict == "conditional" else _MARKS[tone(verdict)],
         svg=lambda picture: Markup(chart.svg(picture, plain(picture.caption))),
     )
     environment.globals.update(
-        style=lambda name: Markup((_TEMPLATES / name).read_text(encoding="utf-8")),
-        slack_bars=_slack_bars,
-        Article=_Article,
-        theorems=theorems,
-        instances=instances,
-        graph=graph,
+        slack_bars=_slack_bars, legend=glossary.legend, theorems=theorems, instances=instances, graph=graph
     )
     return environment
 
 
 def to_html(audit: Audit) -> str:
-    return _environment().get_template("report.html").render(audit=audit, version=__version__)
+    lemmas, articles = glossary.Lemmas(), []
+    for number, theorem in enumerate(audit.theorems, 1):
+        title = PurePath(theorem.file).stem if len(audit.theorems) > 1 else ""
+        articles.append(_Article(theorem, f"t{number}", lemmas, title))
+    terms = [*lemmas.statements(), *(term for article in articles for term in article.terms())]
+    template = _environment().get_template("report.html")
+    return template.render(audit=audit, articles=articles, lemmas=lemmas, notation=glossary.legend(terms))
 
 
 def fragment(cards: list[Card]) -> str:

@@ -11,7 +11,7 @@ from flint import arb
 
 from certify.audit.results import Check, Point, Theorem, walk
 from certify.kernel.terms import INTEGER, SCALARS, Term, conjuncts, subterms
-from certify.language.latex.names import GREEK
+from certify.language.latex.names import GREEK, canonical
 from certify.numeric.balls import Evaluator
 from certify.sparse.results import Experiment
 
@@ -23,6 +23,7 @@ MAX_FAULTS, MAX_PROVED = 6, 2  # plotted for one theorem
 _SAMPLES, _COARSE = 64, 16
 _CURVED = frozenset({"log", "log2", "exp", "sqrt", "pow", "binomial", "factorial", "gamma", "erf", "erfc"})
 _LETTERS = {word: letter for letter, word in GREEK.items()} | {"eps": "ε"}
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _STYLES = ("first", "second", "third", "fourth")
 
 
@@ -120,6 +121,12 @@ def charts(goal: Term | None, facts: Iterable[Term], point: Point, mark: str) ->
     return _drawn(view, samples, (", with ", *phrases.point(others)) if others else (), mark)
 
 
+def _axis_name(name: str) -> str:
+    """`sigma1` and `sigma_1` as σ₁."""
+    stem, mark, index = canonical(name).partition("_")
+    return _LETTERS.get(stem, stem) + (index.translate(_SUBSCRIPTS) if index.isdigit() else mark + index)
+
+
 def _drawn(view: _Slice, samples: list[_Sample], others: Phrase, mark: str) -> list[Chart]:
     xs, left, right, room, _, _ = zip(*samples, strict=True)
     stretches = groupby(samples, key=lambda sample: (sample.fails, sample.stretch))
@@ -127,7 +134,8 @@ def _drawn(view: _Slice, samples: list[_Sample], others: Phrase, mark: str) -> l
     whole = view.var.sort == INTEGER
     both = Chart(
         ("Both sides as ", view.var, " varies", *others, "."),
-        _LETTERS.get(view.var.name, view.var.name),
+        _axis_name(view.var.name),
+        "value",
         (Series(("left side",), xs, left, "first", whole), Series(("right side",), xs, right, "second", whole)),
         (view.centre, mark) if mark else None,
         tuple((run[0].x, run[-1].x) for run in runs),
@@ -140,7 +148,7 @@ def _drawn(view: _Slice, samples: list[_Sample], others: Phrase, mark: str) -> l
     series = (zero, Series((difference,), xs, room, "third", whole))
     if not (any(left) and any(right)):  # then one side is the slack
         return [both]
-    return [both, both._replace(caption=(caption,), series=series, log_y=False)]
+    return [both, both._replace(caption=(caption,), y_label="slack", series=series, log_y=False)]
 
 
 def _interest(check: Check, theorem: Theorem) -> int:
@@ -183,5 +191,12 @@ def experiment_chart(experiment: Experiment) -> Chart:
         for i, s in enumerate(experiment.series)
     )
     xs = [x for s in series for x in s.xs if math.isfinite(x)]
-    caption = f"{experiment.title}: {experiment.y_label}. Dots are simulated, with bars of one standard error."
-    return Chart((caption,), experiment.x_label, series, log_x=0 < 50 * min(xs) < max(xs), log_y=experiment.log_y)
+    caption = f"{experiment.title}. Dots are simulated, with bars of one standard error."
+    return Chart(
+        (caption,),
+        experiment.x_label,
+        experiment.y_label,
+        series,
+        log_x=0 < 50 * min(xs) < max(xs),
+        log_y=experiment.log_y,
+    )

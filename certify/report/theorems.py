@@ -13,7 +13,7 @@ from certify.kernel.terms import make, variable
 from certify.numeric.digits import decimal
 
 from . import phrases
-from .card import Card, Item, Phrase, Prose, Row, count, filled, joined, plain, row, sentence
+from .card import Card, Item, LemmaName, Phrase, Prose, Row, count, filled, joined, plain, row, sentence
 from .subjects import Audit
 
 FAULTS = ("refuted", "unknown", "conditional")
@@ -131,7 +131,7 @@ def _trust_rows(theorem: Theorem) -> list[Row]:
     joint = "," if theorem.citations and theorem.lemmas else " and"
     cited = "only its gaps cite anything" if any(gap.citations for gap in theorem.gaps) else "nothing is cited"
     summary = f"The kernel{joint} {trust(theorem)}." if trust(theorem) else f"The kernel alone: {cited}."
-    names = joined((lemma.name,) for lemma in theorem.lemmas)
+    names = joined((LemmaName(lemma.name),) for lemma in theorem.lemmas)
     return [row("Trusted", (summary,)), row("Base lemmas", names, detail=True)]
 
 
@@ -229,7 +229,7 @@ def remarks(check: Check, faults: dict[int, Check]) -> tuple[Row, ...]:
     return filled(
         row("Source", (check.source,) if check.source else (), detail=True),
         row("Proof", (check.method,) if explained else (), detail=True),
-        row("Lemmas", (", ".join(check.lemmas),) if check.lemmas else (), detail=True),
+        row("Lemmas", joined((LemmaName(name),) for name in check.lemmas), detail=True),
         row("Granting", (_listed(granted),) if granted else ()),
         *(reason if check.verdict == "unknown" else [reason[0]._replace(label="Note")]),
         *phrases.witness_rows(check.expanded or check.formula, check.witness, check.model),
@@ -258,10 +258,23 @@ def gap_heading(gap: Gap) -> str:
 def _gap_summary(gaps: Sequence[Gap]) -> Iterator[Row]:
     """Faults are kept apart from what a text merely leaves out."""
     for kind, label in _GAP_LABELS.items():
-        titles = [
-            gap.title if kind == "gap" else gap.title.partition(":")[2].strip() for gap in gaps if gap.kind == kind
-        ]
-        yield row(label, *[(Prose(title),) for title in titles])
+        titles = {
+            gap.line: gap.title if kind == "gap" else gap.title.partition(":")[2] for gap in gaps if gap.kind == kind
+        }
+        yield Row(
+            label, tuple(Item((Prose(title.strip()),), (f"line {line}",), line) for line, title in titles.items())
+        )
+
+
+def gap_prose(gap: Gap) -> tuple[str, tuple[Row, ...]]:
+    """The prose, and apart from it the repair with which it may end."""
+    prose, _, repair = gap.prose.partition("Repair:")
+    return prose, filled(row("Repair", (Prose(" ".join(repair.split())),) if repair.strip() else ()))
+
+
+def gap_tally(theorem: Theorem) -> str:
+    kinds = Counter(gap.kind for gap in theorem.gaps)
+    return "".join(f" {label}:\xa0{kinds[kind]}." for kind, label in _GAP_LABELS.items() if kinds[kind])
 
 
 def gap_rows(gap: Gap) -> tuple[Row, ...]:
@@ -275,4 +288,9 @@ def digest(theorem: Theorem) -> Phrase:
     constants = [c for c in theorem.constants if c.name in stated and theorem.verdict == "proved"]
     values = joined((c.variable, *(phrases.approximation(c.value) or (" = ", c.value))) for c in constants)
     trusted = f"Trusts {trust(theorem)}." if trust(theorem) else "Cites nothing."
-    return (*values, ". " if values else "", "The conclusion survives. " if theorem.survives else "", trusted)
+    return (
+        *values,
+        ". " if values else "",
+        "The conclusion survives. " if theorem.survives else "",
+        trusted + gap_tally(theorem),
+    )

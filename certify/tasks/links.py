@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from queue import LifoQueue
 from typing import TYPE_CHECKING, Any, Self
@@ -15,7 +15,7 @@ from certify.workers.pool import cores, in_order
 from certify.workers.process import Worker
 
 if TYPE_CHECKING:
-    from certify.paper.findings import Contents, Finding, PaperAudit, Source
+    from certify.paper.findings import Contents, Finding, PaperAudit, Patch, Source
     from certify.paper.model import Link, Place
 
 LINK_SECONDS = 4.0  # of CPU, after which a link's worker is stopped
@@ -76,12 +76,16 @@ class Auditor:
         self._reused: list[int] = []
 
     def read(self, main: Path) -> Contents:
-        """Raises InputError, or Stopped if reading passes a limit."""
+        """Raises InputError."""
         first = self._workers[0]
         first.start()
         import certify.paper.findings  # noqa: F401 (while the worker starts)
+        from certify.language.errors import InputError
 
-        contents: Contents = first.call(f"{_RUNNING}:read", main, seconds=READING_SECONDS)
+        try:
+            contents: Contents = first.call(f"{_RUNNING}:read", main, seconds=READING_SECONDS)
+        except Stopped as why:
+            raise InputError(f"the paper could not be read: {why}", str(main)) from None
         return contents
 
     def _judged(self, worker: Worker, source: Source, link: Link) -> Finding:
@@ -110,7 +114,13 @@ class Auditor:
 
         worker = self._idle.get()
         try:
-            return self._judged(worker, source, link)
+            finding = self._judged(worker, source, link)
+            if finding.correction:
+                with suppress(Stopped, InputError):  # the correction stands without it
+                    asked = source.digest, link.number, finding.correction
+                    patch: Patch | None = worker.call(f"{_RUNNING}:patch", *asked, seconds=LINK_SECONDS)
+                    return finding._replace(patch=patch)
+            return finding
         except (Stopped, InputError) as why:
             return _open(link, str(why))
         finally:

@@ -65,7 +65,7 @@ def test_no_plot_shows_a_proved_step_failing_or_a_point_beyond_floats():
 
 def test_a_chart_of_flat_and_missing_values_has_only_finite_coordinates():
     series = Series((), (1, 2, 3, 4), (5, math.nan, 5, 5), "first")
-    picture = svg(Chart((), "x", (series,)), "")
+    picture = svg(Chart((), "x", "y", (series,)), "")
     assert "nan" not in picture and picture.rpartition(' d="')[2].count("M") == 2
 
 

@@ -27,9 +27,9 @@ def to_text(audit: PaperAudit, verbose: bool = False) -> str:
 
 
 def to_html(audit: PaperAudit) -> str:
-    from html import escape
+    from . import page
 
-    return f"<!DOCTYPE html><pre>{escape(to_text(audit, verbose=True))}</pre>"
+    return page.to_html(audit)
 
 
 def write_report(audit: PaperAudit, folder: Path) -> list[Path]:

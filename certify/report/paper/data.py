@@ -31,6 +31,11 @@ def step_json(finding: Finding, names: tuple[str, str] | None = None) -> dict[st
     if edit := finding.correction:
         correction = {**edit.place._asdict(), "kind": edit.kind, "old": edit.old, "new": edit.new}
         correction["latex"] = f"{edit.left} {edit.relation} {edit.right}"
+        correction["patch"] = finding.patch and {
+            **finding.patch.place._asdict(),
+            "old": finding.patch.old,
+            "new": finding.patch.new,
+        }
         correction["certificate"] = names[1] if names and finding.correction_certificate else None
     return {
         **link.place._asdict(),
@@ -62,7 +67,7 @@ def step_json(finding: Finding, names: tuple[str, str] | None = None) -> dict[st
 
 def to_json(audit: PaperAudit) -> dict[str, Any]:
     return {
-        "paper": str(audit.contents.source.main),
+        "paper": audit.contents.source.main.name,
         "complete": not audit.unjudged,
         "counts": counts(audit),
         "missing": [{**place._asdict(), "name": name} for place, name in audit.contents.missing],

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 from typing import NamedTuple
 
 from certify.paper.findings import Finding, PaperAudit
+from certify.paper.model import Place
 
 from ..card import count
 
+SCOPE = "Each link is judged alone, with earlier lines granted. Arguments in prose, and the theorems, are not checked."
+DECLARE = "If they say what the paper means, these comments may let more links be checked:"
 MEANINGS = {
-    "suspect": "fails at a point that the kernel confirms, and there is evidence of a slip",
-    "proved": "follows, as it was read, from the lines and conditions that it lists",
-    "needs": "follows from one smaller fact, which is left for you to judge",
-    "open": "was read, but not decided",
-    "unread": "could not be read",
-    "given": "is a definition, an assumption or a goal: there is nothing to check",
+    "suspect": "The kernel confirmed a point where the link, as it was read, fails; and there is evidence of a slip.",
+    "proved": "The kernel derived the link, as it was read, from the lines and conditions that are listed with it.",
+    "needs": "The kernel derived the link from one smaller fact, which is not checked and is left for you to judge.",
+    "open": "Not decided. The link may well be true.",
+    "unread": "Not checked, because it could not be read.",
+    "given": "A definition, an assumption, a statement or a goal. It is not checked.",
 }
 
 
@@ -35,20 +39,14 @@ def headline(audit: PaperAudit) -> str:
     if not steps:
         return "Nothing was checked: no link was found that claims anything."
     left = steps - tally["suspect"] - tally["proved"]
-    text = f"{count(steps, 'link')} to check: {tally['suspect']:,} suspect, {tally['proved']:,} proved, {left:,} not checked"
+    text = f"{count(steps, 'link')} to check: {tally['suspect']:,} suspect, {tally['proved']:,} proved"
     parts = [("needs", "reduced to a smaller fact"), ("open", "open"), ("unread", "unread")]
     kinds = ", ".join(f"{tally[verdict]:,} {words}" for verdict, words in parts if tally[verdict])
-    return f"{text} ({kinds})." if left else f"{text}."
+    return f"{text}, {left:,} not checked ({kinds})." if left else f"{text}."
 
 
-SCOPE = "Each link is judged alone, with earlier lines granted. Arguments in prose, and the theorems, are not checked."
-
-
-def warnings(audit: PaperAudit) -> list[str]:
-    source = audit.contents.source
-    found = [
-        f"{source.path(place)}: `{name}` was not found, so it was not read." for place, name in audit.contents.missing
-    ]
+def warnings(audit: PaperAudit, path: Callable[[Place], str] = str) -> list[str]:
+    found = [f"{path(place)}: `{name}` was not found, so it was not read." for place, name in audit.contents.missing]
     if audit.at:
         found.append(f"Only the links on {audit.at} were judged.")
     if audit.unjudged:
