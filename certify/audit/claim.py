@@ -16,8 +16,8 @@ from ..kernel.logic.statement import Library, Line, Statement
 from ..kernel.logic.theorem import Development
 from ..kernel.printing import show
 from ..kernel.scalar import defined
-from ..kernel.terms import TRUE, Claim, conjuncts, subterms
-from ..language.claims import read_claim
+from ..kernel.terms import TRUE, Claim, Term, conjuncts, subterms
+from ..language.claims import Reading, read_claim
 from ..search import Budget, decide, refute, satisfy
 from .confirming import confirmed, is_arithmetic, verified
 from .options import GRACE, READING, Announce, Options, Question
@@ -52,7 +52,12 @@ def _by_scalar_search(claim: Claim, seconds: float) -> Answer:
         answer = replace(answer, certificate=claim_certificate(claim, outcome.proof, outcome.used, outcome.witness))
     if outcome.verdict == "refuted" or not claim.assumptions:
         return answer
-    aside = min(seconds, ASIDE)
+    return _with_example(answer, seconds)
+
+
+def _with_example(answer: Answer, seconds: float) -> Answer:
+    """The answer with a point that meets its scalar assumptions, or `vacuous` if they are proved to have none."""
+    claim, aside, began = answer.claim, min(seconds, ASIDE), process_time()
     if (example := satisfy(claim.assumptions, claim.variables, Budget(aside))) is not None:
         return replace(answer, example=example)
     from .hypotheses import contradiction
@@ -62,7 +67,7 @@ def _by_scalar_search(claim: Claim, seconds: float) -> Answer:
     statement = _statement(claim)
     development = Development(statement, (None,) * len(statement.lines), None, absurdity)
     certificate = theorem_certificate(encode_development(development))
-    return Answer(claim, "vacuous", certificate=certificate, seconds=process_time() - began)
+    return Answer(claim, "vacuous", certificate=certificate, seconds=answer.seconds + process_time() - began)
 
 
 def _as_theorem(claim: Claim, seconds: float, announce: Announce) -> Answer:
@@ -103,13 +108,36 @@ def proposal(claim: Claim, seconds: float, announce: Announce) -> Answer:
     return answer
 
 
+def _with_moved_assumptions(answer: Answer, hypotheses: tuple[Term, ...], seconds: float, announce: Announce) -> Answer:
+    """An order takes the assumptions into its goal, which is then true if they contradict each other."""
+    bare, posed = Claim(hypotheses, TRUE), Claim(hypotheses, answer.claim.goal)
+    found = proposal(bare, seconds, announce)
+    announce(Answer(answer.claim, "unknown"), seconds + 5 * GRACE)
+    found = confirmed(bare, found)
+    if found.verdict != "vacuous":
+        return replace(answer, example=found.example, model=found.model)
+    if is_arithmetic(bare):
+        vacuous = confirmed(posed, _with_example(Answer(posed, "unknown"), seconds))
+    else:
+        vacuous = confirmed(posed, proposal(posed, seconds, announce))
+    return vacuous if vacuous.verdict == "vacuous" else found
+
+
+def concluded(reading: Reading, proposed: Answer, seconds: float, announce: Announce) -> Answer:
+    """What is reported of a claim that was read: as much of the proposal as the kernel confirms."""
+    claim = reading.claim
+    announce(Answer(claim, "unknown"), seconds + 5 * GRACE)
+    answer = confirmed(claim, proposed)
+    if answer.verdict in ("proved", "unknown") and not set(reading.hypotheses) <= set(claim.assumptions):
+        answer = _with_moved_assumptions(answer, reading.hypotheses, seconds, announce)
+    return replace(answer, supplied=reading.supplied, inferred=tuple(reading.inferred))
+
+
 def audit_claim(question: Question, seconds: float, repair: bool, announce: Announce) -> Answer:
     """The verdict, with what the assumptions grant silently and, if asked for, a repair. Raises InputError."""
     reading = read_claim(question.claim, question.assumptions, None, question.integers, question.declared)
     claim = reading.claim
-    proposed = proposal(claim, seconds, announce)
-    announce(Answer(claim, "unknown"), seconds + 5 * GRACE)
-    answer = replace(confirmed(claim, proposed), supplied=reading.supplied, inferred=tuple(reading.inferred))
+    answer = concluded(reading, proposal(claim, seconds, announce), seconds, announce)
     if any(defined(assumption) is not TRUE for assumption in claim.assumptions):
         from .points import hidden_restrictions
 

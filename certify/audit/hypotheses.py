@@ -9,14 +9,17 @@ from ..kernel.errors import Rejected
 from ..kernel.logic import rules
 from ..kernel.logic.rules import Fact
 from ..kernel.logic.theorem import Point
-from ..kernel.terms import FALSE, SCALARS, Claim, Term, number
+from ..kernel.terms import FALSE, SCALARS, Claim, Term, conjuncts, make, number
 from ..language.modules import Lemma
 from ..language.outline import Hint, Item
 from ..search.logic import Context, Prover, Stuck
+from ..search.logic.shapes import is_scalar
 from .lemmas import Run
 from .points import candidate, opened
 
 MANY_VARIABLES = 30  # past which the search for an example is slow, so that the plainest points are tried first
+MOST_DENIED = 3
+_DENIED = {"le": "gt", "lt": "ge", "ge": "lt", "gt": "le"}
 
 
 def _failing_values(formula: Term, seconds: float) -> tuple[Term, ...]:
@@ -67,12 +70,29 @@ def _example(run: Run, claim: Claim, seconds: float) -> Point | None:
     return None if values is None else checker.confirmed(Point(values), claim, seconds)
 
 
+def _absurdity_by_methods(hypotheses: Sequence[Term], seconds: float) -> Fact | None:
+    """A method needs a goal of its own kind, so each comparison is also denied in turn."""
+    from ..search import methods
+
+    known = [rules.assume(hypothesis) for hypothesis in hypotheses]
+    if isinstance(found := methods.prove(FALSE, known, seconds).evidence, Fact):
+        return found
+    comparisons = [
+        part for each in hypotheses for part in conjuncts(each) if part.op in _DENIED and not is_scalar(part)
+    ]
+    for comparison in comparisons[:MOST_DENIED]:
+        others = [fact for fact in known if fact.formula is not comparison]
+        denied = methods.prove(make(_DENIED[comparison.op], *comparison.args), others, seconds).evidence
+        if isinstance(denied, Fact) and isinstance(
+            found := methods.prove(FALSE, [*known, denied], seconds).evidence, Fact
+        ):
+            return found
+    return None
+
+
 def _absurdity(run: Run, claim: Claim, cited: Sequence[Lemma], seconds: float) -> Fact | None:
     if run.checker.methods_first:
-        from ..search import methods
-
-        found = methods.prove(FALSE, [*map(rules.assume, claim.assumptions)], seconds).evidence
-        return found if isinstance(found, Fact) else None
+        return _absurdity_by_methods(claim.assumptions, seconds)
     return contradiction(claim.assumptions, seconds, cited, run.checker.prover)
 
 

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import json
 import re
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from certify.audit.options import GRACE, READING
+from certify.audit.options import READING
 from certify.batch.lines import Line, read_claim, read_id
 from certify.workers.child import Stopped, announce
 from certify.workers.process import Worker
@@ -64,8 +63,7 @@ def reply_to(line: Line, settings: Settings, proposed: Answer | None = None) -> 
 
     This runs in the worker, so that the parent has nothing left to do but print.
     """
-    from certify.audit.claim import proposal
-    from certify.audit.confirming import confirmed
+    from certify.audit.claim import concluded, proposal
     from certify.kernel.certificate import certificate_text
     from certify.report import to_json
 
@@ -74,8 +72,7 @@ def reply_to(line: Line, settings: Settings, proposed: Answer | None = None) -> 
     except ValueError as why:
         return undecided(line, "invalid", str(why))
     proposed = proposed or proposal(reading.claim, settings.seconds, _limit)
-    _limit(None, settings.seconds + 5 * GRACE)
-    result = replace(confirmed(reading.claim, proposed), supplied=reading.supplied, inferred=tuple(reading.inferred))
+    result = concluded(reading, proposed, settings.seconds, _limit)
     identifier, files = read_id(line), {}
     fields = to_json(result)
     if settings.certificates is not None and result.certificate:

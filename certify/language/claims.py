@@ -197,17 +197,17 @@ def _read_trees(
         formulas = [reader.read(node, BOOL) for node in (reader.separate(tree.parts) if is_plain_list else [tree])]
         hypotheses += [formula for formula in formulas if formula is not TRUE or tree.kind != "chain"]
     given = [order.constant for order in setting.orders]
-    setting.hypotheses = hypotheses
+    stated, setting.hypotheses = tuple(hypotheses), hypotheses  # `as n -> infinity` takes some of them away
     goal = readers[-1].read(trees[-1], BOOL)
     supplied = [*(make("gt", constant, number(0)) for constant in given), *setting.supplied]
     if setting.dimension is not None:
         variables = Claim((*hypotheses, *supplied), goal).variables
         supplied = [*dimension_assumptions(readers[-1], variables), *supplied]
     supplied = [formula for formula in dict.fromkeys(supplied) if formula not in hypotheses]
-    written_out = claim = Claim((*hypotheses, *supplied), goal)
+    claim = Claim((*hypotheses, *supplied), goal)
     if len(setting.orders) > len(given):
-        claim = _with_absolute_constants(readers[-1], trees[-1], written_out, given)
-    return Reading(claim, tuple(supplied), hypotheses=written_out.assumptions, trees=trees)
+        claim = _with_absolute_constants(readers[-1], trees[-1], claim, given)
+    return Reading(claim, tuple(supplied), hypotheses=(*stated, *supplied), trees=trees)
 
 
 def dimension_assumptions(reader: Reader, variables: Iterable[Term]) -> list[Term]:

@@ -122,3 +122,34 @@ def test_an_answer_from_elsewhere_counts_only_as_far_as_the_local_kernel_confirm
     assert answered(FALSE, replace(false, verdict="proved", certificate=None))["verdict"] == "unknown"
     assert answered(FALSE, replace(false, witness={x: number(9)}))["witness"] == answered(FALSE, false)["witness"]
     assert answered(TRUE, replace(true, example={x: number(0)}))["verdict"] == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("claim", "assumptions"),
+    [
+        (r"x \lesssim 1", ["x > 1", "x < 0"]),
+        (r"x \lesssim_a 1", ["a > 0", "x > a", "x < 0"]),
+        (r"x^2 \asymp x", ["exp(x) < x"]),
+        (r"\|u\| \lesssim 1", [r"\|u\| < 0"]),
+        (r"x^2 = O(x) \text{ as } x \to \infty", ["x > a", "a > 1", "a < 0"]),
+    ],
+)
+def test_an_order_under_contradictory_assumptions_is_vacuous(claim, assumptions):
+    found = answer(claim, *assumptions)
+    line = Line(1, json.dumps({"claim": claim, "assume": assumptions}))
+    assert {found.verdict, verified(found.certificate).verdict, reply_to(line, Settings(2)).verdict} == {"vacuous"}
+
+
+def test_a_proved_order_has_an_example_of_its_assumptions():
+    found = answer(r"x \lesssim x^2", "x > 1")
+    assert found.verdict == "proved"
+    assert to_json(found)["example"].keys() == {"x"}
+
+
+@pytest.mark.parametrize(
+    ("claim", "assumption"),
+    [(r"n^2 = O(n) \text{ as } n \to \infty", "n^2 = 25"), (r"1/x = O(1) \text{ as } x \to 0^+", "x > 1")],
+)
+def test_an_assumption_that_fails_where_the_variable_tends_is_refused(claim, assumption):
+    with pytest.raises(InputError, match="fails where"):
+        answer(claim, assumption)

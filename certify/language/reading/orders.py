@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
+from ...kernel.errors import Rejected
 from ...kernel.terms import (
     BOOL,
     END,
     INTEGER,
     REAL,
     TRUE,
+    Claim,
     Sort,
     Term,
     body_at,
@@ -29,6 +32,7 @@ from .binders import Binders
 from .chance import listed
 
 ZERO, ONE = number(0), number(1)
+FAR = 10**100
 
 
 class Tendency(NamedTuple):
@@ -191,6 +195,9 @@ class Orders(Binders):
             left, right = formula.args if formula.op == "eq" else (TRUE, TRUE)
             if left.op == "var" and left is not tending.var and left not in right.free and left.sort == REAL:
                 values[left] = right
+            elif _fails_far_along(formula, tending):
+                message = f"an assumption on `{outer.name}` fails where `{outer.name}` tends, so the claim is empty"
+                raise self.error(node.parts[1], message, "drop the assumption, or correct it")
             elif _holds_eventually(formula, tending):
                 guards.append(formula)
             else:
@@ -265,6 +272,23 @@ def _separated(term: Term, marks: Sequence[Term]) -> tuple[Term, dict[Term, Term
     if second is ZERO or (first is ZERO and term.op == "add"):
         return (first if second is ZERO else second), factors | others
     return make("add" if term.op == "add" else "sub", first, second), factors | others
+
+
+def _fails_far_along(formula: Term, tending: Tendency) -> bool:
+    """Whether a condition on the variable alone, such as n = 5, fails at several points that are very far along."""
+    from ...kernel.scalar import check_witness
+
+    var, op, place = tending
+    if formula.free != {var} or place.free:
+        return False
+    sides = {"limit_below": (-1,), "limit_above": (1,)}.get(op, (-1, 1))
+    for side, far in product(sides, range(FAR, FAR + 12)):
+        value = number(-side * far) if place.sort == END else make("add", place, make("div", number(side), number(far)))
+        try:
+            check_witness(Claim((), formula), {var: value})
+        except Rejected:
+            return False
+    return True
 
 
 def _holds_eventually(formula: Term, tending: Tendency) -> bool:
