@@ -47,6 +47,9 @@ class _Variants:
                     yield make(term.op, *term.args[:position], changed, *term.args[position + 1 :], data=term.data)
 
     def _own(self, term: Term, place: str, bound: tuple[Term, ...]) -> Iterator[Term]:
+        if place == "inner index":  # the whole index is shifted, so here only its letter changes
+            yield from self._other_indices(term, bound)
+            return
         if term.op in _SWAPS:
             yield make(_SWAPS[term.op], *term.args, data=term.data)
         if place in ("index", "exponent") and term.sort in SCALARS:
@@ -82,6 +85,9 @@ class _Variants:
             yield from (make("add", term, ONE), make("sub", term, ONE))
         if place == "exponent":
             yield from (make("mul", TWO, term), make("div", term, TWO), make("neg", term))
+        yield from self._other_indices(term, bound)
+
+    def _other_indices(self, term: Term, bound: tuple[Term, ...]) -> Iterator[Term]:
         if term.op in ("var", "bound") and term.sort == INTEGER:
             yield from (index for index in (*bound, *self.indices) if index is not term)
 

@@ -44,8 +44,14 @@ def _letter(var: Term) -> str:
 
 
 def _shown_to_be_signed(formulas: Iterable[Term]) -> set[Term]:
-    """Nobody takes the absolute value of what is known to be positive."""
-    return {spine(term.args[0])[0] for term in subterms(*formulas) if term.op == "abs"}
+    """Nobody takes the absolute value of what is known to be positive, unless they also divide by it."""
+    terms = subterms(*formulas)
+    divisors = {factor for term in terms if term.op == "div" for factor in _factors(term.args[1])}
+    return {spine(term.args[0])[0] for term in terms if term.op == "abs" and term.args[0] not in divisors}
+
+
+def _factors(term: Term) -> list[Term]:
+    return [factor for arg in term.args for factor in _factors(arg)] if term.op in ("mul", "sqrt") else [term]
 
 
 def _counts(formulas: Iterable[Term]) -> set[Term]:

@@ -15,9 +15,11 @@ from certify.search.models import Finder
 
 from ..model import Premise, Reading
 from . import conventions
-from .relevance import is_bound, ranked
+from .relevance import is_bound, is_range, is_setting, ranked
 
-STAGES = ((0, 0.12), (2, 0.2), (6, 0.25), (16, 0.25))  # how many facts are tried, with how many seconds of work
+NO_BOUNDS, FARTHEST = -1, 4
+STAGES = ((0, NO_BOUNDS), (0, 2), (2, 3), (5, FARTHEST), (14, FARTHEST))  # how many facts, and how far the short ones
+MOST_BOUNDS = 14
 STEPS = 2500  # of putting a model into a link and its facts
 TRIMMING = 0.25  # seconds for finding which facts a proof does without
 GLANCE, SCREEN = 0.05, 0.015
@@ -55,28 +57,28 @@ class Scope:
     def __init__(self, reading: Reading, original: Scope | None = None) -> None:
         """`original` is the scope of the link of which this is a variant."""
         self.reading, self.goal = reading, reading.goal
-        facts = ranked(reading.goal, reading.facts)
+        facts = ranked(reading.goal, [fact for fact in reading.facts if not is_setting(fact)])
         self.bounds = [fact for fact in facts if is_bound(fact.formula)]
         self.others = [fact for fact in facts if not is_bound(fact.formula)]
         self.signs: list[Term] = original.signs if original else conventions.signs(reading)
 
-    def grounds(self, facts: Sequence[Premise], goal: Term | None = None, bounded: bool = True) -> Grounds:
-        """These facts, with the short ones about the same symbols, and what is understood of them all."""
-        goal = goal or self.goal
-        symbols = goal.free.union(*(fact.formula.free for fact in facts))
-        near = [fact for fact in self.bounds if bounded and not symbols.isdisjoint(fact.formula.free)]
+    def grounds(self, facts: Sequence[Premise], reach: int = FARTHEST) -> Grounds:
+        """These facts, the short ones about the same symbols up to the rank `reach`, and what is understood of all."""
+        symbols = self.goal.free.union(*(fact.formula.free for fact in facts))
+        near = [fact for fact in self.bounds if not symbols.isdisjoint(fact.formula.free)]
+        near = [fact for fact in near if fact.rank <= reach or (reach >= 0 and is_range(fact.formula))]
         near = [fact for fact in near if len(fact.formula.free - symbols) <= (fact.rank <= 2) + 1]
-        facts = tuple(dict.fromkeys((*facts, *near)))
-        symbols = symbols.union(*(fact.formula.free for fact in near))
+        facts = tuple(dict.fromkeys((*facts, *near[:MOST_BOUNDS])))
+        symbols = symbols.union(*(fact.formula.free for fact in facts))
         supplied = dict.fromkeys((*self.reading.supplied, *(f for fact in facts for f in fact.supplied)))
         signs = [sign for sign in self.signs if sign.free <= symbols]
-        return Grounds(facts, (*conventions.definedness(goal), *signs), tuple(supplied))
+        return Grounds(facts, (*conventions.definedness(self.goal), *signs), tuple(supplied))
 
-    def stages(self) -> Iterator[tuple[Grounds, float]]:
+    def stages(self) -> Iterator[Grounds]:
         earlier = None
-        for count, seconds in STAGES:
-            if (grounds := self.grounds(self.others[:count])) != earlier:
-                yield grounds, seconds
+        for count, reach in STAGES:
+            if (grounds := self.grounds(self.others[:count], reach)) != earlier:
+                yield grounds
             earlier = grounds
 
 
@@ -90,9 +92,9 @@ def finder(goal: Term, grounds: Grounds) -> Finder:
     return Finder(Claim(grounds.formulas, goal), closed_prover(GLANCE), {fact.formula for fact in grounds.facts}, STEPS)
 
 
-def fails_in_a_model(goal: Term, grounds: Grounds, seconds: float) -> bool:
-    """Whether the goal seems not to follow from the grounds."""
-    return Finder(Claim(grounds.formulas, goal), closed_prover(GLANCE), steps=STEPS).seems_to_fail(seconds)
+def strict_finder(goal: Term, grounds: Grounds) -> Finder:
+    """The same, for models of all the grounds."""
+    return Finder(Claim(grounds.formulas, goal), closed_prover(GLANCE), steps=STEPS)
 
 
 def trimmed(goal: Term, proof: Proof, work: float) -> Proof:
@@ -116,7 +118,7 @@ def _opposite(goal: Term) -> Term:
 
 def is_contradictory(goal: Term, grounds: Grounds, work: float) -> bool:
     """Whether the grounds prove the opposite of the goal as well. It is enough to find one model of them."""
-    if fails_in_a_model(FALSE, grounds, GLANCE / 2):
+    if strict_finder(FALSE, grounds).seems_to_fail(SCREEN):
         return False
     return any(derived(absurd, grounds, 1.5 * work + GLANCE) for absurd in dict.fromkeys([_opposite(goal), FALSE]))
 
@@ -137,15 +139,28 @@ def established(goal: Term, grounds: Grounds, seconds: float) -> Proof | None:
     return established(goal, grounds._replace(facts=tuple(f for f in grounds.facts if f != stale)), seconds / 2)
 
 
-def staged(scope: Scope, seconds: float) -> Proof | None:
+class Attempt(NamedTuple):
+    proof: Proof | None
+    seems_true: bool = False  # whether it held in every model of its facts that was tried
+
+
+def staged(scope: Scope, seconds: float) -> Attempt:
     """A proof of the link from the fewest of its likeliest facts."""
     meter = Meter(Budget(seconds))
-    for grounds, share in scope.stages():
+    passed_over: set[Term] = set()  # facts that no model could express, with which a proof has been tried
+    for grounds in scope.stages():
         if meter.exhausted:
             break
         # A model is found far sooner than a search for a proof is seen to fail.
-        if fails_in_a_model(scope.goal, grounds, SCREEN):
+        models = finder(scope.goal, grounds)
+        fails = models.seems_to_fail(SCREEN)
+        if fails and models.left_out <= passed_over:
             continue
-        if proof := established(scope.goal, grounds, min(share, meter.seconds_left)):
-            return proof
-    return None
+        passed_over |= models.left_out
+        is_met = models.is_met and not fails
+        share = 0.7 if is_met else 0.25
+        if proof := established(scope.goal, grounds, share * meter.seconds_left):
+            return Attempt(proof, True)
+        if is_met and not models.seems_to_fail(3 * SCREEN):
+            return Attempt(None, True)  # more facts would only distract
+    return Attempt(None)

@@ -12,11 +12,20 @@ from certify.search.logic.shapes import is_scalar
 from ..model import Premise
 
 
-def sides(formula: Term) -> tuple[Term, ...]:
-    """The two sides of the relation that a formula ends in, or else the formula."""
+def _conclusion(formula: Term) -> Term:
     while formula.op in ("forall", "implies"):
         formula = formula.args[-1]
-    return formula.args if formula.op in RELATIONS else (formula,)
+    return formula
+
+
+def sides(formula: Term) -> tuple[Term, ...]:
+    """The two sides of the relation that a formula ends in, or else the formula."""
+    conclusion = _conclusion(formula)
+    return conclusion.args if conclusion.op in RELATIONS else (formula,)
+
+
+def is_equation(formula: Term) -> bool:
+    return _conclusion(formula).op == "eq"
 
 
 @lru_cache(maxsize=1 << 14)
@@ -52,6 +61,17 @@ def is_bound(formula: Term) -> bool:
     )
 
 
+def is_range(formula: Term) -> bool:
+    """Whether a fact only compares one symbol with numbers."""
+    return len(formula.free) == 1 and formula.op != "eq"
+
+
+def is_setting(fact: Premise) -> bool:
+    """A symbol that is set to a number far from the link is a loop's start, an example or an experiment."""
+    formula = fact.formula
+    return fact.rank >= 3 and formula.op == "eq" and formula.args[0].op == "var" and not formula.args[1].free
+
+
 def ranked(goal: Term, facts: Sequence[Premise]) -> list[Premise]:
     """First the facts that speak of what the step changes and of little else, and those that are near or cited."""
     wanted, present = changed(goal), features(goal)
@@ -63,4 +83,9 @@ def ranked(goal: Term, facts: Sequence[Premise]) -> list[Premise]:
         nearness = (0.5, 0.35, 0.25, 0.1, 0.05)[min(fact.rank, 4)]
         return covered + focused + nearness - 0.3 * (fact.formula.op == "forall" and fact.formula.data[1] in SCALARS)
 
-    return sorted(facts, key=lambda fact: -score(fact))
+    def is_remote(fact: Premise) -> bool:
+        """A far fact that is mostly about other things is one more unknown for every unknown that it settles."""
+        own = features(fact.formula)
+        return fact.rank >= 3 and not is_bound(fact.formula) and len(own - present) > 6 + 2 * len(own & present)
+
+    return sorted((fact for fact in facts if not is_remote(fact)), key=lambda fact: -score(fact))

@@ -16,10 +16,11 @@ from certify.search.variants import existence, reversed_relation, variants
 
 from .conventions import goodwill
 from .cores import core
-from .proving import SCREEN, Grounds, Proof, Scope, finder, staged
+from .proving import FARTHEST, NO_BOUNDS, SCREEN, Grounds, Proof, Scope, finder, staged
 from .relevance import sides
 
-ONE_MODEL, SIFTING, CORRECTING = 0.06, 0.3, 0.5  # seconds of work
+ONE_MODEL, SIFTING, CORRECTING = 0.06, 0.3, 0.8  # seconds of work
+FEWER = ((7, FARTHEST), (3, 2), (1, 1))  # facts, with the rank of the farthest short one, that a point is to meet
 VARIANT = 150  # microseconds charged for making one
 
 
@@ -39,8 +40,7 @@ def _is_general(formula: Term) -> bool:
 def _failing(scope: Scope) -> Slip | None:
     """A model in which the link fails, of as many of the facts as it can be found for."""
     ground = [fact for fact in scope.others if not _is_general(fact.formula) or fact in scope.others[:2]]
-    for count in dict.fromkeys(min(count, len(ground)) for count in (8, 3, 1)):
-        grounds = scope.grounds(ground[:count])
+    for grounds in dict.fromkeys(scope.grounds(ground[:count], reach) for count, reach in FEWER):
         grounds = grounds._replace(understood=(*grounds.understood, *goodwill(scope.goal)))
         models = finder(scope.goal, grounds)
         if point := models.find(ONE_MODEL, thorough=is_scalar(scope.goal)):
@@ -88,10 +88,10 @@ def _proved_variants(scope: Scope, slip: Slip, goals: list[Term]) -> Iterator[Pr
         if any((other.room(goal) or 0) < 0 for other in finders):
             continue
         variant = variant_scope(scope, goal)
-        further = finder(goal, variant.grounds(slip.grounds.facts, bounded=False))
+        further = finder(goal, variant.grounds(slip.grounds.facts, NO_BOUNDS))
         if further.seems_to_fail(SCREEN):
             finders.append(further)
-        elif proof := staged(variant, min(CORRECTING * 0.6, meter.seconds_left)):
+        elif proof := staged(variant, min(CORRECTING * 0.7, meter.seconds_left)).proof:
             yield proof
 
 

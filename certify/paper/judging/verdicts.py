@@ -18,7 +18,8 @@ from ..document import Paper
 from ..model import Edit, Link, Unread
 from .certificates import certified
 from .cores import core
-from .proving import GLANCE, Grounds, Proof, Scope, derived, staged
+from .proving import GLANCE, NO_BOUNDS, Grounds, Proof, Scope, derived, staged
+from .relevance import is_equation
 from .slips import Slip, find_slip
 from .steps import Step
 
@@ -34,9 +35,7 @@ def _resting_on(step: Step, grounds: Grounds) -> Step:
     return step._replace(uses=grounds.facts, understood=grounds.understood, presumed=grounds.presumed)
 
 
-def _proved(step: Step, scope: Scope) -> Step | None:
-    if not (proof := staged(scope, PROVING)):
-        return None
+def _proved(step: Step, scope: Scope, proof: Proof) -> Step:
     checked = certified(_title(step.link), Claim(proof.grounds.formulas, scope.goal), proof.fact)
     step = _resting_on(step, proof.grounds)
     return step._replace(verdict="proved", certificate=checked.certificate, lemmas=checked.lemmas)
@@ -66,17 +65,18 @@ def _in_the_source(paper: Paper, link: Link, scope: Scope, slip: Slip, corrected
             return edit, corrected
         room = slip.models.room(reading.goal)
         is_same = room is not None and wanted is not None and 0 <= room <= wanted + 1e-9
-        if is_same and (proof := staged(Scope(reading, scope), PROVING / 2)):
+        if is_same and (proof := staged(Scope(reading, scope), PROVING / 2).proof):
             return edit, proof
     return None
 
 
 def _suspect(step: Step, scope: Scope, paper: Paper) -> Step | None:
     link = step.link
-    # In what may be a goal or a condition, only an identity between the sides is surely claimed.
-    if scope.reading.doubts or (link.tentative and (link.starts_chain or scope.goal.op != "eq")):
+    # If the reading is in doubt, or the link may be a goal, only an identity that one change restores will do.
+    wary = bool(scope.reading.doubts or link.tentative)
+    if (wary and not is_equation(scope.goal)) or (link.tentative and link.starts_chain):
         return None
-    if not (slip := find_slip(scope)) or (link.tentative and not slip.corrected):
+    if not (slip := find_slip(scope)) or (wary and not slip.corrected):
         return None
     checked = certified(_title(link), Claim(slip.grounds.formulas, scope.goal), slip.point)
     point, names = checked.judgement.findings[-1], {var.name for var in scope.goal.free}
@@ -95,7 +95,7 @@ def _suspect(step: Step, scope: Scope, paper: Paper) -> Step | None:
 
 def _needs(step: Step, scope: Scope) -> Step | None:
     smaller = core(scope.goal)
-    if smaller is None or not (proof := derived(scope.goal, scope.grounds((), bounded=False), 2 * GLANCE, smaller)):
+    if smaller is None or not (proof := derived(scope.goal, scope.grounds((), NO_BOUNDS), 2 * GLANCE, smaller)):
         return None
     checked = certified(
         f"{_title(step.link)}, if the smaller fact holds",
@@ -114,10 +114,15 @@ def _judged(paper: Paper, link: Link) -> Step:
         return Step(link, "unread", reading.reason, declaration=reading.declaration)
     step = Step(link, "open", "", reading.goal, dict(reading.symbols), reading.notes)
     scope = Scope(reading)
-    for attempt in (_proved, lambda *args: _suspect(*args, paper), _needs):
-        with suppress(Rejected):
-            if decided := attempt(step, scope):
-                return decided
+    proof, seems_true = staged(scope, PROVING)
+    with suppress(Rejected):
+        if proof:
+            return _proved(step, scope, proof)
+        if not seems_true and (suspect := _suspect(step, scope, paper)):
+            return suspect
+    with suppress(Rejected):
+        if reduced := _needs(step, scope):
+            return reduced
     unknown = sorted(reading.goal.free & reading.unknown.keys(), key=lambda var: var.data)
     reason = "no proof was found from the facts that were read"
     if unknown:

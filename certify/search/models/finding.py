@@ -41,6 +41,7 @@ Prover = Callable[[Term], Fact | None]  # of a closed formula about numbers
 SAMPLES = (0, 1, -1, 3, -3, 20, -20)  # at which a hypothesis about all real numbers is asked for, before it is proved
 ONE_SKETCH = 0.15  # seconds of scalar search
 PATIENCE = 6  # sketches before a point is looked for at which the goal is undefined
+ENOUGH = 30  # points
 SMALL = 400  # subterms of a sketch that the scalar search is given
 SKETCH = 500  # microseconds charged for each
 STEP = 15  # microseconds charged for each step of unfolding
@@ -179,6 +180,7 @@ class _Trial:
         return FALSE
 
     def by_swarm(self, exact: bool = True) -> dict[Term, Term] | None:
+        require(len(subterms(self.goal, *self.assumptions)) < self.steps, "the sketch has grown too large")
         self.swarm = Swarm(self.assumptions, self.sketch.unknowns, self.sketch.plan.seed)
         return self.swarm.failure(self.goal, exact)
 
@@ -199,17 +201,24 @@ class Finder:
         self.claim, self.prover, self.optional, self.steps = claim, prover, optional, steps
         self.demands = Demands(claim)
         self.trials: list[_Trial] = []
+        self._untried = self._schedule()
 
-    def _trials(self, meter: Meter) -> Iterator[_Trial]:
-        plans = [(plan, False) for plan in _plans(self.demands)]
-        if not {TRUE, *self.claim.assumptions}.issuperset(conjuncts(defined(self.claim.goal))):
-            plans[PATIENCE:PATIENCE] = [(plan, True) for plan, _ in plans[:2]]
-        for plan, undefined in plans:
-            if meter.exhausted:
-                return
-            charge(SKETCH)
+    def _schedule(self) -> Iterator[tuple[Plan, bool]]:
+        """Each plan, with whether the goal is to be undefined in it. That says less, so it waits."""
+        may_be_undefined = not {TRUE, *self.claim.assumptions}.issuperset(conjuncts(defined(self.claim.goal)))
+        for position, plan in enumerate(_plans(self.demands)):
+            yield plan, False
+            if may_be_undefined and position == PATIENCE:
+                yield from ((first, True) for first in islice(_plans(self.demands), 2))
+                may_be_undefined = False
+        if may_be_undefined:
+            yield from ((first, True) for first in islice(_plans(self.demands), 2))
+
+    def _trials(self, meter: Meter, schedule: Iterator[tuple[Plan, bool]]) -> Iterator[_Trial]:
+        while not meter.exhausted and (entry := next(schedule, None)):
+            charge(SKETCH + STEP * len(self.demands.terms))
             with suppress(Rejected):
-                self.trials.append(_Trial(self.demands, plan, undefined, self.optional, self.steps))
+                self.trials.append(_Trial(self.demands, *entry, self.optional, self.steps))
                 yield self.trials[-1]
 
     def _point(self, trial: _Trial, numbers: Callable[[], dict[Term, Term] | None]) -> Point | None:
@@ -225,23 +234,33 @@ class Finder:
         """A model in which the assumptions hold and the goal does not. With the goal `false`, an example."""
         meter = Meter(Budget(seconds))
         with meter.share(0.2 if thorough else 1):
-            for trial in self._trials(meter):
+            for trial in self._trials(meter, self._untried):
                 if point := self._point(trial, trial.by_swarm):
                     return point
         if not thorough:
             return None
-        for trial in self._trials(meter):
+        for trial in self._trials(meter, self._schedule()):
             if point := self._point(trial, partial(trial.by_scalar_search, min(ONE_SKETCH, meter.seconds_left))):
                 return point
         return None
 
     def seems_to_fail(self, seconds: float) -> bool:
-        """As `find`, but quickly and without the kernel's word."""
-        for trial in self._trials(Meter(Budget(seconds))):
+        """As `find`, but quickly and without the kernel's word. A later call goes on from where this one stops."""
+        for trial in self._trials(Meter(Budget(seconds)), self._untried):
             with suppress(Rejected):
                 if trial.by_swarm(exact=False) is not None:
                     return True
         return False
+
+    @property
+    def left_out(self) -> set[Term]:
+        """The optional assumptions that the latest sketch could not express."""
+        return set(self.optional).difference(self.trials[-1].claim.assumptions if self.trials else ())
+
+    @property
+    def is_met(self) -> bool:
+        """Whether the search has seen points that meet the assumptions, so that finding no failure means something."""
+        return any(trial.swarm and trial.swarm.feasible_count >= ENOUGH for trial in self.trials)
 
     def room(self, goal: Term) -> float | None:
         """`Swarm.room` for another goal in the same variables, over the sketches that were tried. It is only a hint."""

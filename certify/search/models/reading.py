@@ -87,7 +87,9 @@ class Demands:
     @cached_property
     def dimensions(self) -> set[Term]:
         """The variables that stand for the dimension."""
-        found = [args[_OF_DIMENSION[name]] for name, args in self.uses if len(args) > _OF_DIMENSION.get(name, 9)]
+        found = [
+            args[_OF_DIMENSION[name]] for name, args in self.uses if len(args) > _OF_DIMENSION.get(name, len(args))
+        ]
         found += [t.args[1] for t in self.terms if t.op == "le" and symbol_name(t.args[0]) in ("dim", "rows")]
         return {term for term in found if term.op == "var"}
 

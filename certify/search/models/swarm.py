@@ -202,6 +202,10 @@ class Swarm:
 
         return {var: resolve(var) for var in self.unknowns}
 
+    @property
+    def feasible_count(self) -> int:
+        return sum(states.shape[1] for states in self._feasible)
+
     def room(self, goal: Term) -> float | None:
         """How far apart the sides of another goal are on average, at the points so far that met the assumptions.
 
