@@ -136,7 +136,7 @@ class Comparing:
             if radius := radius_for(self.space, low):
                 norm, fact = radius
                 u, again = self._naming(fact, make(relation, high, low))
-                size = make("abs", quadratic_form(*parsed(norm)[1], u))
+                size = make("abs", quadratic_form(parsed(norm)[1][0], u))
                 reduced = again.inequality(replaced(low, norm, size), high, relation)
                 return rules.choose(fact, u, again.space.sign(direct.gap, relation, [reduced]))
         with suppress(Stuck):

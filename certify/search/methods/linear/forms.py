@@ -164,13 +164,13 @@ class Forms:
             case "transpose":
                 pushed = self.steps.reasoner.normal(matrix, linear_equations())[0]
                 if name_of(pushed) != "transpose":
-                    return self._image(pushed, u)
+                    return self.form(call("*", pushed, u))
                 matrix, base = pushed, parsed(pushed)[1][0]
                 if equation := self.reduction(self.atom(base)):
-                    return self._image(call("transpose", equation.formula.args[1]), u)
+                    return self.form(call("*", call("transpose", equation.formula.args[1]), u))
         letter = self.atom(matrix)
         if equation := self.reduction(letter):
-            return self._image(equation.formula.args[1], u)
+            return self.form(call("*", equation.formula.args[1], u))
         if len(word(u)[0]) >= MAX_LETTERS:
             raise Stuck("a product of matrices is too long")
         return self._reduced(call("*", letter, u))

@@ -58,6 +58,9 @@ class Inequality:
             if not seems_nonnegative(problem.points(), each.poly):
                 problem.scalars.append(each)
         laws += bounds_of(space, [*spectra.laws(), *Traces(problem, self.poly).laws()])
+        if not space.is_linear(self.poly):  # an inner product may then be a multiplier, so its sign matters
+            signs = [each for each in (*problem.given, *laws) if len(each.poly.variables) == 1]
+            problem.scalars += [each for each in signs if each not in problem.scalars]
         return [*problem.given, *laws, *bounds_of(space, space.unoriented)]
 
     @cached_property
