@@ -10,7 +10,8 @@ from certify.kernel.printing import show, show_sort
 from certify.kernel.terms import Term, subterms
 from certify.language.errors import InputError, did_you_mean
 
-from .context.scope import Argument, Line, Rank
+from .context.argument import Argument
+from .context.lines import Line, Rank
 from .context.suppositions import SUPPOSING
 from .document import Paper
 from .links import heading

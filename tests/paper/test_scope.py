@@ -42,7 +42,8 @@ def test_what_is_in_scope(written, text, fact):
         r"\begin{lemma} Let $f$ be nice, we have \[ x \le 7. \] \end{lemma} \begin{proof} LINK \end{proof}",
         r"\begin{lemma} Then \begin{equation}\label{e} x \le 7 \end{equation} \end{lemma}"
         r"\begin{proof} For \eqref{e}, LINK \end{proof}",
-        r"\begin{lemma} Let $x \le 7$. Then $1 < 2$. \end{lemma} \begin{lemma} Fine. \end{lemma} \begin{proof} LINK \end{proof}",
+        r"\begin{lemma} Let $x \le 7$. Then $1 < 2$. \end{lemma}"
+        r"\begin{lemma} Fine. \end{lemma} \begin{proof} LINK \end{proof}",
         r"\begin{lemma} Then $y > 0$. If $x \le 7$, then $y > 1$. \end{lemma} \begin{proof} LINK \end{proof}",
         r"\begin{proof} Our goal is to prove that $x \le 7$. LINK \end{proof}",
         r"\begin{proof} LINK Hence $x \le 7$. \end{proof}",

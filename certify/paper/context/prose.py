@@ -23,20 +23,23 @@ _ADJECTIVE = re.compile(
       (?P<strongly_convex>strongly[-\ ]convex) | (?P<smooth>smooth|lipschitz[-\ ]smooth|gradient[-\ ]lipschitz
         |lipschitz(?:[-\ ]continuous)?\ gradients?) | (?P<lipschitz>lipschitz))
     | (?P<convex>convex)(?!\ (?:set|subset|hull|combination|cone|body|domain|and\ (?:compact|closed)))
-    | (?P<concave>concave) | (?P<semidefinite>positive\ semi-?\ ?definite|psd) | (?P<definite>positive[-\ ]definite)
+    | (?P<concave>concave)
+    | (?P<semidefinite>positive\ semi-?\ ?definite|psd) | (?P<definite>positive[-\ ]definite)
     | (?P<nonnegative>non-?\ ?negative) | (?P<positive>positive) | (?P<symmetric>symmetric)
-    | (?P<integer>integers?|natural\ numbers?) | (?P<matrix>matri(?:x|ces)) | (?P<unit>unit\ vectors?)
+    | (?P<integer>integers?|natural\ numbers?) | (?P<matrix>matri(?:x|ces))
+    | (?P<unit>unit\ vectors?)
     | (?P<vector>vectors?)(?!\ (?:space|field)) | (?P<random>random|martingale|rv)
-    | (?P<independent>iid|independent(?!\ (?:of|from|cop)))(?<!pairwise\ independent)(?<!wise\ independent)(?<!ally\ independent)
+    | (?P<independent>iid|independent(?!\ (?:of|from|cop)))(?<!wise\ independent)(?<!ally\ independent)
     | (?P<centered>cent(?:e?red)|zero[-\ ]mean|mean[-\ ]zero)
     | (?P<constant>constants?|deterministic|step.?sizes?|learning\ rates?|scalars?|real\ numbers?)
-    | (?P<minimizer>minimi[sz]er|optimal\ (?:solution|point)|global\ minimum|optimum) | (?P<function>functions?|mapping|operator)
+    | (?P<minimizer>minimi[sz]er|optimal\ (?:solution|point)|global\ minimum|optimum)
     )(?![\w])""",
     re.VERBOSE,
 )
 _LIST = r"<\d+>(?:(?:,| and|, and) <\d+>)*"
 _PREDICATE = re.compile(
-    rf"(?P<subjects>{_LIST}) (?:is|are|be|being|denotes?|an?|the|as)\b(?P<words>(?:(?! (?:if|then|such|(?<!sequence )of|on|for|that|which|where|"
+    rf"(?P<subjects>{_LIST}) (?:is|are|be|being|denotes?|an?|the|as)\b"
+    r"(?P<words>(?:(?! (?:if|then|such|(?<!sequence )of|on|for|that|which|where|"
     r"when|whose|so|we|to|in|from|given|satisfying|over|at|by)\b)(?:[^<]|<\d+>(?= ?-)))*)"
 )
 _ATTRIBUTE = re.compile(rf"(?P<words>(?:(?:<\d+> ?-)?[a-z-]+,? ){{1,7}})(?<!, )(?P<subjects>{_LIST})(?! ?-)")

@@ -8,7 +8,7 @@ from functools import partial
 from certify.kernel.errors import Rejected
 from certify.kernel.terms import Term
 
-from ..context.scope import Line, Rank
+from ..context.lines import Line, Rank
 from ..model import Place, Premise, Reading
 from ..structure.model import Clause, Role
 from . import gaps

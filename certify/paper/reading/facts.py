@@ -1,15 +1,15 @@
-"""The lines in a link's scope as facts: with their conditions, for all indices where that is meant, and at the link's."""
+"""The lines in a link's scope as facts: with their conditions, and for all indices where that is meant."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice, pairwise, product
+from itertools import pairwise
 from operator import eq, ge, gt, le, lt, ne
 from typing import NamedTuple
 
-from ..context.scope import Line
+from ..context.lines import Line
 from ..structure.model import Clause, Kind, Role
 from ..structure.roles import first_sentence, last_sentence
 from .expressions import (
@@ -22,7 +22,6 @@ from .expressions import (
     occurrences,
     offset,
     relation,
-    shifted,
     substituted,
     walk,
 )
@@ -30,7 +29,6 @@ from .notation import Notation, token_of
 from .sorts import VECTOR
 from .usage import INDEX_LETTERS
 
-MAX_INSTANCES = 4
 _SINGLES_OUT = re.compile(r"\b(exists?|some|there is|pick|choose|select)( \w+){0,3}\W*$")
 _HOLDS = {"=": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 _DIRECTIONS = {"=": 0, "<=": 1, "<": 1, ">=": -1, ">": -1}
@@ -316,37 +314,3 @@ class Facts:
         for side in subjects if condition.role is Role.RANGE and condition.relation(0) != "=" else ():
             if side.head and (found := self.notation.mention(condition, side)) and is_letter(found):
                 yield found
-
-
-def _match(pattern: Expr, target: Expr, general: Sequence[Expr], values: dict[Expr, Expr]) -> bool:
-    base, shift = offset(pattern)
-    if base in general:
-        value = shifted(target, -shift) if shift else target
-        return values.setdefault(base, value) == value
-    if (pattern.value, len(pattern.parts)) != (target.value, len(target.parts)):
-        return False
-    is_same_kind = pattern.kind == target.kind or {pattern.kind, target.kind} == {"symbol", "gradient"}
-    return is_same_kind and all(_match(p, t, general, values) for p, t in zip(pattern.parts, target.parts, strict=True))
-
-
-def instances(fact: Fact, targets: Iterable[Expr]) -> list[Fact]:
-    """The fact at those values of its letters at which it speaks of most of the targets."""
-    targets = list(targets)
-    patterns = [p for p in occurrences(fact.body) if p.parts and not free_letters(p).isdisjoint(fact.general)]
-    choices: dict[Expr, dict[Expr, None]] = {letter: {} for letter in fact.general}
-    for pattern, target in product(patterns, targets):
-        values: dict[Expr, Expr] = {}
-        if pattern.value == target.value and _match(pattern, target, fact.general, values):
-            for letter, value in values.items():
-                choices[letter][value] = None
-    matched = [letter for letter in fact.general if choices[letter]]
-    wanted, found = set(targets), []
-    for combination in islice(product(*(choices[letter] for letter in matched)), 30) if matched else ():
-        instance = fact.at(dict(zip(matched, combination, strict=True)))
-        compound = [part for part in occurrences(instance.body) if part.parts]
-        hits = sum(part in wanted for part in compound)
-        is_before_start = any(p.kind == "number" and p.value[0] < 0 for part in compound for p in part.parts)
-        if hits and not is_before_start and (len(matched) < 2 or len(set(combination)) > 1):
-            found.append((hits / len(compound) + (instance.defined in wanted), instance))
-    found.sort(key=lambda pair: -pair[0])
-    return [instance for score, instance in found[:MAX_INSTANCES] if score >= 0.7 * found[0][0]]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from certify.kernel.sorts import MAT, VEC
 from certify.kernel.terms import Term
 
-from ..context.scope import Rank
+from ..context.lines import Rank
 from ..model import Gap
 from ..structure.model import Clause, Kind
 from ..structure.roles import first_sentence, last_sentence

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from ..context.scope import Argument, Context
+from ..context.argument import Argument
+from ..context.scope import Context
 from ..declarations import Declaration, Declared, conventions
 from ..structure.model import Block, Clause, Kind, Side
 from .expressions import Expr, Symbol, Unreadable, all_of, is_letter, letter, relation, substituted, walk

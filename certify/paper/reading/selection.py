@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from ..context.scope import Line, Rank
+from ..context.lines import Line, Rank
 from ..structure.model import Kind
 from .consequences import consequences, is_projection, projections
 from .expressions import BINDERS, Expr, Symbol, free_letters, is_letter, occurrences, symbols, walk
-from .facts import Fact, Facts, instances, is_range, names_event
+from .facts import Fact, Facts, is_range, names_event
+from .instances import instances
 from .notation import token_of
 from .orders import HIDDEN
 

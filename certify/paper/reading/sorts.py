@@ -8,8 +8,8 @@ from .expressions import Expr, Symbol, is_letter, numeral, occurrences, offset, 
 from .usage import INDEX_LETTERS
 
 SCALAR, VECTOR, MATRIX, ROW = "scalar", "vector", "matrix", "row"
-_SCALAR_KINDS = ("number", "constant", "function", "inner", "bars", "norm", "trace", "probability", "variance")
-_SCALAR_KINDS += ("indicator", "limit", "derivative")
+_SCALAR_KINDS = {"number", "constant", "function", "inner", "bars", "norm", "trace", "probability", "variance"}
+_SCALAR_KINDS |= {"indicator", "limit", "derivative"}
 _PRODUCTS = {(ROW, VECTOR): SCALAR, (ROW, MATRIX): ROW, (MATRIX, VECTOR): VECTOR, (MATRIX, MATRIX): MATRIX}
 _PRODUCTS |= {(VECTOR, ROW): MATRIX}
 _TRANSPOSES = {VECTOR: ROW, ROW: VECTOR, MATRIX: MATRIX, SCALAR: SCALAR}

@@ -184,8 +184,7 @@ class Symbols(ABC):
             is_number = re.search(r"\d\\pi|\\pi\^\{?2|\{\\pi\}|\\pi/|/\\pi|\\sqrt\{\\pi", self.text)
             return Expr("constant", name) if is_number else expr
         is_taken = any((name, False) in usage.applied | usage.iterates for usage in self.usages(""))
-        is_number = "e^" in self.text or not is_taken
-        return Expr("constant", name) if is_number else expr
+        return Expr("constant", name) if "e^" in self.text or not is_taken else expr
 
     def scripted(self, expr: Expr, scripts: Sequence[Node]) -> Expr:
         """Scripts on what is no letter, or that are no part of its name."""

@@ -11,7 +11,7 @@ from certify.kernel.sorts import MAT, VEC
 from certify.kernel.terms import TRUE, Term, conjunction, make, number, variable
 from certify.language.meanings import binder
 
-from ..context.scope import Rank
+from ..context.lines import Rank
 from ..model import Place, Premise
 from ..structure.model import Clause
 from . import properties
@@ -218,7 +218,7 @@ class Translation:
         size = self.builder.dimension
         yield make("ge", size, number(1))
         for head in sorted(free, key=lambda term: term.name):
-            sort, arguments = head.sort, []
+            sort, arguments = head.sort, list[Term]()
             while sort.name == "->":
                 arguments.append(variable(f"a#{len(arguments)}", sort.args[0]))
                 sort = sort.args[1]

@@ -1,4 +1,4 @@
-"""Finding a paper's sections, statements, proofs and formulas. Nothing is nested by braces, so a stray one is harmless."""
+"""Finding a paper's sections, statements, proofs and formulas. A stray brace hides none of them."""
 
 from __future__ import annotations
 

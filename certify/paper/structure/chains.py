@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterator
 
 from .blocks import Outline, inline_end
+from .decorations import Undecorated
 from .model import Clause, Formula, Side
 from .spellings import respelled
-from .tokens import CONNECTIVES, OPERATORS, SIGNS, Token, Tokens, Undecorated, latex, outermost, tokenize
+from .tokens import CONNECTIVES, OPERATORS, SIGNS, Token, Tokens, latex, outermost, tokenize
 
 NEW_BLOCK = " .\n\n"  # stands in the words where a block starts or ends
 _DOTS = frozenset([r"\dots", r"\ldots", r"\cdots", r"\dotsc", r"..."])

@@ -10,7 +10,8 @@ from .model import Clause, Kind, Role, Side
 from .tokens import HENCE
 
 _ABBREVIATIONS = re.compile(
-    r"\b(?:(?:[a-zA-Z]\.){2,}|(?:[Ee]qs?|[Ee]qn|cf|resp|[Aa]s|Ass|Assump|Thm|Lem|Prop|Cor|Def|Alg|Sec|Fig|App|al|vs|Ineq)\.)"
+    r"\b(?:(?:[a-zA-Z]\.){2,}"
+    r"|(?:[Ee]qs?|[Ee]qn|cf|resp|[Aa]s|Ass|Assump|Thm|Lem|Prop|Cor|Def|Alg|Sec|Fig|App|al|vs|Ineq)\.)"
 )
 _MARKUP = re.compile(
     r"\\(?:label|cite\w*|[a-zA-Z]*ref|begin|end|color)\*?(?:\[[^\]]*\])*\{[^{}]*\}|\\[A-Za-z@]+|\\.|[{}~\0]", re.DOTALL
@@ -20,12 +21,17 @@ _STOP = re.compile(r"[.?!](?=[\s)]|$)|\n[ \t]*\n")
 
 _VERBS = r"(?:show|prove|establish|verify|check|demonstrate|argue|ensure|guarantee)"
 _CUES: list[tuple[str, Role | None]] = [  # None: back to what the sentence is about
-    (rf"(?:easy|straightforward|simple|hard|difficult|possible) to {_VERBS}|(?:can|may|could)(?: \w+)? {_VERBS}", None),
+    (
+        rf"(?:easy|trivial|routine|straightforward|simple|hard|difficult|possible) to {_VERBS}|(?:can|may|could)(?: \w+)? {_VERBS}",
+        None,
+    ),
     (
         rf"(?:to|will|shall|must|we|us|ll|now|first|next|then|by) {_VERBS}|(?:show|prov|verify|establish)ing that"
         r"|we claim|claim(?: is)? that|(?:goal|aim|objective) is|suffices|(?:sufficient|enough) (?:to|that)"
-        r"|we(?: \w+)? (?:need|want|require|wish|would like)|remains to|needs? to (?:have|be|satisfy|hold)"
-        r"|to (?:get|obtain|have|make|achieve)(?= *$)(?<=order to get)|equivalent statement|seek to|reduces? to showing",
+        r"|we(?: \w+)? (?:need|want|require|wish|would like)(?! to (?:bound|compute|estimate|control|handle))"
+        r"|remains to|needs? to (?:have|be|satisfy|hold)"
+        r"|to (?:get|obtain|have|make|achieve)(?= *$)(?<=order to get)"
+        r"|equivalent statement|seek to|reduces? to showing",
         Role.GOAL,
     ),
     (
@@ -38,20 +44,24 @@ _CUES: list[tuple[str, Role | None]] = [  # None: back to what the sentence is a
     ),
     (
         r"let(?:ting)?(?! us)|suppos(?:e|ing)|assum(?:e|ing)|fix|(?:choos|chos)(?:e|en|ing)|choice|pick(?:ing)?|select"
-        r"|set(?:ting)?(?= *$)|we set|tak(?:e|ing)(?= *$)|consider|given(?= *$)|(?:induct\w+) (?:hypothesis|assumption) is",
+        r"|set(?:ting)?(?= *$)|we set|tak(?:e|ing)(?= *$)|consider|given(?= *$)"
+        r"|(?:induct\w+) (?:hypothesis|assumption) is",
         Role.HYPOTHESIS,
     ),
     (r"if|when(?:ever)?|provided|as (?:long|soon) as|case|on the event|once", Role.CASE),
     (r"for(?: (?:all|any|every|each|some|a|an))?(?=(?: \w+){0,3} *$)|over all", Role.RANGE),
     (
-        r"since|because|as(?= *$)|due to|us(?:e|es|ed|ing)|follows from|thanks to|fact that|recall(?:ing)?|where|with(?= *$)"
+        r"since|because|as(?= *$)|due to|us(?:e|es|ed|ing)|follows from|thanks to"
+        r"|fact that|recall(?:ing)?|where|with(?= *$)"
         r"|not(?:e|ing|ice|icing)|observ(?:e|ing)",
         Role.REASON,
     ),
     (
         r"then|hence|thus|therefore|so(?! that)|consequently|impl(?:y|ies|ying)|gives?|yields?|leads? to|follows"
-        r"|(?:we|one)(?: \w+){0,2} (?:ha(?:ve|s)|gets?|obtains?|see|find|deduce|conclude|derive|arrive|know|write|bound)"
-        r"|to (?:get|obtain|deduce|conclude|find|arrive)|holds|so that|shows|becomes|there exists?",
+        r"|(?:we|one)(?: \w+){0,2} "
+        r"(?:ha(?:ve|s)|gets?|obtains?|see|find|deduce|conclude|derive|arrive|know|write|bound)"
+        r"|to (?:get|obtain|deduce|conclude|find|arrive)|holds|so that|shows|becomes|there exists?"
+        r"|and (?:get|obtain)|says|states|means",
         None,
     ),
 ]
@@ -146,12 +156,18 @@ class _Sentence:
         lead = self.leads[at]
         if self.topic is Role.GOAL and _ENDS_GOAL.search(lead) and re.match(r"(in order )?to ", self.leads[0]):
             self.topic = self.mood = Role.CLAIM
+        is_restated = (
+            lead.strip(" ,") == "or" and self.clauses[at].formula.displayed and "either" not in " ".join(self.leads)
+        )
+        if is_restated and self.clauses[at - 1].formula is not self.clauses[at].formula:
+            self.clauses[at - 1].role = self.mood = self.topic
+            return
         cues = list(_CUE.finditer(lead))
         for cue in cues:
             role = _CUES[int((cue.lastgroup or "c0")[1:])][1]
             if role is Role.GOAL:
                 self.topic = role
-            elif self.topic is Role.GOAL and re.match(r"(in order )?to ", lead) and "," in lead[: cue.start()]:
+            elif self.topic is Role.GOAL and re.search(r"(^|[:;,] )(in order )?to [^,]*,", lead[: cue.start()]):
                 self.topic = Role.CLAIM
             if role is Role.REASON and cue[0] in ("where", "with") and self.mood in _SUPPOSING:
                 continue
@@ -180,7 +196,8 @@ class _Sentence:
             return is_restricted or (is_short and not (clause.formula.displayed and not before.formula.displayed))
         if self.mood is Role.CASE:
             has_then = any(re.search(r"\bthen\b", later) for later in self.leads[at + 1 :])
-            return has_then or not before.signs or bool(_JOINS.match(lead))
+            is_unfinished = not before.signs and not (clause.formula.displayed and lead.endswith((",", ":")))
+            return has_then or is_unfinished or bool(_JOINS.match(lead))
         if self.mood is Role.REASON:
             return not clause.formula.displayed or clause.formula is before.formula or bool(_JOINS.match(lead))
         if self.mood is Role.ASIDE:

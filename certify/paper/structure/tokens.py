@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 
@@ -20,8 +19,12 @@ class Token(NamedTuple):
 Tokens = Sequence[Token]
 
 
-def _table(spellings: dict[str, str]) -> dict[str, str]:
-    return {spelling: meaning for meaning, group in spellings.items() for spelling in group.split()}
+def spellings(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def _table(groups: dict[str, str]) -> dict[str, str]:
+    return {spelling: meaning for meaning, group in groups.items() for spelling in group.split()}
 
 
 SIGNS = _table(
@@ -59,68 +62,18 @@ CONNECTIVES = _table(
         " since ": r"\because",
     }
 )
-OPERATORS = frozenset(
-    [
-        r"+",
-        r"-",
-        r"*",
-        r"/",
-        r"\cdot",
-        r"\times",
-        r"\pm",
-        r"\mp",
-        r"\wedge",
-        r"\vee",
-        r"\circ",
-        r"\otimes",
-        r"\cup",
-        r"\cap",
-    ]
-)
+OPERATORS = spellings(r"+ - * / \cdot \times \pm \mp \wedge \vee \circ \otimes \cup \cap")
 BARS = frozenset({"|", r"\|", r"\vert", r"\Vert"})
-_OPENERS = frozenset(
-    [r"(", r"[", r"{", r"\{", r"\langle", r"\lbrace", r"\lbrack", r"\lfloor", r"\lceil", r"\llbracket"]
-)
-_CLOSERS = frozenset(
-    [r")", r"]", r"}", r"\}", r"\rangle", r"\rbrace", r"\rbrack", r"\rfloor", r"\rceil", r"\rrbracket"]
-)
-_TEXT = frozenset(
-    [
-        r"\text",
-        r"\textrm",
-        r"\textit",
-        r"\textbf",
-        r"\textsf",
-        r"\texttt",
-        r"\textsc",
-        r"\textup",
-        r"\textnormal",
-        r"\mbox",
-        r"\hbox",
-        r"\emph",
-    ]
-)
+_OPENERS = spellings(r"( [ { \{ \langle \lbrace \lbrack \lfloor \lceil \llbracket")
+_CLOSERS = spellings(r") ] } \} \rangle \rbrace \rbrack \rfloor \rceil \rrbracket")
+_TEXT = spellings(r"\text \textrm \textit \textbf \textsf \texttt \textsc \textup \textnormal \mbox \hbox \emph")
 _PROSE = re.compile(
     r"(if|for|all|where|when(ever)?|with|then|otherwise|else|as|by|since|so|hence|thus|implies|iff|and|or|on|in|that|let"
     r"|s\.?t\.?|a\.[se]\.?|w\.p\.?|i\.e\.,?|[.,;:]|\(.*\)|\[.*\])",
     re.IGNORECASE,
 )
-_UNWRAPPED = frozenset(
-    [
-        r"\boxed",
-        r"\lefteqn",
-        r"\shoveleft",
-        r"\shoveright",
-        r"\smash",
-        r"\mathclap",
-        r"\mathrlap",
-        r"\mathllap",
-        r"\mathrel",
-    ]
-)
 _SYNONYMS = {r"\Vec": r"\vec", r"\Hat": r"\hat", r"\Tilde": r"\tilde", r"\Bar": r"\bar", r"\widebar": r"\bar"}
 _SYNONYMS |= {r"\atop": ",", r"\widecheck": r"\check", r"\mathbold": r"\mathbf", r"\llbracket": "[", r"\rrbracket": "]"}
-_BIG_LETTERS = {r"\Pi": r"\prod", r"\Sigma": r"\sum"}
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _ROWS = r"(?:split|aligned|gathered|multlined|alignedat|subequations|equation|align)\*?"
 _TOKEN = re.compile(
@@ -128,7 +81,7 @@ _TOKEN = re.compile(
     | (?P<skip>\s+ | ~ | \\[,;:!>/\s]
       | \\(?:(?:display|text|script|scriptscript)style|(?:no)?limits|nonumber|notag|(?:en|thin)space|allowbreak|strut
             |mathstrut|qed(?:here)?|numberthis|noindent|hfill|small|footnotesize|scriptsize|tiny|normalsize|nobreak
-            |math(?:bin|ord|open|close|punct)|eqno|leqno|hline|blacksquare)(?![A-Za-z])
+            |math(?:bin|ord|open|close|punct)|eqno|leqno|hline|vdots|blacksquare)(?![A-Za-z])
       | \\(?:displaybreak|MoveEqLeft)(?:\[[^\]]*\])?
       | \\(?:[hv]?phantom|color|textcolor|vspace\*?|(?:ref)?stepcounter|footnote)\s*{_GROUP}
       | \\(?:addtocounter|setcounter)\s*{_GROUP}\s*{_GROUP} | \\m?(?:kern|skip)\s*-?[\d.]+\s*[a-z]{{2}}
@@ -247,88 +200,6 @@ def latex(tokens: Tokens) -> str:
     return "".join(pieces)
 
 
-class Undecorated:
-    """Tokens without notes on relations, braces under terms and boxes. The notes are kept apart."""
-
-    def __init__(self, tokens: Tokens) -> None:
-        self.braces: list[tuple[Tokens, Tokens]] = []  # a term, and what is written under or over it
-        self.notes: list[Tokens] = []  # what is written over a relation
-        self.tokens = _angles(self._strip(tokens))
-
-    def _strip(self, tokens: Tokens) -> list[Token]:
-        kept: list[Token] = []
-        at = 0
-        while at < len(tokens):
-            token, end = tokens[at], at + 1
-            if token.text in (r"\stackrel", r"\overset", r"\underset"):
-                middle = argument_end(tokens, end)
-                end = argument_end(tokens, middle)
-                kept += self._stacked(token, unbraced(tokens[at + 1 : middle]), unbraced(tokens[middle:end]))
-            elif token.text in (r"\underbrace", r"\overbrace"):
-                end = argument_end(tokens, end)
-                term = self._strip(unbraced(tokens[at + 1 : end]))
-                if end < len(tokens) and tokens[end].text in ("_", "^"):
-                    middle, end = end + 1, argument_end(tokens, end + 1)
-                    self.braces.append((term, self._strip(unbraced(tokens[middle:end]))))
-                kept += term
-            elif token.text in _UNWRAPPED or (token.text == "{" and _is_mere_group(tokens, at)):
-                end = argument_end(tokens, at + (token.text != "{"))
-                kept += self._strip(unbraced(tokens[at + (token.text != "{") : end]))
-            elif token.text in _BIG_LETTERS and _has_range(tokens, end):
-                kept.append(token._replace(text=_BIG_LETTERS[token.text]))
-            elif token.text == r"\substack":
-                end = argument_end(tokens, end)
-                rows = [t._replace(kind="plain", text=",") if t.kind == "row" else t for t in tokens[at + 1 : end]]
-                kept += self._strip(
-                    [t for t, after in pairwise([*unbraced(rows), token]) if (t.text, after.text) != (",", ",")]
-                )
-            elif token.text == r"\not" and end < len(tokens):
-                negated = {"=": r"\ne", r"\in": r"\notin"}.get(tokens[end].text, r"\nleq")
-                kept.append(token._replace(kind="sign", text=negated))
-                end += 1
-            elif token.text == r"\xrightarrow":
-                kept.append(token._replace(text=r"\to"))
-                if end < len(tokens) and tokens[end].text == "[":
-                    end = next((i + 1 for i in range(end, len(tokens)) if tokens[i].text == "]"), end)
-                end = argument_end(tokens, end)
-            else:
-                kept.append(token)
-            at = end
-        return kept
-
-    def _stacked(self, command: Token, note: Tokens, main: Tokens) -> list[Token]:
-        inner, words = self._strip(main), latex(note)
-        if main and main[0].text in (r"\underbrace", r"\overbrace"):
-            self.braces.append((inner, self._strip(note)))
-            return inner
-        if len(inner) == 1 and inner[0].text == "=":
-            if re.search(r"def|Delta|triangle", words):
-                return [inner[0]._replace(text=":=")]
-            if re.fullmatch(r"(\\math\w+)?\{?(d|D|L|law|dist|\?|!)\}?", words):
-                return [inner[0]._replace(text=r"\cong")]
-        if len(inner) == 1 and (inner[0].kind == "sign" or inner[0].text in CONNECTIVES):
-            self.notes.append(note)
-            return inner
-        marks = [("plain", "_" if command.text == r"\underset" else "^"), ("open", "{"), ("close", "}")]
-        script, opening, closing = (command._replace(kind=kind, text=text) for kind, text in marks)
-        return [*inner, script, opening, *note, closing]
-
-
-def _has_range(tokens: Tokens, at: int) -> bool:
-    has_subscript = at < len(tokens) and tokens[at].text == "_"
-    return has_subscript and any(token.kind == "sign" for token in tokens[at : argument_end(tokens, at + 1)])
-
-
-def _is_mere_group(tokens: Tokens, at: int) -> bool:
-    """Whether these braces are no argument, and hold a relation, as a coloured part of a display may."""
-    before = tokens[at - 1] if at else Token("row", "", 0, 0)
-    is_free = before.kind in ("row", "gap", "sign") or before.text in ("&", "+", "-")
-    inside = tokens[at + 1 : argument_end(tokens, at) - 1]
-    if len(inside) == 1 and inside[0].kind == "sign":
-        return before.text not in ("_", "^")
-    return is_free and any(token.kind == "sign" for token in outermost(inside))
-
-
 def outermost(tokens: Tokens) -> list[Token]:
     """The tokens outside all brackets."""
     depth, found = 0, []
@@ -338,14 +209,3 @@ def outermost(tokens: Tokens) -> list[Token]:
             found.append(token)
         depth = max(0, depth - (token.kind == "close"))
     return found
-
-
-def _angles(tokens: list[Token]) -> list[Token]:
-    """With `<a, b>` as an inner product, where a relation could not stand."""
-    for at, token in enumerate(tokens):
-        if token.text == "<" and at and (tokens[at - 1].kind == "sign" or tokens[at - 1].text in OPERATORS):
-            closing = next((i for i in range(at + 1, len(tokens)) if tokens[i].kind == "sign"), at)
-            if tokens[closing].text == ">" and any(t.text == "," for t in tokens[at:closing]):
-                tokens[at] = token._replace(kind="open", text=r"\langle")
-                tokens[closing] = tokens[closing]._replace(kind="close", text=r"\rangle")
-    return tokens
