@@ -155,6 +155,19 @@ def centred_family(rng, f, **others):
     return point | {"c": centre, "m": total}
 
 
+def increments(rng, f, **_):
+    """Centred bits, which are orthogonal if they are different bits; or one term with a heavy tail."""
+    is_vector, point = isinstance(f(0)(0), tuple), family(rng)
+    P, X = point["P"], point["X"]
+
+    def term(i):
+        centre = 0 if P is HEAVY else mean(P, X(i))
+        size = (lambda x: 4.0 ** X(i)(x) - 1) if P is HEAVY else (lambda x: X(i)(x) - centre)
+        return (lambda x: vec((size(x),))) if is_vector else size
+
+    return point | {"f": cache(term)}
+
+
 def normal(rng, **_):
     mu, sigma, error = rng.choice((0, 1, -0.5)), rng.choice((0, 0.5, 1)), nudge(rng)
     return {"P": NODES, "X": lambda x: mu + sigma * x + error, "mu": mu, "v": sigma**2}
@@ -180,6 +193,7 @@ SUITED = {
     **dict.fromkeys(("independent_squares", "independent_norms"), centred_family),
     **dict.fromkeys(("gaussian_even_moment", "gaussian_odd_moment", "gaussian_exponential"), normal),
     **dict.fromkeys(("inner_of_mean", "integrable_norm"), random_vector),
+    **dict.fromkeys(("orthogonal_squares", "orthogonal_norms"), increments),
     "gaussian_distribution": normal_on_grid,
     "finite_extremes": extremes,
 }

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ....algebra.building import minus, over, plus, times
 from ....algebra.solving import root
+from ....kernel.logic import rules
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar.polynomials import Poly, total
 from ....kernel.terms import INTEGER, REAL, Term, bind, body_at, make, number, subterms
@@ -30,15 +31,15 @@ def bounds(mean: Mean, value: Term) -> Iterator[Fact | None]:
             yield _chernoff(mean, value, body)
     elif body and body.op == "greatest":
         yield _soft_maximum(mean, value, body)
-    elif body and mean.facts("independent_family") and find(lambda t: t.op == "sum", body):
-        if body.op == "abs" or arguments(body, "norm"):
-            yield _root_mean_square(mean, value, body)
+    elif body and (body.op == "abs" or arguments(body, "norm")) and mean.facts("independent_family"):
+        yield _root_mean_square(mean, value, body) if find(lambda t: t.op == "sum", body) else None
 
 
 def _root_mean_square(mean: Mean, value: Term, body: Term) -> Fact | None:
     square, part = mean.whole(squared(body.args[0] if body.op == "abs" else body)), mean.part(value)
-    fact = part and cauchy_schwarz(mean, part, number(1), square, mean.unit())
-    return fact and root_of(mean, fact)
+    fact = cauchy_schwarz(mean, part, number(1), square, mean.unit()) if part else None
+    both = fact and root_of(mean, fact)
+    return both and rules.part(both, 0)
 
 
 def _has_exponential_moments(mean: Mean, event: Term) -> bool:
@@ -67,7 +68,10 @@ def _soft_maximum(mean: Mean, value: Term, greatest: Term) -> Fact | None:
     mean.assume(_at_rates(mean, [rate]))
     moments = bind("sum", j, mean.whole(make("exp", make("mul", rate, term))).value, *limits)
     facts = []
-    for small, large in ((moments, make("exp", times(rate, expansion.term(ceiling)))), (make("exp", times(rate, value)), moments)):
+    for small, large in (
+        (moments, make("exp", times(rate, expansion.term(ceiling)))),
+        (make("exp", times(rate, value)), moments),
+    ):
         if not (fact := reasoner.prove(make("le", small, large), mean.known)):
             return None
         facts.append(fact)
@@ -104,7 +108,7 @@ def _exponent(mean: Mean, value: Term) -> tuple[Expansion, Poly] | None:
 
 
 def _chernoff(mean: Mean, value: Term, event: Term) -> Fact | None:
-    """Markov's inequality for exp(rate*Z). If Z is sub-Gaussian and exp(-r) is its tail at t, the best rate is 2*r/t."""
+    """Markov's inequality for exp(rate*Z). For a sub-Gaussian Z whose tail at t is exp(-r), the best is 2*r/t."""
     if event.op not in ("le", "lt", "ge", "gt") or not (found := _exponent(mean, value)):
         return None
     (expansion, r), (small, large) = found, event.args if event.op in ("le", "lt") else event.args[::-1]

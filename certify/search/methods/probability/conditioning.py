@@ -44,7 +44,7 @@ def known_under(reasoner: Reasoner, law: Term, x: Term, known: Known) -> list[tu
 def restricted(
     mean: Mean, known: Fact, equation: Fact, value: Term, proof: Fact, pointwise: Fact
 ) -> tuple[Fact | None, Fact | None]:
-    """Restrict an integrand to where Y(x) = Y(w), which keeps its mean and frees the pointwise fact of that equation."""
+    """Restrict an integrand to where Y(x) = Y(w). That keeps its mean, and frees the pointwise fact of the equation."""
     reasoner, event, (kernel, w) = mean.reasoner, equation.formula, mean.law.args
     relation, integrand = pointwise.formula.op, pointwise.formula.args[0]
     evidence = reasoner.evidence([event], mean.known)
@@ -80,7 +80,7 @@ def by_tower(mean: Mean, conditional: Fact, integrand: Term, whole: Part, relati
 
 
 def tower_parts(mean: Mean, study: Study, term: Term) -> Iterator[Part]:
-    """For a conditional mean among the integrands: its own mean is that of what it averages."""
+    """For a conditional mean among the integrands: it has the same mean as what it averages."""
     x = mean.variable
     args = arguments(term, "mean") or arguments(term, "Pr")
     if not args or x in args[1].free:
@@ -96,6 +96,6 @@ def tower_parts(mean: Mean, study: Study, term: Term) -> Iterator[Part]:
                     return mean.by("probability_tower", (kernel, args[1]), conditional)
                 return mean.by("mean_tower", (kernel, args[1], inner.value), conditional, inner.proof)
 
-            yield mean.new_part(term, inner.value, prove)
+            yield mean.cancelling(mean.new_part(term, inner.value, prove), inner)
             yield from study.unless_present(inner)
             return

@@ -19,7 +19,7 @@ from ...logic.shapes import RING, head
 from ..lemmas import call
 from ..sums.extrema import limits_of
 from ..sums.operators import Part
-from ..sums.shapes import arguments, at, find, function, replaced
+from ..sums.shapes import arguments, at, families, find, function, law_of, replaced
 from ..sums.steps import Known, glance
 from ..sums.study import Study, squared
 
@@ -28,10 +28,9 @@ if TYPE_CHECKING:
 
 
 def product_parts(mean: Mean, study: Study) -> Iterator[Part]:
-    families = [args[0] for _, args in mean.facts("independent_family")]
     pairs = [args for _, args in mean.facts("independent_pair")]
     terms = study.varying_terms()
-    for family in families:
+    for _, (family,) in mean.facts("independent_family"):
         members = find(lambda t: t.op == "apply" and t.args[0].plain is family.plain, *terms)  # noqa: B023
         for first, second in combinations(members[:4], 2):
             if glance(mean.reasoner, make("ne", first.args[1], second.args[1]), mean.known):
@@ -46,6 +45,20 @@ def product_parts(mean: Mean, study: Study) -> Iterator[Part]:
             if part := _product(mean, study, key, first, second):
                 yield part
                 break
+
+
+def orthogonal_parts(mean: Mean, study: Study) -> Iterator[Part]:
+    """The mean square of a sum whose terms may be orthogonal, as martingale differences are."""
+    x, monomials = mean.variable, study.monomials()
+    for total in find(lambda t: t.op == "sum" and x in t.free, *(part.integrand for part in study.own.values())):
+        general = [f.formula for f in mean.known if f.formula.op == "forall" and families(f.formula) & families(total)]
+        vanishes = any(t.op == "eq" and law_of(t.args[0]) for t in subterms(*general))
+        if vanishes and total.sort in (*SCALARS, VEC) and not mean.facts("independent_family"):
+            i = mean.reasoner.fresh(total.name, INTEGER, mean.inside, mean.goal, total)
+            name = "orthogonal_norms" if total.sort == VEC else "orthogonal_squares"
+            part = mean.given(name, function(i, mean.function(body_at(total, i))), *total.args[1:])
+            if study.poly(part.integrand) in monomials:
+                yield part
 
 
 def through(mean: Mean, t: Term, variable: Term) -> Term | None:
@@ -98,6 +111,8 @@ def _sum_parts(mean: Mean, study: Study, family: Term, total: Term) -> Iterator[
     if centre is None and (own := _stated_mean(mean, at(family, i, x), local)) and _is_affine(term, at(family, i, x)):
         centre = replaced(term, at(family, i, x), own)
     centre = centre or _mean_of(mean, term)
+    if not is_vector and not study.poly(centre).terms:
+        centre = number(0)
     count = tidy(plus(minus(high, low), 1))
     if i in centre.free:
         middle = bind("sum", i, centre, low, high)

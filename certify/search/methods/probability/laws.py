@@ -42,8 +42,7 @@ def normal_parts(mean: Mean, study: Study) -> Iterator[Part]:
                 if name in p.variables and is_linear_in(p, name):
                     slope = coefficient_of(p, name)
                     if not study.is_unknown(slope) and not study.is_unknown(p - slope * name.poly):
-                        tail = mean.given("gaussian_below", *law, study.term(slope), study.term(p - slope * name.poly)
-                        )
+                        tail = mean.given("gaussian_below", *law, study.term(slope), study.term(p - slope * name.poly))
                         yield mean.restated(tail, t)
 
 

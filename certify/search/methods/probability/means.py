@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
-from ....algebra.polys import coefficient_of, is_linear_in
+from ....algebra.polys import coefficient_of
 from ....kernel.logic import rules
 from ....kernel.logic.functions import filled, reduced
 from ....kernel.logic.rules import Fact
@@ -15,7 +15,7 @@ from ...logic.context import parts
 from .. import lemmas
 from ..lemmas import call
 from ..reasoner import Reasoner
-from ..sums.expansion import Expansion
+from ..sums.expansion import Expansion, is_affine
 from ..sums.operators import Operator, Part, Weights, combined
 from ..sums.shapes import ZERO, arguments, at, families, find, function, law_of
 from ..sums.steps import Known, by_lemma, in_use, using
@@ -42,7 +42,9 @@ class Mean(Operator):
         self._written: dict[Part, Term] = {}  # each integrand before that change
 
     def again(self) -> Mean:
-        return Mean(self.reasoner, self.inside, make("and", self.goal, make("eq", self.variable, self.variable)), self.law)
+        return Mean(
+            self.reasoner, self.inside, make("and", self.goal, make("eq", self.variable, self.variable)), self.law
+        )
 
     def function(self, integrand: Term) -> Term:
         return function(self.variable, integrand)
@@ -128,6 +130,10 @@ class Mean(Operator):
         assert part is not None
         return part
 
+    def cancelling(self, first: Part, second: Part) -> Part:
+        """The difference of two parts with one value."""
+        return self.combination(ZERO, [(number(1), first), (number(-1), second)])
+
     def unit(self) -> Part:
         return self.combination(number(1), [])
 
@@ -154,7 +160,7 @@ class Mean(Operator):
             return None
 
         def prove() -> Fact | None:
-            limits = term.proof and reasoner.evidence([inside], self.known)
+            limits = reasoner.evidence([inside], self.known)
             if limits is None or term.proof is None:
                 return None
             each = rules.generalize(i, rules.discharge(inside, term.proof, limits))
@@ -173,7 +179,7 @@ class Mean(Operator):
         expansion = Expansion()
         p = expansion.poly(term)
         found = {a: part for a, t in expansion.sources(p).items() if (part := self.part(t))}
-        if not found or not all(is_linear_in(p, a) and coefficient_of(p, a).variables.isdisjoint(found) for a in found):
+        if not found or not is_affine(p, found):
             return None
         weights = [(expansion.term(coefficient_of(p, a)), part) for a, part in found.items()]
         return self.combination(expansion.term(p - total(coefficient_of(p, a) * a.poly for a in found)), weights)
@@ -256,6 +262,7 @@ class Mean(Operator):
             elif t.op == "apply":
                 yield from conditioning.tower_parts(self, study, t)
         yield from independence.product_parts(self, study)
+        yield from independence.orthogonal_parts(self, study)
         yield from laws.normal_parts(self, study)
         yield from laws.bounded_parts(self, study)
 

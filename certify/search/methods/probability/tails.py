@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 def add_tail_rows(mean: Mean, study: Study) -> None:
-    """An integrand is at least its value at the edge of an event on one side of the edge, and at most that on the other."""
+    """On one side of an event's edge an integrand is at least its value there, and on the other at most that."""
     for t in study.varying_unknowns():
         event = arguments(t, "indicator")
         if event and is_comparison(event[0]) and event[0].op == "le":

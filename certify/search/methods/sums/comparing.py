@@ -66,15 +66,18 @@ class Comparison:
             add_roots(study)
         self.operator.add_rows(study)
         bent = study.bent
-        free = [part for part in study.parts if part in bent or part not in tangent or self._is_inner(part)]
+        free = [part for part in study.parts if part not in tangent or self._may_stay(part)]
         subjects = [study.expansion.terms[a] for a in study.named] + study.vectors
         subjects += [part.value for part in study.parts if self.operator.part(part.value)]
         with using(self.reasoner, [INDUCTION, THROUGH_FACT, *(term.plain for term in subjects)]):
             self._relate_inner_values()
             plans = Elimination(study, self.exact).plans(tangent, free) if tangent else []
             settled = [plan for plan in plans if not plan.doubtful]
+            settled = [plan for plan in settled if plan.facts or all(p in plan.weights or p in bent for p in tangent)]
             if bent:  # what is left of such a goal is often as hard as the goal
                 settled = [plan for plan in settled if self._simplifies(plan)]
+            if tangent and all(study.is_square(part) and self.expansion.sign(c) > 0 for part, c in tangent.items()):
+                settled.insert(0, Plan(tangent, {}, (), 0, 0, 0))
             if fact := self._first(settled):
                 return fact
             # Several sums are most often compared term by term. One alone more often needs a standard inequality.
@@ -99,6 +102,12 @@ class Comparison:
         for part in list(self.study.parts):
             if self._is_inner(part) and (fact := self._relation(part)):
                 self.operator.assume([fact])
+
+    def _may_stay(self, part: Part) -> bool:
+        """Whether one of the goal's own parts may be left in the remainder, since it will be there in any case."""
+        study, name = self.study, self.study.poly(part.value).lone
+        in_fact = any(is_comparison(f.formula) and name in self._fact(f).variables for f in study.linked)
+        return part in study.bent or self._is_inner(part) or (in_fact and len(study.own) > 1)
 
     def _is_inner(self, part: Part) -> bool:
         study = self.study
@@ -245,8 +254,8 @@ class Comparison:
         # A multiplier may also be that of a like term: of X for |X|, or of X^2 for a bounded X.
         ours = self.study.split(total(c * self.study.parts[part] for part, c in weights.items()))
         theirs = self.study.split(total(c * self.study.parts[part] for part, c in slopes.items()))
-        for key, c in theirs.items():
-            found += [quotient(b, c) for k, b in ours.items() if k != ONE and k.variables == key.variables]
+        for key, size in theirs.items():
+            found += [quotient(b, size) for k, b in ours.items() if k != ONE and k.variables == key.variables]
         strange = self.expansion.sources(rest).keys() - self.goal.variables
         return [factor for factor in dict.fromkeys(found) if factor.variables.isdisjoint(strange)][:3]
 

@@ -50,7 +50,7 @@ class Elimination:
     def plans(self, weights: Mapping[Part, Poly], free: list[Part]) -> list[Plan]:
         """Ways to go on from these weights with multiples of the free parts, the likeliest first."""
         study = self.study
-        start = Line(study.split(total(c * study.parts[part] for part, c in weights.items())), {**weights})
+        start = Line(study.split(total(c * study.parts[part] for part, c in weights.items())), dict(weights.items()))
         lines = [Line(study.split(study.parts[part]), {part: ONE}) for part in free]
         lines += [Line(study.split(row.poly), {row: ONE}) for row in self.rows]
         self.steps = 0
@@ -67,6 +67,7 @@ class Elimination:
         weights = {part: c for part, c in line.uses.items() if isinstance(part, Part)}
         unspoken = sum(2 for part in weights if part in self.study.parts and not self.study.is_spoken_of(part))
         unspoken += sum(1 for part in weights if part in self.study.estimated)
+        unspoken += sum(1 for part in self.study.own.values() if part not in weights)
         facts = tuple(fact for row in rows for fact in row.facts)
         return Plan(weights, line.pieces, facts, len(doubtful), unspoken, len(left), len(line.uses))
 

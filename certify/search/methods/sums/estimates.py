@@ -30,7 +30,8 @@ def standard_estimates(study: Study) -> Iterator[Fact | None]:
         if side > 0 and bound.lone in study.poly(study.difference).variables and study.expansion.ctx.sign(key) > 0:
             sign = make("ge", study.term(bound), ZERO)
             if not glance(study.reasoner, sign, operator.known):
-                lifted = operator.lift(sign.args[0], [], "ge")
+                size = study.reasoner.prove(make("ge", study.term(key), ZERO), operator.inside)
+                lifted = size and operator.lift(sign.args[0], [], "ge", (*operator.inside, size))
                 yield lifted and concluded(study.reasoner, sign, [lifted], operator.known)
     yield from associations(study)
     for f, factor, g, h in triples(study):
@@ -109,11 +110,13 @@ def cauchy_schwarz(operator: Operator, f: Part, c: Term, g: Part, h: Part) -> Fa
     terms = make("sub", make("mul", squared(t), values[1]), make("mul", make("mul", number(2), t), f.value))
     always = lifted and concluded(reasoner, make("ge", make("add", terms, h.value), ZERO), [lifted], known)
     leading = concluded(reasoner, make("ge", values[1], ZERO), [sign], known)
-    return always and by_lemma(reasoner, "quadratic_discriminant", values, [leading, rules.generalize(t, always)], known)
+    return always and by_lemma(
+        reasoner, "quadratic_discriminant", values, [leading, rules.generalize(t, always)], known
+    )
 
 
 def root_of(operator: Operator, square: Fact) -> Fact | None:
-    """From r^2 <= s, that r <= sqrt(s)."""
+    """From r^2 <= s, that r and -r are at most sqrt(s)."""
     power, bound = square.formula.args
     return by_lemma(operator.reasoner, "below_root", (power.args[0], bound), [square], operator.known)
 

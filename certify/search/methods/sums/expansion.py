@@ -5,11 +5,11 @@ This only guides the search. Whatever it suggests is proved afterwards from the 
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from ....algebra.building import minus, plus, product, times
 from ....algebra.convert import term_of
-from ....algebra.polys import cancelled
+from ....algebra.polys import cancelled, coefficient_of, is_linear_in
 from ....kernel.logic.functions import spine
 from ....kernel.scalar.context import EMPTY, Comparison
 from ....kernel.scalar.factoring import factor
@@ -19,7 +19,7 @@ from ....kernel.scalar.translation import atom_of, value
 from ....kernel.sorts import VEC
 from ....kernel.terms import BINDERS, INTEGER, SCALARS, Term, make, number, substitute, variable
 from ..lemmas import call
-from .shapes import arguments, gap, is_comparison
+from .shapes import arguments, gap, is_comparison, two_values
 
 Combination = list[tuple[Term, Term]]  # coefficients with vectors
 
@@ -62,10 +62,8 @@ class Expansion:
                 p = self.poly(difference)
                 if len(p.terms) <= 2 and p.variables and relation != "eq":
                     self.ctx = self.ctx.add([Comparison(p, ">" if relation == "gt" else ">=")])
-            elif formula.op == "or" and all(side.op == "eq" and is_comparison(side) for side in formula.args):
-                (first, a), (second, b) = (side.args for side in formula.args)
-                if first is second and not a.free and not b.free and (name := self.poly(first).lone):
-                    self.two_valued[name] = self.poly(a), self.poly(b)
+            elif (choice := two_values(formula)) and (name := self.poly(choice[0]).lone):
+                self.two_valued[name] = self.poly(choice[1]), self.poly(choice[2])
 
     def reduced(self, p: Poly) -> Poly:
         """p with no square of a combination's norm, and affine in each unknown that has two values."""
@@ -201,3 +199,15 @@ class Expansion:
         name = self._name(call("norm", u), square, nonnegative=True)
         self._squares[atom_of(name)] = square
         return name
+
+
+def is_affine(p: Poly, unknowns: Collection[Atom]) -> bool:
+    """Whether p is linear in each of the unknowns, with coefficients that hold none of them."""
+    return all(is_linear_in(p, a) and coefficient_of(p, a).variables.isdisjoint(unknowns) for a in unknowns)
+
+
+def is_bent(goal: Term, terms: Iterable[Term]) -> bool:
+    """Whether a comparison is not affine in those of the terms that are numbers."""
+    expansion = Expansion()
+    names = [a for t in terms if t.sort in SCALARS for a in expansion.poly(t).variables]
+    return not is_affine(expansion.poly(gap(goal)[0]), names)

@@ -51,7 +51,9 @@ def attained(reasoner: Reasoner, twin: Term, known: Known) -> Fact | None:
 def _compared(reasoner: Reasoner, bounds: Known, places: list[Term], known: Known) -> list[Fact]:
     """Each extreme against the terms at the places of the others."""
     with reasoner.limited(5 * GLANCE):
-        pairs = ((bound, place) for bound, own in zip(bounds, places, strict=True) for place in places if place is not own)
+        pairs = (
+            (bound, place) for bound, own in zip(bounds, places, strict=True) for place in places if place is not own
+        )
         return [fact for bound, place in pairs if (fact := reasoner.instance(bound, place, known=known))]
 
 

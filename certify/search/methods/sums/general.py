@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ....algebra.building import plus
-from ....algebra.polys import coefficient_of, is_linear_in
 from ....algebra.solving import root
 from ....kernel.logic import rules
 from ....kernel.logic.rules import Fact
-from ....kernel.scalar.polynomials import Poly, from_powers, total
+from ....kernel.scalar.polynomials import from_powers, total
 from ....kernel.scalar.translation import atom_of
 from ....kernel.terms import REAL, SCALARS, Term, make, variable
 from ...logic.context import parts
@@ -17,9 +16,9 @@ from ..reasoner import GLANCE, Reasoner
 from .comparing import compare
 from .convexity import subgradient
 from .estimates import triangle
-from .expansion import Expansion
+from .expansion import Expansion, is_affine
 from .operators import Operator
-from .shapes import ZERO, arguments, closed_terms, families, find, gap, is_comparison, law_of, replaced
+from .shapes import ZERO, arguments, closed_terms, families, find, gap, is_comparison, law_of, replaced, two_values
 from .steps import (
     THROUGH_FACT,
     Known,
@@ -64,9 +63,10 @@ def by_operator(operator: Operator, goal: Term) -> Fact | None:
         return _by_sides(reasoner, goal, known, corner)
     if (linear := _made_linear(operator, goal)) and (fact := reasoner.prove(linear, known)):
         signs = (reasoner.prove(make("gt", t, ZERO), known) for t in _denominators(goal) if operator.part(t))
-        return concluded(reasoner, goal, [fact, *filter(None, signs)], known)
+        if fact := concluded(reasoner, goal, [fact, *filter(None, signs)], known):
+            return fact
     squares = {t.args[0] for t in find(lambda t: t.op == "pow" and t.args[1].op == "num" and t.args[1].data == 2, goal)}
-    norms = find(lambda t: arguments(t, "norm") and _is_affine(operator, arguments(t, "norm")[0]), goal)
+    norms = find(lambda t: arguments(t, "norm") and _holds_value(operator, arguments(t, "norm")[0]), goal)
     if fact := _by_triangle(operator, goal, [t for t in norms if t not in squares]):
         return fact
     fact = compare(operator, goal) or _by_triangle(operator, goal, [t for t in norms if t in squares])
@@ -101,23 +101,20 @@ def _made_linear(operator: Operator, goal: Term) -> Term | None:
     p = expansion.poly(difference)
     values = [a for a, t in expansion.sources(p).items() if operator.part(t)]
 
-    def is_linear(q: Poly) -> bool:
-        return all(is_linear_in(q, a) and coefficient_of(q, a).variables.isdisjoint(values) for a in values)
-
-    if is_linear(p):
+    if is_affine(p, values):
         return None
     below = {a: -min(dict(m.powers).get(a, 0) for m in p.terms) for a in values}
     cleared = p * from_powers((a, e) for a, e in below.items() if e > 0)
-    if is_linear(cleared):  # the denominators are taken to be positive
+    if is_affine(cleared, values):  # the denominators are taken to be positive
         return make(relation, expansion.term(cleared), ZERO)
     for a in values:
         found = root(expansion.ctx, p, a)
-        if found and is_linear(found.value) and (side := expansion.sign(found.slope)):
+        if found and is_affine(found.value, values) and (side := expansion.sign(found.slope)):
             return make(relation, expansion.term((a.poly - found.value) * side), ZERO)
     return None
 
 
-def _is_affine(operator: Operator, vector: Term) -> bool:
+def _holds_value(operator: Operator, vector: Term) -> bool:
     return any(operator.vector_integrand(v) for _, v in Expansion().combination(vector))
 
 
@@ -181,10 +178,8 @@ def by_indicators(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
 def by_two_values(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
     """A goal about vectors, for each of the two values that a fact allows one of its numbers."""
     for fact in known:
-        sides = fact.formula.args
-        if fact.formula.op == "or" and all(side.op == "eq" and side.args[1].op == "num" for side in sides):
-            if sides[0].args[0] is sides[1].args[0] and sides[0].args[0] in closed_terms(goal):
-                return by_cases(reasoner, goal, known, fact, lambda case: rewriting(reasoner, goal, known, [case]))
+        if (choice := two_values(fact.formula)) and choice[0] in closed_terms(goal):
+            return by_cases(reasoner, goal, known, fact, lambda case: rewriting(reasoner, goal, known, [case]))
     return None
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from ....algebra.polys import is_linear_in
 from ....kernel.logic import rules
 from ....kernel.logic.functions import spine
 from ....kernel.logic.rules import Fact
@@ -16,7 +15,7 @@ from ....kernel.terms import INTEGER, SCALARS, Term, make, number, rewrite, subs
 from ...logic.context import parts
 from ..instances import tidy, untidy
 from ..reasoner import GLANCE, Reasoner
-from .expansion import Expansion
+from .expansion import is_bent
 from .shapes import body_of, closed_terms, difference, distinct, families, find, gap, is_comparison
 from .steps import INDUCTION, THROUGH_FACT, Known, glance, in_use, rewriting, using, without_instances
 from .summation import moved
@@ -131,10 +130,8 @@ def _step(reasoner: Reasoner, goal: Term, m: Term, known: Known) -> Fact | None:
     tidied = reasoner.normal(goal, equations)[0]
     sums = find(lambda t: t.op == "sum" and t.sort in SCALARS, tidied)
     old = [t for t in sums if any(t.plain in closed_terms(fact.formula.plain) for fact in known)]
-    expansion = Expansion()
-    p = expansion.poly(gap(tidied)[0]) if is_comparison(tidied) else None
-    for t in old if p else ():
-        if p and (name := expansion.poly(t).lone) and not is_linear_in(p, name):
+    for t in old:
+        if is_comparison(tidied) and is_bent(tidied, [t]):
             sign = reasoner.lemma("sum_sign", body_of(t), *t.args[1:], known=known)
             known = (*known, sign) if sign else known
     with using(reasoner, [THROUGH_FACT, *(t.plain for t in old if len(old) == len(sums))]):

@@ -5,20 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from ....algebra.polys import coefficient_of, is_linear_in
 from ....kernel.logic.functions import spine
 from ....kernel.logic.rules import Fact
-from ....kernel.scalar.polynomials import Atom
 from ....kernel.sorts import MAT, VEC
 from ....kernel.terms import INTEGER, RELATIONS, SCALARS, Term, body_at, make, subterms, variable
 from ..reasoner import Reasoner
 from . import ranges
-from .expansion import Expansion
+from .expansion import is_bent
 from .extrema import attained, by_extreme_term, is_extreme
 from .general import by_indicators, by_operator, by_signs, by_test_vector, by_two_values, is_new, through_fact
 from .induction import by_induction, recursive
 from .products import by_factors
-from .shapes import arguments, body_of, difference, families, find, gap, is_comparison, law_of
+from .shapes import arguments, body_of, difference, families, find, is_comparison, law_of
 from .steps import Known, by_cases, glance, in_use, indicators, rewriting, using
 from .summation import Summation
 
@@ -90,13 +88,18 @@ def _by_sums(reasoner: Reasoner, goal: Term, known: Known, sums: Sequence[Term])
     if not fresh:
         return None
     summed = frozenset[Term]().union(*map(families, sums))
-    if families(goal) - summed and (fact := through_fact(reasoner, goal, known, partial(_is_sum_of, families(goal) - summed))):
+    if families(goal) - summed and (
+        fact := through_fact(reasoner, goal, known, partial(_is_sum_of, families(goal) - summed))
+    ):
         return fact
-    if any(map(_holds_partial_sum, fresh)) or ((families(goal) - summed) & recursive(known) and (_is_bent(goal, sums) or not _telescopes(known, summed))):
+    if any(map(_holds_partial_sum, fresh)) or (
+        (families(goal) - summed) & recursive(known) and (is_bent(goal, sums) or not _telescopes(known, summed))
+    ):
         return by_induction(reasoner, goal, known) or _with_sums(reasoner, goal, known, fresh, sums)
     if fact := _with_sums(reasoner, goal, known, fresh, sums):
         return fact
-    return by_induction(reasoner, goal, known) if families(goal) & recursive(known) or _is_bent(goal, sums) else None
+    # To a goal that is linear in its sums, with no recursion, induction adds nothing.
+    return by_induction(reasoner, goal, known) if families(goal) & recursive(known) or is_bent(goal, sums) else None
 
 
 def _is_for_means(reasoner: Reasoner, goal: Term, known: Known, sums: Sequence[Term]) -> bool:
@@ -110,14 +113,6 @@ def _is_for_means(reasoner: Reasoner, goal: Term, known: Known, sums: Sequence[T
     return bool(means and summed) and not about_means
 
 
-def _is_bent(goal: Term, sums: Sequence[Term]) -> bool:
-    """Whether the goal is not linear in its sums. If it is, and no sequence has a recursion, induction adds nothing."""
-    expansion = Expansion()
-    p = expansion.poly(gap(goal)[0])
-    names = frozenset[Atom]().union(*(expansion.poly(t).variables for t in sums if t.sort in SCALARS))
-    return not all(is_linear_in(p, a) and coefficient_of(p, a).variables.isdisjoint(names) for a in names)
-
-
 def _is_sum_of(sequences: frozenset[Term], t: Term) -> bool:
     return t.op == "sum" and not families(t).isdisjoint(sequences)
 
@@ -129,7 +124,9 @@ def _telescopes(known: Known, summed: frozenset[Term]) -> bool:
 
 
 def _is_mean_of_sum(t: Term) -> bool:
-    return bool(arguments(t, "mean")) and any((part.op == "sum" or is_extreme(part)) and part.loose for part in subterms(t))
+    return bool(arguments(t, "mean")) and any(
+        (part.op == "sum" or is_extreme(part)) and part.loose for part in subterms(t)
+    )
 
 
 def _holds_partial_sum(t: Term) -> bool:
@@ -142,7 +139,9 @@ def _by_recursion(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
     sequences = recursive(known) if reasoner.depth <= 2 and families(goal) else set()
     if families(goal) & sequences and (fact := by_induction(reasoner, goal, known)):
         return fact
-    return through_fact(reasoner, goal, known, lambda t: t.op == "apply" and t.args[0] in sequences) if sequences else None
+    return (
+        through_fact(reasoner, goal, known, lambda t: t.op == "apply" and t.args[0] in sequences) if sequences else None
+    )
 
 
 def _with_sums(

@@ -42,9 +42,10 @@ def reversals(reasoner: Reasoner, sums: Sequence[Term], known: Known) -> Iterato
     """Equations that run through a sum backwards, where another of its length may be that."""
     for one, other in permutations([t for t in sums if t.sort in SCALARS], 2):
         (low, high), (first, last) = one.args[1:], other.args[1:]
-        if difference(plus(high, first), plus(last, low)) == 0 and _descends(one) and not _descends(other):
-            if fact := reasoner.lemma("sum_reverse", body_of(one), low, high, tidy(plus(high, first)), known=known):
-                yield fact
+        if difference(plus(high, first), plus(last, low)) != 0 or not _descends(one) or _descends(other):
+            continue
+        if fact := reasoner.lemma("sum_reverse", body_of(one), low, high, tidy(plus(high, first)), known=known):
+            yield fact
 
 
 def _descends(total: Term) -> bool:

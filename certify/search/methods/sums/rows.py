@@ -147,7 +147,7 @@ def _project(study: Study) -> None:
 
 def ranges(study: Study) -> dict[Atom, tuple[Poly, Poly]]:
     """The unknowns that vary between two constants, with those."""
-    ends: dict[int, dict[Atom, Poly, total]] = {1: {}, -1: {}}
+    ends: dict[int, dict[Atom, Poly]] = {1: {}, -1: {}}
     for key, side, bound, _ in study.bounds([*study.rows, *(h for row in study.rows for h in _halves(study, row))]):
         if key.lone:
             ends[side].setdefault(key.lone, bound)

@@ -33,6 +33,14 @@ def is_comparison(formula: Term) -> bool:
     return formula.op in RELATIONS and all(side.sort in SCALARS for side in formula.args)
 
 
+def two_values(formula: Term) -> tuple[Term, Term, Term] | None:
+    """x, a and b, if the formula is `x = a or x = b` with numbers a and b."""
+    if formula.op != "or" or not all(side.op == "eq" and is_comparison(side) for side in formula.args):
+        return None
+    (x, a), (same, b) = (side.args for side in formula.args)
+    return (x, a, b) if x is same and not a.free | b.free else None
+
+
 def gap(comparison: Term) -> tuple[Term, str]:
     """The larger side less the smaller, with "ge", "gt", "eq" or "ne" for how that compares with 0."""
     left, right = comparison.args

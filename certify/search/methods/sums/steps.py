@@ -85,13 +85,15 @@ def vanishing(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
     return None if evidence is None else reasoner.leaves.prove(goal, [*near, *evidence], GLANCE / 2)
 
 
-def concluded(reasoner: Reasoner, goal: Term, facts: Sequence[Fact], known: Known, seconds: float | None = None) -> Fact | None:
+def concluded(
+    reasoner: Reasoner, goal: Term, facts: Sequence[Fact], known: Known, seconds: float | None = None
+) -> Fact | None:
     """The goal from facts that leave only algebra to be done, in numbers or in vectors."""
     formulas = (goal, *(fact.formula for fact in facts))
     everything = (*known, *facts, *(indicator_values(reasoner, indicators(*formulas), known) if facts else ()))
-    if any(t.sort == VEC for formula in formulas for t in closed_terms(formula)):
-        if fact := reasoner.scalar(goal, everything, GLANCE) or reasoner.by("linear", goal, everything):
-            return fact
+    has_vectors = any(t.sort == VEC for formula in formulas for t in closed_terms(formula))
+    if has_vectors and (fact := reasoner.scalar(goal, everything, GLANCE) or reasoner.by("linear", goal, everything)):
+        return fact
     return reasoner.scalar(goal, everything, seconds)
 
 

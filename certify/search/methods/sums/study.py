@@ -38,6 +38,7 @@ class Study:
         self.parts: dict[Part, Poly] = {}  # each with its integrand
         self.named: dict[Atom, Part] = {}  # the parts that the goal and the facts mention
         self.estimated: list[Part] = []  # new parts, which an estimate will bound
+        self.vectors: list[Term] = []  # those that the operator gives
         self.rows: list[Row] = []
         self.linked: list[Fact] = []  # the facts about parts
         self._splits: dict[Poly, Split] = {}
