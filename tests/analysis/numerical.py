@@ -3,6 +3,7 @@
 import math
 import operator
 from functools import cache
+from itertools import pairwise
 
 from certify.kernel.terms import INTEGER
 
@@ -13,8 +14,9 @@ _ODDS = [(math.exp(math.pi * math.sinh(j / 10)), math.pi * math.cosh(j / 10) / 1
 
 _CONSTANTS = {"e": math.e, "pi": math.pi, "true": True, "false": False}
 _CONSTANTS |= {"infinity": math.inf, "minus_infinity": -math.inf}
-_FUNCTIONS = {name: getattr(math, name) for name in "sqrt exp log gamma sin cos atan sinh cosh floor pow".split()}
-_FUNCTIONS |= {name: getattr(operator, name) for name in "add sub mul neg abs".split()}
+_NAMES = ["sqrt", "exp", "log", "gamma", "sin", "cos", "atan", "sinh", "cosh", "floor", "pow"]
+_FUNCTIONS = {name: getattr(math, name) for name in _NAMES}
+_FUNCTIONS |= {name: getattr(operator, name) for name in ["add", "sub", "mul", "neg", "abs"]}
 _FUNCTIONS |= {"div": operator.truediv, "min": min, "max": max, "factorial": lambda n: math.gamma(n + 1)}
 _FUNCTIONS |= {
     "eq": lambda a, b: a == b or abs(a - b) <= TOLERANCE,
@@ -33,7 +35,7 @@ def extrapolated(sequence):
     if abs(row[-1] - row[-2]) < 1e-12:
         return row[-1]
     for order in range(1, 5):
-        row = [(2**order * later - earlier) / (2**order - 1) for earlier, later in zip(row, row[1:], strict=False)]
+        row = [(2**order * later - earlier) / (2**order - 1) for earlier, later in pairwise(row)]
     return row[-1] if abs(row[-1] - row[-2]) < TOLERANCE else None
 
 

@@ -186,7 +186,9 @@ class Approach(Expander):
         with tentatively():
             (fact,) = statements(self.ctx, self.estimated(t), true)
             # An infinite side acts as a large real in normal forms, but y would overtake that.
-            if isinstance(fact, Comparison) and (self.y not in fact.variables or all(a.sort in SCALARS for a in t.args)):
+            if isinstance(fact, Comparison) and (
+                self.y not in fact.variables or all(a.sort in SCALARS for a in t.args)
+            ):
                 signs = {">": (1,), ">=": (1,), "!=": (1, -1), "=": ()}[fact.relation]
                 return self.shows(*fact) or self.sign(self.of(fact.poly)) in signs
         return False

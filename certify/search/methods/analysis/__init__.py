@@ -11,7 +11,7 @@ from ....kernel.logic.rules import Fact
 from ....kernel.scalar.domains import conditions
 from ....kernel.terms import RELATIONS, SCALARS, Term
 from ..reasoner import Reasoner
-from . import existence, orders, relations
+from . import existence, orders, relations, thresholds
 from .binders import OF_TWIN, binders_in, is_analytic, is_concrete, mentions_analysis, valued
 from .refuting import refute
 from .scope import Scope, Stuck, attempt, first, need, opposite
@@ -27,7 +27,8 @@ def _directly(scope: Scope, goal: Term) -> Fact:
     if goal.op == "exists":
         if found := existence.nearness(scope, goal):
             return existence.holds_nearby(scope, goal, *found)
-        return orders.prove_order(scope, goal)
+        order = orders.Order.of(scope, goal)
+        return (thresholds.prove_near if len(order.constants) == 2 else orders.prove_throughout)(scope, goal, order)
     if goal.op == "not" and goal.args[0].op in RELATIONS:
         return scope.follows(goal, scope.prove(opposite(goal.args[0])))
     if goal.op == "or":

@@ -116,7 +116,9 @@ class Opened:
 
     def pointwise(self, inner: Scope, claim: Term) -> Fact:
         """A bound on the body, if need be by cases on which of two summands inside it is the greater."""
-        sums = [t for t in subterms(self.body) if t.op == "add" and self.x in t.free and not t.loose and t is not self.body]
+        sums = [
+            t for t in subterms(self.body) if t.op == "add" and self.x in t.free and not t.loose and t is not self.body
+        ]
         if len(sums) != 1:
             return inner.prove(claim)
         return inner.easily(claim) or inner.cases(make("le", *sums[0].args), lambda case: case.prove(claim))

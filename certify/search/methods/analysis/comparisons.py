@@ -65,8 +65,8 @@ def _variants(ctx: Context, f: Poly, v: Atom, ends: list[Poly]) -> Iterator[Poly
             stand_ins = [at(ctx, q, v, end) for end in ends]
             if len(q.terms) > 1:
                 stand_ins += [c * from_powers(part) for part, c in collect(q, v).items()]
-            elif (a := q.lone) and a.op == "exp":
-                u = a.args[0] * e
+            elif q.lone and q.lone.op == "exp":
+                u = q.lone.args[0] * e
                 yield from (rest, rest * (u + 1), rest * normal.power(ctx, ONE - u, -1))
                 yield from (rest * normal.exp(ctx, at(ctx, u * raised(v.poly, -1), v, end) * v.poly) for end in ends)
             yield from (rest * normal.power(ctx, value, e) for value in stand_ins if value.terms)
@@ -106,7 +106,9 @@ def stated_bounds(here: Opened) -> Iterator[Poly]:
     formulas = [fact.formula for fact in facts if here.x in fact.formula.free and fact.formula.op in RELATIONS]
     for a in [a for a in outer_atoms(here.f) if a.op == "opaque" and here.v in a.variables][:2]:
         gaps = [scope.poly(make("sub", *formula.args)) for formula in formulas if all(map(is_finite, formula.args))]
-        sizes = [at(scope.ctx, p, b, a.poly) for p in gaps for b in outer_atoms(p) if b.op == "abs" and b.args == (a.poly,)]
+        sizes = [
+            at(scope.ctx, p, b, a.poly) for p in gaps for b in outer_atoms(p) if b.op == "abs" and b.args == (a.poly,)
+        ]
         values = [solved.value for p in (*gaps, *sizes) if (solved := root(scope.ctx, p, a))]
         found = [at(scope.ctx, g, a, value * side) for g in found for side in (1, -1) for value in values[:3]]
     yield from (g for g in found[:6] if not any(a.op == "opaque" and here.v in a.variables for a in atoms(g)))

@@ -106,7 +106,7 @@ def estimate(scope: Scope, t: Term, points: Points) -> tuple[Array, Array]:
 
 
 class Screen:
-    """Tells whether the integral or series of a simpler function could meet a target, before any closed form is sought."""
+    """Whether the integral or series of a simpler function could meet a target, before a closed form is sought."""
 
     def __init__(self, here: Opened, side: int, target: Poly | None) -> None:
         self.here, self.side, self.target = here, side, target

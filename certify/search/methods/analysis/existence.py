@@ -19,7 +19,7 @@ from ....kernel.terms import (
     subterms,
 )
 from ...logic.context import parts
-from . import extrema, growth, integrals, series
+from . import attaining, extrema, growth, integrals, series
 from .binders import EXTREMA, LIMITS, is_concrete, valued
 from .derivatives import derivative_value, holds_at_and_around
 from .nearby import FAR
@@ -48,7 +48,7 @@ def exists(scope: Scope, goal: Term) -> Fact:
     if t.op == "derivative":
         return parts(derivative_value(scope, t, closed_form))[0]
     if t.op in EXTREMA:
-        return attempt(_bounded_sequence, scope, t) or extrema.extremum_exists(scope, t)
+        return attempt(_bounded_sequence, scope, t) or attaining.extremum_exists(scope, t)
     need(is_concrete(t))
     if t.op in LIMITS:
         return parts(growth.limit_of(scope, t))[0]

@@ -13,14 +13,12 @@ from ....algebra.polys import at, collect, is_smooth, outer_atoms
 from ....algebra.solving import root
 from ....algebra.zeros import smooth_pieces, zeros
 from ....kernel.errors import Rejected
-from ....kernel.logic import analysis, rules
 from ....kernel.logic.functions import spine
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar import defined, normal
 from ....kernel.scalar.calculus import derivative
 from ....kernel.scalar.polynomials import Poly, from_powers, raised
 from ....kernel.terms import (
-    FALSE,
     INTEGER,
     MINUS_INFINITY,
     REAL,
@@ -39,9 +37,9 @@ from ....kernel.terms import (
 from ...logic.context import parts
 from ...logic.shapes import is_scalar
 from ..lemmas import zero
-from .binders import Bound, Opened, between, corners, is_concrete, is_finite
+from .binders import Bound, Opened, corners, is_concrete, is_finite
 from .nearby import FAR, Place, eventually, limit_value
-from .scope import Scope, Stuck, attempt, first, last_part, need, opposite
+from .scope import Scope, Stuck, attempt, last_part, need, opposite, some
 
 
 class Words(NamedTuple):
@@ -112,7 +110,9 @@ class Extremum(Opened):
         scope, v = self.inside.scope, self.v
         found = list(zeros(scope.ctx, p, v))
         if any(e < 0 and scope.sign(a.poly) is None for z in found for m in z.terms for a, e in m.powers):
-            inverted = zeros(scope.ctx, at(scope.ctx, p, v, raised(v.poly, -1)), v)  # the other form of a quadratic's roots
+            inverted = zeros(
+                scope.ctx, at(scope.ctx, p, v, raised(v.poly, -1)), v
+            )  # the other form of a quadratic's roots
             found = [*(normal.power(scope.ctx, z, -1) for z in inverted if z.terms), *found]
         yield from found
         terms = [c * from_powers(part) for part, c in collect(p, v).items()]
@@ -137,7 +137,7 @@ class Extremum(Opened):
             yield from self._solutions(a - b * (self.inside.scope.sign(a * b) or 1))
 
     def named(self) -> list[Term]:
-        """The terms of the goal and the facts that could stand for the variable, first those that the body is given at."""
+        """The terms of the goal and the facts that could stand for the variable, first the arguments of calls."""
         formulas = [*self.outer.sources[:1], *(fact.formula for fact in reversed(self.outer.known))]
         heads = {spine(t)[0] for t in subterms(self.body) if t.op == "apply"}
         calls = [t for t in subterms(*formulas) if t.op == "apply" and not t.loose and spine(t)[0] in heads]
@@ -198,94 +198,13 @@ def as_bound(here: Extremum) -> Fact:
 def extremum_value(scope: Scope, t: Term) -> Fact:
     here = Extremum(scope, t)
     need(is_concrete(t))
-    if (fact := attempt(first, partial(attained_at, here), here.points())) is None:
+    if (fact := some(partial(attained_at, here), here.points())) is None:
         here.doubt_the_ends()
         raise Stuck("the place of the extreme is not found")
     if t.op == here.words.attained:
         return last_part(fact)
     here = Extremum(scope.using(fact), t)
     return scope.follows(make("eq", t, last_part(fact).formula.args[1]), last_part(fact), as_bound(here))
-
-
-def _by_compactness(here: Extremum, w: Term | None) -> Fact:
-    """The body is continuous, and near each open end it stays within its value at w or, with no w, within some bound."""
-    scope, x, words = here.outer, here.x, here.words
-    middle = w or here.interior()[0]
-    need(here.may_admit(middle))
-
-    def level(end: End) -> Term:
-        limit = None if w or end.closed else attempt(limit_value, scope, end.place.limit(x, here.body))
-        return here.value(w) if w else plus(limit or ZERO, words.side)
-
-    ends = here.ends()
-    levels = [level(end) for end in ends]
-    near = [
-        None if end.closed else eventually(scope, x, make(words.within, here.body, bound), end.place.limit(x, ZERO))
-        for end, bound in zip(ends, levels, strict=True)
-    ]
-
-    def finish(inner: Scope, cuts: list[Term], facts: list[Fact]) -> Fact:
-        if len(cuts) < 2:
-            return next_end(inner, cuts, facts)
-        span = bind("integral", x, here.body, *cuts)
-        continuous = analysis.continuity(span, inner.all_of([analysis.continuous_between(span, closed=True)]))
-        name = f"{words.bound}_between"
-        return inner.lemma(name, *here.functions, *cuts, *levels, middle, at_hand=[continuous, *facts])
-
-    def next_end(inner: Scope, cuts: list[Term], facts: list[Fact]) -> Fact:
-        end, bound, fact = ends[len(cuts)], levels[len(cuts)], near[len(cuts)]
-
-        def guard(cut: Term) -> Term:
-            return make("and", here.guard, make("lt", x, cut) if end.place.side > 0 else make("lt", cut, x))
-
-        def beyond(named: Scope, r: Term, about: Fact) -> Fact:
-            cut = make("min" if end.place.side > 0 else "max", r, middle)
-            within = named.throughout(x, guard(cut), lambda s: s.at(last_part(about), x))
-            return finish(named, [*cuts, cut], [*facts, within])
-
-        if fact:
-            return inner.obtain(fact, beyond)
-        claim = make(words.within, here.body, bound)
-        within = inner.throughout(x, guard(end.place.at), lambda s: s.scalar(claim))
-        return finish(inner, [*cuts, end.place.at], [*facts, within])
-
-    found = finish(scope, [], [])
-    return rules.detach(last_part(found), scope.prove(last_part(found).formula.args[0])) if w else parts(found)[0]
-
-
-def _bounded_by(here: Extremum, bound: Term) -> Fact:
-    claim = make(here.words.within, here.body, bound)
-    need(not is_scalar(claim) or here.scope.plausible(claim))
-    w = next(filter(here.may_admit, [*(here.interior() if here.x.sort == REAL else ()), *here.points()]), None)
-    with here.outer.reasoner.limited(0.2):
-        return here.outer.lemma(f"{here.words.bound}_bounded", *here.functions, need(w), bound)
-
-
-def extremum_exists(scope: Scope, t: Term) -> Fact:
-    here, goal = Extremum(scope, t), analysis.twin(t)
-    need(is_concrete(t) or t.op == here.words.bound)
-    if t.op == here.words.bound and (fact := attempt(_bounded_by, here, ZERO)):
-        return fact
-    if here.x.sort == REAL and is_concrete(t):
-        ends = here.ends()
-        span = bind("integral", here.x, here.body, *(end.place.at for end in ends))
-        is_closed = all(end.closed for end in ends) and here.guard is between(span.args[1], here.x, span.args[2], "le")
-        if is_closed and (fact := attempt(lambda: scope.easily(analysis.continuous_between(span, closed=True)))):
-            inner = scope.using(analysis.continuity(span, [fact]))
-            return (inner if t.op == here.words.attained else inner.using(as_bound_of(inner, t))).prove(goal)
-        if t.op == here.words.bound and (fact := attempt(_by_compactness, here, None)):
-            return fact
-        if t.op == here.words.attained and (fact := attempt(first, partial(_by_compactness, here), here.points()[:3])):
-            return fact
-    if t.op == here.words.bound:
-        far = attempt(limit_value, scope, FAR.limit(here.x, here.body)) if here.x.sort in SCALARS else None
-        if fact := attempt(first, partial(_bounded_by, here), [*filter(None, [far]), term(10**3 * here.words.side)]):
-            return fact
-    return scope.using(extremum_value(scope, t)).prove(goal)
-
-
-def as_bound_of(scope: Scope, t: Term) -> Fact:
-    return as_bound(Extremum(scope, t))
 
 
 def passes(here: Extremum, end: End, level: Term) -> Fact:
@@ -304,36 +223,7 @@ def passes(here: Extremum, end: End, level: Term) -> Fact:
     return scope.obtain(eventually(scope, y, beyond), at_one)
 
 
-def impossible(scope: Scope, t: Term) -> Fact:
-    """`false`, where an extremum is supposed to exist though its range is empty, or the body is unbounded or never extreme."""
-    here = Extremum(scope, t)
-    words = here.words
-    if t.op == words.attained:
-        scope = scope.using(scope.lemma(f"{words.attained}_{words.bound}", *here.functions))
-    bound = make(words.bound, *t.args, data=t.data)
-    here = Extremum(scope.mentioning(bound), bound)
-    if here.scope.ctx.absurd:
-        return scope.obtain(
-            scope.lemma(f"{words.bound}_nonempty", *here.functions), lambda s, _, about: s.scalar(FALSE, about)
-        )
-    open_ends = [end for end in here.ends() if not end.closed]
-    if fact := attempt(first, lambda end: passes(here, end, bound), open_ends):
-        return fact
-    need(t.op == words.attained)
-
-    def never_reached(end: End) -> Fact:
-        limit = _toward(here, end)
-
-        def at_the_extreme(inner: Scope, w: Term, about: Fact) -> Fact:
-            short = inner.prove(opposite(make(words.within, limit.value, here.value(w))))
-            return inner.scalar(FALSE, about, short, limit.prove())
-
-        return scope.obtain(scope.lemma(f"{words.attained}_attained", *here.functions), at_the_extreme)
-
-    return first(never_reached, open_ends)
-
-
-def _toward(here: Extremum, end: End) -> Bound:
+def toward(here: Extremum, end: End) -> Bound:
     limit = limit_value(here.outer, end.place.limit(here.x, here.body))
     claim = make(here.words.within, limit, here.t)
     return Bound(limit, lambda: here.outer.by_contradiction(claim, lambda s: passes(Extremum(s, here.t), end, here.t)))
@@ -358,5 +248,5 @@ def extremum_bounds(scope: Scope, t: Term, side: int, target: Term | None) -> It
         bounds.sort(key=lambda bound: len(repr(attempt(scope.poly, bound.value))))
     yield from bounds
     if is_concrete(t) and here.x.sort in SCALARS:
-        yield from filter(None, (attempt(_toward, here, end) for end in here.ends() if not end.closed))
+        yield from filter(None, (attempt(toward, here, end) for end in here.ends() if not end.closed))
         here.doubt_the_ends()

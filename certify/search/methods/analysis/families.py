@@ -12,6 +12,7 @@ import numpy as np
 from ....algebra.building import ONE, ZERO, minus, over, plus, power, term, times
 from ....kernel.logic import rules
 from ....kernel.logic.rules import Fact
+from ....kernel.scalar.context import Comparison
 from ....kernel.scalar.translation import atom_of, statements
 from ....kernel.terms import INTEGER, SCALARS, Term, conjunction, conjuncts, make, substitute
 from ....numeric.floats import Points
@@ -23,6 +24,7 @@ from .scope import Scope, first, last_part, need, opposite
 MOST_FAMILIES, MOST_TRIED = 1500, 12
 SIZES = (6, 12, 24)  # the values of s at which a family is looked at
 Family = dict[Term, Term]
+_MIRROR = {"le": "ge", "lt": "gt", "ge": "le", "gt": "lt", "eq": "eq"}
 
 
 def simplest_first(sizes: Sequence[int]) -> Iterator[tuple[int, ...]]:
@@ -40,13 +42,21 @@ def simplest_first(sizes: Sequence[int]) -> Iterator[tuple[int, ...]]:
 
 
 def _stated_bounds(order: Order, x: Term) -> Iterator[tuple[str, Term]]:
-    """The comparisons of x alone with a term in other variables."""
-    mirror = {"le": "ge", "lt": "gt", "ge": "le", "gt": "lt", "eq": "eq"}
-    for part in (part for hypothesis in order.hypotheses for part in conjuncts(hypothesis) if part.op in mirror):
-        for relation, one, other in ((part.op, *part.args), (mirror[part.op], *part.args[::-1])):
-            later = order.variables[order.variables.index(x) :]
-            if one is x and other.free and x not in other.free and (other.op != "var" or other not in later):
+    """The comparisons of x alone with a term in other variables. Of two variables, the later follows the earlier."""
+    later = order.variables[order.variables.index(x) :]
+    for part in (part for hypothesis in order.hypotheses for part in conjuncts(hypothesis) if part.op in _MIRROR):
+        left, right = part.args
+        for relation, one, other in ((part.op, left, right), (_MIRROR[part.op], right, left)):
+            if one is x and other.free and x not in other.free and other not in later:
                 yield relation, other
+
+
+def _inner_point(low: Term | None, high: Term | None) -> Term:
+    if low and high:
+        return over(plus(low, high), 2)
+    if low or high:
+        return plus(low, 1) if low else minus(need(high), 1)
+    return ONE
 
 
 def _choices(scope: Scope, order: Order, x: Term, s: Term) -> list[Term]:
@@ -57,9 +67,7 @@ def _choices(scope: Scope, order: Order, x: Term, s: Term) -> list[Term]:
     low, high = scope.ctx.range(atom_of(x).poly)
     ends = [term(Fraction(end.num, end.den)) if end.finite else None for end in (low, high)]
     fixed = [end for end, bound in zip(ends, (low, high), strict=True) if end and not bound.is_open and end is not ZERO]
-    middle = (
-        over(plus(*ends), 2) if all(ends) else plus(ends[0], 1) if ends[0] else minus(ends[1], 1) if ends[1] else ONE
-    )
+    middle = _inner_point(*ends)
     choices = fixed[:1] or [middle]
     for relation, other in bounds:
         scaled = times(2 if relation in ("ge", "gt") else Fraction(1, 2), other)
@@ -70,7 +78,7 @@ def _choices(scope: Scope, order: Order, x: Term, s: Term) -> list[Term]:
             if end is None or x.sort != INTEGER:
                 choices.append(minus(end, over(side, speed)) if end else times(side, speed))
         choices += [over(1, speed)] if not any(ends) and x.sort != INTEGER else []
-    choices += [*fixed[1:], *([ZERO] if scope.plausible(make("eq", x, x)) and ZERO in ends else []), plus(middle, 1)]
+    choices += [*fixed[1:], *([ZERO] if ZERO in ends else []), plus(middle, 1)]
     return [make("ceil", c) if x.sort == INTEGER and c.sort != INTEGER else c for c in dict.fromkeys(choices)]
 
 
@@ -88,9 +96,8 @@ def _promising(scope: Scope, order: Order, s: Term) -> list[Family]:
     table = np.array(list(islice(simplest_first([len(menu) for menu in choices]), MOST_FAMILIES)))
     rows, size = np.repeat(table, len(SIZES), axis=0), len(table) * len(SIZES)
     scope.reasoner.spend(1e-5 * size)
-    values = {atom_of(x): np.full(size, np.nan) for x in order.variables} | {
-        atom_of(s): np.tile(SIZES, len(table)) * 1.0
-    }
+    values = {atom_of(x): np.full(size, np.nan) for x in order.variables}
+    values[atom_of(s)] = np.tile(np.array(SIZES, float), len(table))
     for _ in range(min(len(choices), 3)):  # a variable that follows a bound needs the values of the others
         points = Points(dict(values), size)
         for j, (x, menu) in enumerate(zip(order.variables, choices, strict=True)):
@@ -99,7 +106,7 @@ def _promising(scope: Scope, order: Order, s: Term) -> list[Family]:
     points = Points(values, size)
     met = np.ones(size, bool)
     for known in statements(inner.ctx, conjunction(*filter(is_scalar, order.hypotheses))):
-        met &= ~points.fails(known) if not hasattr(known, "options") else points.meets(known)
+        met &= ~points.fails(known) if isinstance(known, Comparison) else points.meets(known)
     met &= np.all([np.isfinite(x) for x in values.values()], axis=0)
     ratio = order.ratio(inner, points) if is_scalar(order.comparison) else np.full(size, np.inf)
     small, medium, large = ratio.reshape(-1, len(SIZES)).T
@@ -133,11 +140,11 @@ def refuted_order(scope: Scope, goal: Term) -> Fact:
             far = make("add", r, ONE)
             there = named.at(about, far)
             point = {x: substitute(value, {s: far}) for x, value in family.items()}
-            return at_point(named.using(there), general, point, there.formula, far)
+            return at_point(named.using(there), general, point, there.formula)
 
         return inner.obtain(growth.eventually(inner, s, failure), beyond)
 
-    def at_point(inner: Scope, general: Fact, point: Family, failure: Term, far: Term | None = None) -> Fact:
+    def at_point(inner: Scope, general: Fact, point: Family, failure: Term) -> Fact:
         values = [point[x] for x in order.variables]
         fact = rules.specialize(general, values, inner.evidence(*values))
         while fact.formula.op == "implies":

@@ -75,11 +75,8 @@ def decomposed(scope: Scope, t: Term) -> Fact:
     return scope.reasoner.rewritten(last, earlier)
 
 
-
-
-
 def at_large_index(scope: Scope, goal: Term) -> Fact:
-    """A weak inequality that is linear in limits at infinity: were it false, it would fail for the terms at some large n."""
+    """A weak inequality that is linear in limits at infinity: were it false, it would fail at some large index."""
     formulas = [goal, *(fact.formula for fact in scope.known if not fact.formula.quantified)]
     found = [t for formula in formulas for t in binders_in(formula) if t.op == "limit_below" and t.args[1] is INFINITY]
     limits = [t for t in dict.fromkeys(t.plain for t in found) if not is_concrete(t) or t in binders_in(goal.plain)]
@@ -96,7 +93,13 @@ def at_large_index(scope: Scope, goal: Term) -> Fact:
             close = inner.lemma(name, make("fun", t.args[0], data=t.data), tolerance)
             return inner.obtain(close, lambda named, r, about: go_on(named, [*thresholds, r], [*estimates, about]))
         n = inner.fresh("n", INTEGER)
-        floors = [*thresholds, over(1000, tolerance), over(1000, times(tolerance, tolerance)), *sorted(set(integers), key=repr), term(1000)]
+        floors = [
+            *thresholds,
+            over(1000, tolerance),
+            over(1000, times(tolerance, tolerance)),
+            *sorted(set(integers), key=repr),
+            term(1000),
+        ]
         large = make("gt", n, floors[0])
         for floor in floors[1:]:
             large = make("and", large, make("gt", n, floor))

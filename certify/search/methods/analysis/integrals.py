@@ -180,7 +180,7 @@ def integral_value(scope: Scope, t: Term, depth: int = 4) -> Fact:
 
 
 def _vanishes_at_an_end(here: Opened) -> bool:
-    """Whether the body holds the distance to the lower end, as it must if a change of variable is to make it Euler's."""
+    """Whether the body holds the distance to an end, as it must if a change of variable is to make it Euler's."""
     ends = [here.scope.poly(end) for end in here.t.args[1:] if is_finite(end)]
     arguments = [t.args[0] for t in subterms(here.body) if t.op in ("pow", "sqrt", "abs") and here.x in t.args[0].free]
     at_ends = [at(here.outer.ctx, here.outer.poly(u), here.v, end) for u in arguments for end in ends[:1]]
@@ -200,7 +200,7 @@ def _using_the_slack(here: Opened, guess: Poly, low: Poly | None) -> Iterator[Po
 
 
 def _from_target(here: Opened, side: int, target: Poly) -> Iterator[Poly]:
-    """Antiderivatives made from the bound that is wanted: as a function of an end, or as a multiple of a likely shape."""
+    """Antiderivatives made from the wanted bound: as a function of an end, or as a multiple of a likely shape."""
     ctx, v = here.scope.ctx, here.v
     ends = [here.scope.poly(end) if is_finite(end) else None for end in here.t.args[1:]]
     for end, direction in zip(ends, (-1, 1), strict=True):
@@ -236,8 +236,8 @@ def _in_one_piece(here: Opened, side: int, target: Poly | None) -> Iterator[Boun
         if is_smooth(guess, v) and here.lies_beyond(derivative(guess, v), side):
             yield from filter(None, [attempt(compared, here, here.scope.term(guess), side)])
     if not is_concrete(here.body):
-        found = [attempt(antiderivative, ctx, g, v) for g in (polynomials.ZERO, *stated_bounds(here))]
-        yield from filter(None, (attempt(compared, here, here.scope.term(p), side) for p in found if p is not None))
+        guesses = filter(None, (attempt(antiderivative, ctx, g, v) for g in (polynomials.ZERO, *stated_bounds(here))))
+        yield from filter(None, (attempt(compared, here, here.scope.term(p), side) for p in guesses))
         return
     for g in filter(Screen(here, side, target).admits, simpler(here, side)):
         found, doubts = attempt(antiderivative, ctx, g, v), len(here.scope.doubts)

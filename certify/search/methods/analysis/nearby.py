@@ -111,7 +111,7 @@ def examine(
     *others: Term,
     given: Sequence[Fact] = (),
 ) -> tuple[list[T], list[Fact], int]:
-    """The answers at each place for the variable of t, with the facts and the order from which the kernel finds them."""
+    """The answers at each place for the variable of t, with the facts and the order that the kernel needs."""
     facts = list(dict.fromkeys([*relevant(scope, t, *others, *(fact.formula for fact in given)), *given]))
     for order in ORDERS:
         for _ in range(3):  # a new fact can change normal forms, and so the coefficients

@@ -1,4 +1,4 @@
-"""Orders: a constant, and perhaps a threshold, for which `f <= C*g`."""
+"""The parts of an order `f <= C*g`, and a constant for one that must hold at all points."""
 
 from __future__ import annotations
 
@@ -16,11 +16,9 @@ from ....algebra.polys import coefficient_of, free_part, is_linear_in
 from ....kernel.errors import Rejected
 from ....kernel.logic import rules
 from ....kernel.logic.rules import Fact
-from ....kernel.scalar import normal, polynomials
 from ....kernel.scalar.polynomials import Poly
 from ....kernel.scalar.translation import atom_of
 from ....kernel.terms import (
-    INFINITY,
     MINUS_INFINITY,
     SCALARS,
     Term,
@@ -34,13 +32,12 @@ from ....kernel.terms import (
 from ....numeric.floats import Array, Points
 from ....numeric.sampling import many_samples
 from ...logic.shapes import is_scalar
-from . import extrema, growth, nearby
+from . import extrema
 from .general import gap
-from .nearby import FAR, Curious, Place, examine
-from .scope import Scope, attempt, first, last_part, need
+from .nearby import FAR, Place
+from .scope import Scope, attempt, need
 
 LARGEST = 1e5  # a greater ratio at a sample is taken to be unbounded
-THRESHOLDS = (1, 10, 1000)
 
 
 class Order(NamedTuple):
@@ -49,12 +46,13 @@ class Order(NamedTuple):
     constants: list[Term]
     variables: list[Term]
     hypotheses: list[Term]
+    provisos: list[Term]  # what is claimed in front of the comparison, such as that it is defined
     comparison: Term
 
     @classmethod
     def of(cls, scope: Scope, goal: Term) -> Order:
-        order, formula = cls([], [], [], goal), goal
-        while formula.op in ("exists", "forall", "implies") or (formula.op == "and" and formula.quantified):
+        order, formula = cls([], [], [], [], goal), goal
+        while formula.op in ("exists", "forall", "implies") or (formula.op == "and" and formula.args[1].quantified):
             if formula.op in ("exists", "forall"):
                 var = scope.fresh(formula.name, formula.data[1], goal, *order.constants, *order.variables)
                 (order.constants if formula.op == "exists" else order.variables).append(var)
@@ -62,11 +60,14 @@ class Order(NamedTuple):
             else:
                 order.hypotheses.extend(formula.args[:1] if formula.op == "implies" else ())
                 formula = formula.args[1]
-        formula = formula if order.variables else conjuncts(formula)[-1]
-        need(
-            len(order.constants) <= 2 and formula.op in ("le", "lt", "ge", "gt") and order.constants[0] in formula.free
-        )
-        return order._replace(comparison=formula)
+        *earlier, last = conjuncts(formula)
+        need(len(order.constants) <= 2 and last.op in ("le", "lt", "ge", "gt") and order.constants[0] in last.free)
+        return order._replace(provisos=earlier if order.variables else [], comparison=last)
+
+    def terms(self) -> tuple[Term, Term]:
+        """f and g, as they are written."""
+        small, large = self.comparison.args if self.comparison.op in ("le", "lt") else self.comparison.args[::-1]
+        return small, substitute(large, {self.constants[0]: ONE})
 
     def sides(self, scope: Scope) -> tuple[Poly, Poly]:
         """f and g."""
@@ -82,24 +83,25 @@ class Order(NamedTuple):
         return np.where(exact, ratio, np.nan)
 
     def approach(self) -> Term:
-        """A limit whose variable tends to the place that an order with a threshold is about."""
-        x, threshold = self.variables[0], self.constants[1]
-        guard = conjuncts(self.hypotheses[0])
-        for part in (part for part in guard if threshold not in part.free):
-            small, large = part.args[::-1] if part.op == "gt" else part.args
-            if part.op == "ne" or large.op == "abs":
-                return bind("limit", x, ZERO, large if part.op == "ne" else _centre(large, x))
-            if part.op in ("lt", "gt") and len(guard) == 2 and not any(p.op == "ne" for p in guard):
-                return (Place(small, 1) if large is x else Place(large, -1)).limit(x, ZERO)
-        rising = (guard[0].op in ("ge", "gt")) == (guard[0].args[0] is x)
-        return (FAR if rising else Place(MINUS_INFINITY, 1)).limit(x, ZERO)
+        """A limit whose variable tends to the place that an order with a threshold is about.
+
+        Its first hypothesis compares the variable with the threshold, or is `0 < distance < threshold`.
+        """
+        x, guard = self.variables[0], conjuncts(self.hypotheses[0])
+        need(guard[0].op in ("lt", "le", "gt", "ge"))
+        if len(guard) == 1:
+            rising = (guard[0].op in ("ge", "gt")) == (guard[0].args[0] is x)
+            return (FAR if rising else Place(MINUS_INFINITY, 1)).limit(x, ZERO)
+        distance = guard[0].args[1]
+        op, offset = ("limit", distance.args[0]) if distance.op == "abs" else ("limit_above", distance)
+        if offset is x:
+            return bind(op, x, ZERO, ZERO)
+        need(offset.op == "sub" and x in offset.args)
+        left, right = offset.args
+        return bind(op, x, ZERO, right) if left is x else bind("limit_below", x, ZERO, left)
 
 
-def _centre(distance: Term, x: Term) -> Term:
-    return ZERO if distance.args[0] is x else distance.args[0].args[-1]
-
-
-def _rounded_up(x: float) -> Term:
+def rounded_up(x: float) -> Term:
     """A number with one significant digit that is at least x, as far as floating point can tell."""
     unit = Fraction(10) ** ceil(log10(max(x, 1) * (1 - 1e-9)) - 1)
     return term(ceil(max(x, 1) * (1 - 1e-9) / unit) * unit)
@@ -135,10 +137,10 @@ def _constants(scope: Scope, goal: Term, order: Order) -> Iterator[tuple[Term, f
     if worst < (100 if goal.free else LARGEST) and scope.easily(make("gt", shape, ZERO)):
         has_fallback = goal.free and len(order.variables) == 1
         for factor, share in ((1, 0.1), (3, 0.15)) if has_fallback else ((1, 0.1), (3, 0.3), (100, 0.4), (1, 0.6)):
-            yield times(_rounded_up(factor * worst), shape), share
+            yield times(rounded_up(factor * worst), shape), share
 
 
-def _with_constant(scope: Scope, goal: Term, values: Sequence[Term], share: float) -> Fact:
+def with_constants(scope: Scope, goal: Term, values: Sequence[Term], share: float) -> Fact:
     seconds = scope.reasoner.leaves.meter.seconds_left * share
     with scope.reasoner.limited(seconds):
         return scope.exhibit(goal, values, lambda rest: scope.prove(rest, seconds))
@@ -146,137 +148,31 @@ def _with_constant(scope: Scope, goal: Term, values: Sequence[Term], share: floa
 
 def _by_supremum(scope: Scope, goal: Term, order: Order) -> Fact:
     """An order in one variable, whose constant is the greatest ratio: in closed form if it has one."""
-    (x,) = order.variables
-    small, large = order.comparison.args if order.comparison.op in ("le", "lt") else order.comparison.args[::-1]
-    ratio = over(small, substitute(large, {order.constants[0]: ONE}))
-    t = bind("sup", x, ratio, conjunction(*order.hypotheses))
+    (x,), (f, g) = order.variables, order.terms()
+    t = bind("sup", x, make("div", f, g), conjunction(*order.hypotheses))
     here = extrema.Extremum(scope, t)
-    for w in here.points()[:2]:
-        if not here.may_admit(w):
-            continue
-        value = scope.term(scope.poly(here.value(w)))
-        if here.scope.plausible(make("le", here.body, value)) and scope.sign(scope.poly(value)) == 1:
-            with suppress(Rejected):
-                return _with_constant(scope, goal, [value], 0.3)
+    for w in filter(here.may_admit, here.points()[:2]):
+        with suppress(Rejected):
+            value = scope.term(scope.poly(here.value(w)))
+            need(here.scope.plausible(make("le", here.body, value)) and scope.sign(scope.poly(value)) == 1)
+            return with_constants(scope, goal, [value], 0.3)
     scope = scope.using(*scope.evidence(t))
-    constant = plus(make("abs", t), 1)
 
-    def pointwise(there: Scope, claim: Term, y: Term) -> Fact:
-        if claim.op == "implies":
-            return there.under(claim.args[0], lambda deeper: pointwise(deeper, claim.args[1], y))
-        bound = there.lemma("sup_upper", *here.functions, y)
-        names = [substitute(side, {x: y}) for side in ratio.args] if ratio.op == "div" else []
-        return there.named(
-            claim, [bound, there.prove(make("gt", substitute(large, {order.constants[0]: ONE, x: y}), ZERO))], names
-        )
+    def pointwise(inner: Scope, formula: Term) -> Fact:
+        if formula.op == "implies":
+            return inner.under(formula.args[0], lambda deeper: pointwise(deeper, formula.args[1]))
+        facts = [inner.lemma("sup_upper", *here.functions, x), inner.prove(make("gt", g, ZERO))]
+        return inner.named(formula, facts, [t, f])
 
     def rest_of(rest: Term) -> Fact:
-        y = scope.fresh(x.name, x.sort, goal)
-        return rules.both(scope.prove(rest.args[0]), rules.generalize(y, pointwise(scope, body_at(rest.args[1], y), y)))
+        return rules.both(scope.prove(rest.args[0]), rules.generalize(x, pointwise(scope, body_at(rest.args[1], x))))
 
-    return scope.exhibit(goal, [constant], rest_of)
-
-
-def _eventual_constant(scope: Scope, order: Order, t: Term, estimates: Sequence[Fact]) -> Term:
-    """One more than what the ratio tends to."""
-    x, c = order.variables[0], order.constants[0]
-    small, large = order.comparison.args if order.comparison.op in ("le", "lt") else order.comparison.args[::-1]
-    f, g = small.args[0] if small.op == "abs" else small, substitute(large, {c: ONE})
-
-    def question(near: Curious, _: Place) -> Poly | bool | None:
-        ratio = near.expansion(substitute(make("div", f, g), {x: near.x}))
-        limit = near.limit_of(ratio)
-        return False if limit is None and near.split(ratio)[0].terms and near.sign(ratio) else limit
-
-    limits = examine(scope, t, nearby.places_of(t), question, f, g, given=estimates)[0]
-    sizes = dict.fromkeys(normal.absolute(scope.ctx, limit) for limit in limits if isinstance(limit, Poly))
-    size = polynomials.total(sizes)
-    return plus(scope.term(size), 1) if size.variables else _rounded_up(float(Points({}, 1).of(size)[0][0]) + 0.01)
+    return scope.exhibit(goal, [plus(make("abs", t), 1)], rest_of)
 
 
-def _thresholds(t: Term, r: Term, estimates: Sequence[Fact], x: Term) -> list[Term]:
-    """Values for the order's threshold that keep x on the right side of r."""
-    place = t.args[1]
-    for guard in (body_at(estimate.formula, x).args[0] for estimate in estimates):
-        r = make("max", r, guard.args[0]) if guard.op == "lt" and guard.args[1] is x and place is INFINITY else r
-    if t.op == "limit":
-        return [r]
-    if place.sort in SCALARS:
-        return [minus(r, place) if t.op == "limit_above" else minus(place, r)]
-    return [plus(r, 1)] if t.op == "limit_below" else [minus(r, 1), minus(1, r)]
-
-
-def _explicit(scope: Scope, goal: Term, order: Order, constant: Term, share: float) -> Fact:
-    """A proof with a round number for its threshold."""
-    for size in THRESHOLDS:
-        threshold = over(1, 2 * size) if order.approach().args[1].sort in SCALARS else term(size)
-        values = dict(zip(order.constants, (constant, threshold), strict=True))
-        inner = scope.assuming(*(substitute(hypothesis, values) for hypothesis in order.hypotheses))
-        if inner.plausible(substitute(order.comparison, values)):
-            return _with_constant(scope, goal, [constant, threshold], share)
-    raise Rejected("no round threshold seems to work")
-
-
-def _with_sizes(comparison: Term, x: Term, estimates: Sequence[Fact]) -> Term:
-    """The comparison with B for its left side |S|, if all that is known of S is that |S| <= B."""
-    for estimate in estimates:
-        size, bound = conjuncts(body_at(estimate.formula, x).args[1])[-1].args
-        whole, main = size.args[0].args
-        if main is ZERO and comparison.args[0].plain is make("abs", whole).plain:
-            return make(comparison.op, bound, comparison.args[1])
-    return comparison
-
-
-def _asymptotic(scope: Scope, goal: Term, order: Order) -> Fact:
-    x, t = order.variables[0], order.approach()
-    x_free = [h for h in order.hypotheses[1:] for h in conjuncts(h) if h.free & {x}]
-
-    def step(inner: Scope, estimates: Sequence[Fact]) -> Fact:
-        stronger = order._replace(comparison=_with_sizes(order.comparison, x, estimates))
-        constant = _eventual_constant(inner, stronger, t, estimates)
-        comparison = substitute(stronger.comparison, {order.constants[0]: constant})
-        small, large = comparison.args
-        if small.op == "abs":  # the sign of the leading term need not be known
-            comparison = conjunction(
-                *(make(comparison.op, u, large) for u in (small.args[0], make("neg", small.args[0])))
-            )
-        if not estimates and not constant.free and (fact := attempt(_explicit, inner, goal, order, constant, 0.05)):
-            return fact
-
-        def beyond(named: Scope, r: Term, about: Fact) -> Fact:
-            def rest_of(rest: Term, within: Scope = named) -> Fact:
-                if rest.op == "and" and rest.quantified:
-                    return rules.both(rest_of(rest.args[0], within), rest_of(rest.args[1], within))
-                if rest.op == "forall":
-                    return rules.generalize(x, rest_of(body_at(rest, x), within))
-                if rest.op == "implies":
-                    return within.under(rest.args[0], lambda deeper: rest_of(rest.args[1], deeper))
-                if x not in rest.free:
-                    return within.prove(rest)
-                fact = within.at(last_part(about), x)
-                if stronger.comparison is not order.comparison:
-                    return within.follows(rest, fact, *(within.at(estimate, x) for estimate in estimates))
-                return within.named(rest, [fact], [small.args[0], large]) if small.op == "abs" else fact
-
-            return first(
-                lambda threshold: named.exhibit(goal, [constant, threshold], rest_of), _thresholds(t, r, estimates, x)
-            )
-
-        return inner.obtain(nearby.eventually(inner, x, comparison, t, estimates), beyond)
-
-    terms = growth.moving(x, order.comparison)
-    if fact := attempt(growth.with_estimates, scope, x, nearby.places_of(t)[0], terms, step, x_free):
-        return fact
-    return first(lambda c: _explicit(scope, goal, order, term(c), 0.3), (2, 10, 1000))
-
-
-def prove_order(scope: Scope, goal: Term) -> Fact:
-    order = Order.of(scope, goal)
-    if len(order.constants) == 2:
-        need(len(order.variables) == 1 and order.hypotheses)
-        return _asymptotic(scope, goal, order)
+def prove_throughout(scope: Scope, goal: Term, order: Order) -> Fact:
     for constant, share in _constants(scope, goal, order):
-        if fact := attempt(_with_constant, scope, goal, [constant], share):
+        if fact := attempt(with_constants, scope, goal, [constant], share):
             return fact
-    need(len(order.variables) == 1)
+    need(len(order.variables) == 1 and not order.provisos)
     return _by_supremum(scope, goal, order)

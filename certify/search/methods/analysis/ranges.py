@@ -82,9 +82,6 @@ def _term_against_step(scope: Scope, goal: Term) -> Iterator[Fact | None]:
                 break
 
 
-
-
-
 def by_ties(scope: Scope, goal: Term) -> Fact:
     need(goal.op not in ("eq", "ne"))
     facts = need([fact for ties in (_cauchy_schwarz, _term_against_step) for fact in ties(scope, goal) if fact])

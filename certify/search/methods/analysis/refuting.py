@@ -24,13 +24,13 @@ from ... import Budget
 from ... import refute as refute_scalar
 from ...logic.shapes import is_scalar
 from ..reasoner import Reasoner
-from . import extrema, nearby
+from . import attaining, nearby
 from .binders import EXTREMA, LIMITS, OF_TWIN, binders_in, is_concrete, replaced
 from .estimates import estimate
 from .existence import exists
 from .families import refuted_order, simplest_first
 from .relations import closed_form
-from .scope import Scope, attempt, first, need, opposite
+from .scope import Scope, attempt, first, need, opposite, some
 
 Values = dict[Term, Term]
 ROUND = tuple(
@@ -74,7 +74,7 @@ def _round_values(scope: Scope, x: Term) -> list[Fraction]:
     return [q for q in found if all((q - end) * side >= 0 for end, side in ends)]
 
 
-def _round_points(scope: Scope, claim: Claim) -> tuple[list[Values], Points]:
+def round_points(scope: Scope, claim: Claim) -> tuple[list[Values], Points]:
     """Points that seem to meet the assumptions: the simplest, and some on each side of each doubt.
 
     An equation for a variable gives its value.
@@ -108,7 +108,7 @@ def _round_points(scope: Scope, claim: Claim) -> tuple[list[Values], Points]:
 
 
 def _failing(scope: Scope, goal: Term, points: Points) -> list[int]:
-    """The positions of the points at which the goal fails by more than the errors of the estimates, clear failures first."""
+    """The positions of the points where the goal fails by more than the estimates err, clear failures first."""
     for t in binders_in(goal):
         goal = replaced(goal, t, analysis.slope_of(t)) if t.op == "derivative" else goal
     estimates = {need(scope.poly(t).lone): estimate(scope, t, points) for t in reversed(binders_in(goal))}
@@ -130,9 +130,9 @@ def _nonexistent(scope: Scope, t: Term) -> Fact:
     """That the value of a binder does not exist."""
     twin = analysis.twin(t)
     if t.op in EXTREMA:
-        return scope.by_contradiction(opposite(twin), lambda inner: extrema.impossible(inner, t))
+        return scope.by_contradiction(opposite(twin), lambda inner: attaining.impossible(inner, t))
     need(t.op in (*LIMITS, "integral", "series"))
-    if fact := attempt(first, lambda tail: nearby.diverges(scope, t, tail), range(len(nearby.places_of(t)))):
+    if fact := some(lambda tail: nearby.diverges(scope, t, tail), range(len(nearby.places_of(t)))):
         return fact
     need(t.op == "limit")
     x = scope.fresh(t.name, t.data[1], t)
@@ -217,7 +217,7 @@ def _refuted(reasoner: Reasoner, claim: Claim) -> Point:
     scope = Scope(reasoner, (), (goal,), []).assuming(*claim.assumptions)
     only_products = not goal.quantified and all(t.op == "product" for t in binders_in(goal))
     doubtful = [] if goal.quantified or only_products else _doubtful(scope, goal)
-    candidates, points = _round_points(scope, claim)
+    candidates, points = round_points(scope, claim)
     if only_products:
         return first(lambda values: _confirmed(claim, values, ()), candidates)
 
@@ -232,14 +232,14 @@ def _refuted(reasoner: Reasoner, claim: Claim) -> Point:
     def undefined_at(values: Values) -> Point:
         return _confirmed(claim, values, (_undefined(bare(values), goal, doubtful, values),))
 
-    if point := attempt(first, undefined_at, candidates[:MOST_TRIED] if doubtful else ()):
+    if point := some(undefined_at, candidates[:MOST_TRIED] if doubtful else ()):
         return point
     if goal.quantified:
         return first(false_at, candidates[:8])
     failing = attempt(_failing, scope, goal, points)
-    if point := attempt(first, false_at, [candidates[position] for position in (failing or [])[:4]]):
+    if point := some(false_at, [candidates[position] for position in (failing or [])[:4]]):
         return point
-    if point := attempt(first, false_at, _by_closed_forms(scope, claim)):
+    if point := some(false_at, _by_closed_forms(scope, claim)):
         return point
     return first(false_at, candidates[:MOST_TRIED] if failing is None else ())
 

@@ -98,7 +98,7 @@ def _bounds(scope: Scope, goal: Term, t: Term, side: int) -> Iterator[Bound]:
                 room = times(Fraction(-side, 10**digits), make("abs", target))
                 yield from extrema.extremum_bounds(scope, t, side, plus(target, room))
     elif t.op in ("integral", "series"):
-        wanted = target and scope.poly(target)
+        wanted = scope.poly(target) if target else None
         if t.op == "integral" and not t.free and is_concrete(t) and integrals.is_ordered(scope, t):
             yield from enclosures(scope, t, side, wanted)
         yield from (integrals.integral_bounds if t.op == "integral" else series.series_bounds)(scope, t, side, wanted)
@@ -170,12 +170,15 @@ def _term_by_term(scope: Scope, goal: Term) -> Fact:
 def by_estimates(scope: Scope, goal: Term) -> Fact:
     need(not any(t.op in ("greatest", "least") for t in binders_in(goal)))  # these have become suprema and infima
     scope = scope.using(*scope.all_of(conditions(goal)))
-    ways = [ranges.by_ties, general.combined, _by_cutting, _in_parts]
+    ways: list[Callable[[Scope, Term], Fact]] = [ranges.by_ties, general.combined, _by_cutting, _in_parts]
     if all(general.has_only_outer_parameters(scope, t) for t in binders_in(goal)):
         ways.insert(0, _term_by_term)
     if goal.op not in ("eq", "ne"):
         ways += [by_bounds, general.at_large_index]
-    return first(lambda way: way(scope, goal), [*ways, _by_extremes, _term_by_term])
+    for way in (*ways, _by_extremes, _term_by_term):
+        if fact := attempt(way, scope, goal):
+            return fact
+    raise Stuck("no estimate is good enough")
 
 
 def from_facts(scope: Scope, goal: Term) -> Fact:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ....algebra.convert import term_of
 from ....kernel.errors import Rejected
@@ -48,9 +49,17 @@ def attempt(step: Callable[..., T], *arguments: object) -> T | None:
         return None
 
 
-def first(step: Callable[..., T], choices: Iterable[object]) -> T:
+def some(step: Callable[[Any], T], choices: Iterable[object]) -> T | None:
     """The step at the first choice for which it works."""
-    return need(next((found for choice in choices if (found := attempt(step, choice)) is not None), None))
+    with suppress(Rejected):  # making the next choice may fail too
+        for choice in choices:
+            if found := attempt(step, choice):
+                return found
+    return None
+
+
+def first(step: Callable[[Any], T], choices: Iterable[object]) -> T:
+    return need(some(step, choices))
 
 
 def opposite(formula: Term) -> Term:

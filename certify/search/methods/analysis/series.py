@@ -13,7 +13,7 @@ from ....algebra.polys import at, atoms, cancelled, is_smooth, unknowns
 from ....algebra.solving import root
 from ....kernel.logic import analysis, rules
 from ....kernel.logic.rules import Fact
-from ....kernel.scalar import normal, polynomials
+from ....kernel.scalar import defined, normal, polynomials
 from ....kernel.scalar.calculus import derivative
 from ....kernel.scalar.context import Comparison
 from ....kernel.scalar.polynomials import Atom, Poly, from_powers
@@ -218,7 +218,7 @@ def _after(here: Opened, skip: int, tail: Poly, slope: Poly | None, side: int) -
     ctx, k = rest.scope.ctx, here.v
     drops = [tail - at(ctx, tail, k, k.poly + 1)] if slope is None else [slope, at(ctx, slope, k, k.poly + 1)]
     written = here.scope.term(tail)
-    need(all(rest.lies_beyond(drop, side) for drop in drops) and rest.scope.easily(analysis.defined(written)))
+    need(all(rest.lies_beyond(drop, side) for drop in drops) and rest.scope.easily(defined(written)))
     bound = compared(rest, written, side, slope is not None)
     if not skip:
         return bound
@@ -252,7 +252,7 @@ def series_bounds(scope: Scope, t: Term, side: int, target: Poly | None) -> Iter
     if not is_concrete(t):
         yield from (bound for g in stated_bounds(here) for bound in after(_tails_of(here, g, side)))
         return
-    screen, unsolved = Screen(here, side, target), []
+    screen, unsolved = Screen(here, side, target), list[Poly]()
     for g in chain([here.f], simpler(here, side)):
         if g.terms and screen.admits(g, skips[-1]):
             tails = _tails_of(here, g, side)
