@@ -1,4 +1,7 @@
-"""Writing files: none is left half-written, only our own are replaced, and no old result passes for a new one."""
+"""Writing files: none is left half-written, only our own are replaced, and no old result passes for a new one.
+
+The server also keeps reading to one folder.
+"""
 
 import errno
 import json
@@ -9,6 +12,22 @@ from contextlib import suppress
 from hashlib import blake2b
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
+
+_READABLE = "CERTIFY_READ_ONLY_UNDER"  # in the environment, which the workers inherit
+
+
+def read_only_under(folder: Path) -> None:
+    """From now on `may_read` admits only files under this folder, here and in the workers that start later."""
+    os.environ[_READABLE] = str(folder.resolve())
+
+
+def may_read(path: Path) -> bool:
+    """Whether this is a plain file that, with its links followed, is within the folder to which reading is kept."""
+    try:
+        target = path.resolve()
+        return target.is_relative_to(os.environ.get(_READABLE, target)) and target.is_file()
+    except (OSError, ValueError, RuntimeError):  # a name that is too long or has a null, or a loop of links
+        return False
 
 
 def write_whole(texts: Mapping[Path, str]) -> None:

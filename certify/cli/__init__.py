@@ -25,6 +25,7 @@ _COMMANDS = {  # by name, so that a command imports only its own code
     "verify": "verifying:verify",
     "draft": "drafting:draft",
     "library": "library:library",
+    "mcp": "serving:mcp",
     "packing": "instances:packing",
     "design": "instances:design",
 }

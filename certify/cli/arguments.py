@@ -211,6 +211,13 @@ def _library(parser: ArgumentParser) -> None:
     _add_json(parser)
 
 
+def _mcp(_: ArgumentParser) -> None:
+    """Serve these commands to a language model, over standard input and output.
+
+    certify mcp
+    """
+
+
 def _packing(parser: ArgumentParser) -> None:
     """Find a checked packing of sparse binary words, and bound the largest one.
 
@@ -254,6 +261,7 @@ _COMMANDS: list[Callable[[ArgumentParser], None]] = [
     _verify,
     _draft,
     _library,
+    _mcp,
     _packing,
     _design,
 ]

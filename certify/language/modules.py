@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..bundled import LIBRARY
+from ..files import may_read
 from ..kernel.certificate import Expected
 from ..kernel.logic.statement import Library, Reference, derived_in
 from ..kernel.printing import is_name
@@ -165,10 +166,11 @@ class _FileReader:
         phrase = Phrase(sentence, self.scope)
         for token in phrase.parser.listed(lambda: phrase.parser.expect("name", "a module", "write `import name`")):
             folders = [LIBRARY] if self.folder is None else [self.folder, LIBRARY]
-            paths = [file.resolve() for folder in folders if (file := folder / f"{token.text[:200]}.proof").is_file()]
+            files = [folder / f"{token.text[:200]}.proof" for folder in folders]
+            paths = [file.resolve() for file in files if _is_module(file)]
             path = next((path for path in paths if [path] != self.importers[-1:]), paths[0] if paths else None)
             if path is None:
-                known = [path.stem for folder in folders for path in folder.glob("*.proof")]
+                known = [path.stem for folder in folders for path in folder.glob("*.proof") if _is_module(path)]
                 fix = did_you_mean(token.text, known, f"put {token.text[:200]}.proof beside this file")
                 raise phrase.error(token, f"there is no module `{token.text[:200]}`", fix)
             if path != paths[-1]:
@@ -198,6 +200,10 @@ class _FileReader:
         for name, meaning in other.lemmas.items():
             if self.exports.lemmas.setdefault(name, meaning) is not meaning:
                 raise phrase.sentence.error(f"two modules have a lemma `{name}`", "rename one")
+
+
+def _is_module(path: Path) -> bool:
+    return path.is_file() if path.parent == LIBRARY else may_read(path)
 
 
 def _text(path: Path) -> str:
