@@ -134,7 +134,7 @@ class Arithmetic(ABC):
         if symbol.name in ("lambda_min", "lambda_max") and symbol.arity == len(parts) == 1:
             matrix = self.term(parts[0])
             return call(symbol.name, matrix, self.dimension) if matrix.sort == MAT else None
-        for dress in ("", "_bf", "_vec") if symbol.lower == 1 and not symbol.arity else ():
+        for dress in ("", "_bf", "_vec") if symbol.lower == 1 else ():
             whole = Expr("symbol", symbol._replace(name=symbol.name + dress, lower=0), parts[1:])
             if self.sorts.of(whole) == VECTOR and whole.value in self.mentioned and self.sort_of(expr) == REAL:
                 index = self.term(parts[0])

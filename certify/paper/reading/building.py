@@ -23,6 +23,7 @@ from certify.kernel.terms import (
     number,
 )
 from certify.language.meanings import OUTCOME, binder, joined
+from certify.language.reading.core import ROW
 
 from .arithmetic import ALGEBRA, Mismatch, alike, call, scalar
 from .averages import Averages
@@ -192,7 +193,9 @@ class Builder(Averages):
         with self.variables.binding(letter, letter.value.name, INTEGER) as index:
             if low is None and (sort in (VEC, MAT) or not _is_only_index(letter, body)):
                 self.variables.bound[letter] = self.variables.notation("element", "element", [index], sort, "element")
-            value = self.term(body)
+            value = self.operand(body)
+            is_row = value.sort == ROW
+            value = ALGEBRA.transposed(value) if is_row else value
             selects = [part for part in map(self.formula, rest) if part is not TRUE]
             if selects:
                 selector = call("indicator", conjunction(*selects))
@@ -200,7 +203,8 @@ class Builder(Averages):
         if is_endless or expr.value == "product":
             scalar(value)
         op = {"sum": "series", "product": "infinite_product"}[expr.value] if is_endless else expr.value
-        return self.binder(op, index, value, first, *ends)
+        total = self.binder(op, index, value, first, *ends)
+        return ALGEBRA.transposed(total) if is_row else total
 
     def presume_within(self, letter: Expr, conditions: Sequence[Expr], first: Term, last: Term) -> None:
         """What a sum over `j \\ne i` leaves out is one of the elements."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
@@ -35,6 +36,9 @@ class Claim:
             sign in ("prec", "succ", "in", "notin") and self.goal.kind != "and"
         ):
             raise Unreadable("its relation is no comparison of numbers")
+        letters = {part.value.name for part in free_letters(self.goal)}
+        if notation.survey.has_loose_constants and any(re.fullmatch(r"[cC](_\d+|_prime)*", name) for name in letters):
+            self.doubts += ("a constant may change from line to line",)
         self.facts = Facts(notation, clause)
         self.lines = notation.argument.lines(clause, index)
         own, self.adjacent = self._own_chain()

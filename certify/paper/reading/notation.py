@@ -18,6 +18,9 @@ from .sorts import MATRIX, SCALAR, VECTOR, Sorts
 from .usage import Usage, tree, undoubted
 
 MAX_WITNESSES = 25  # clauses from elsewhere in the paper that are asked how a letter is used
+_LOOSE_CONSTANTS = re.compile(
+    r"line\s+to\s+line|(universal|absolute|numerical|generic|some(\s+positive|\s+large|\s+small)?)\s+constants?"
+)
 _UNREAD_SIGNS = {
     "to": "is about a limit or a map",
     "subset": "is about sets",
@@ -45,6 +48,7 @@ class Survey:
         self.speaks_of_projections = (
             bool(re.search(r"projection|projected", context.text)) and self.conventions.is_euclidean
         )
+        self.has_loose_constants = bool(_LOOSE_CONSTANTS.search(context.text))
         self.spellings: dict[Symbol, str] = {}
         self.usage_in = cache(self._usage_in)
         self.usage_of = cache(self._usage_of)

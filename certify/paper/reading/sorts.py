@@ -66,6 +66,7 @@ class Sorts:
                     self.known[symbol] = sort
             self._spread(parts)
             self._guessing = True
+            self._spread([part for part in parts if part.kind in ("row", "dot")])
             self._spread(parts)
             self._guessing = False
 
@@ -230,7 +231,12 @@ class Sorts:
                     for position, later in enumerate(rest[: end + 1]):
                         is_last = position == end
                         self.want(later, VECTOR if is_last else MATRIX)
-            elif self._guessing and self.of(following) in (VECTOR, MATRIX) and self.of(part) is None:
+            elif (
+                self._guessing
+                and self.of(following) in (VECTOR, MATRIX)
+                and self.of(part) is None
+                and part.kind != "over"
+            ):
                 is_constant = is_letter(part) and part.value.letter in _USUAL_CONSTANTS
                 has_capital = any(map(is_capital, occurrences(part))) and part.kind != "/"
                 self.want(part, MATRIX if has_capital and not is_constant else SCALAR)

@@ -22,7 +22,8 @@ _STOP = re.compile(r"[.?!](?=[\s)]|$)|\n[ \t]*\n")
 _VERBS = r"(?:show|prove|establish|verify|check|demonstrate|argue|ensure|guarantee)"
 _CUES: list[tuple[str, Role | None]] = [  # None: back to what the sentence is about
     (
-        rf"(?:easy|trivial|routine|straightforward|simple|hard|difficult|possible) to {_VERBS}|(?:can|may|could)(?: \w+)? {_VERBS}",
+        rf"(?:easy|trivial|routine|straightforward|simple|hard|difficult|possible) to {_VERBS}"
+        rf"|(?:can|may|could)(?: \w+)? {_VERBS}",
         None,
     ),
     (
