@@ -20,7 +20,7 @@ def _parts(term: Term, join: str, split: str, inverted: bool = False) -> Iterato
         yield from _parts(term.args[1], join, split, inverted != (term.op == split))
     elif term.op == "neg" and join == "add":
         yield from _parts(term.args[0], join, split, not inverted)
-    else:
+    elif term is not number(int(join == "mul")):
         yield term, inverted
 
 

@@ -74,9 +74,9 @@ class Scope:
         signs = [sign for sign in self.signs if sign.free <= symbols]
         return Grounds(facts, (*conventions.definedness(self.goal), *signs), tuple(supplied))
 
-    def stages(self) -> Iterator[Grounds]:
+    def stages(self, most: int) -> Iterator[Grounds]:
         earlier = None
-        for count, reach in STAGES:
+        for count, reach in STAGES[:most]:
             if (grounds := self.grounds(self.others[:count], reach)) != earlier:
                 yield grounds
             earlier = grounds
@@ -144,11 +144,11 @@ class Attempt(NamedTuple):
     seems_true: bool = False  # whether it held in every model of its facts that was tried
 
 
-def staged(scope: Scope, seconds: float) -> Attempt:
+def staged(scope: Scope, seconds: float, stages: int = len(STAGES)) -> Attempt:
     """A proof of the link from the fewest of its likeliest facts."""
     meter = Meter(Budget(seconds))
     passed_over: set[Term] = set()  # facts that no model could express, with which a proof has been tried
-    for grounds in scope.stages():
+    for grounds in scope.stages(stages):
         if meter.exhausted:
             break
         # A model is found far sooner than a search for a proof is seen to fail.

@@ -16,7 +16,7 @@ from certify.search.variants import existence, reversed_relation, variants
 
 from .conventions import goodwill
 from .cores import core
-from .proving import FARTHEST, NO_BOUNDS, SCREEN, Grounds, Proof, Scope, finder, staged
+from .proving import FARTHEST, NO_BOUNDS, SCREEN, STAGES, Grounds, Proof, Scope, finder, staged
 from .relevance import sides
 
 ONE_MODEL, SIFTING, CORRECTING = 0.06, 0.3, 0.8  # seconds of work
@@ -71,7 +71,9 @@ def _candidates(scope: Scope, slip: Slip) -> list[Term]:
         if goal not in rooms and sides(goal)[0].plain is not sides(goal)[-1].plain:
             rooms[goal] = slip.models.room(goal)
     holding = {goal: round(room, 3) for goal, room in rooms.items() if room is not None and room >= 0}
-    return sorted(holding, key=holding.__getitem__)
+    # Variants that leave exactly the same room are most likely one formula, written in several ways.
+    distinct = {rooms[goal] or goal: goal for goal in reversed(holding)}
+    return sorted((goal for goal in holding if goal in distinct.values()), key=holding.__getitem__)
 
 
 def variant_scope(scope: Scope, goal: Term) -> Scope:
@@ -91,7 +93,7 @@ def _proved_variants(scope: Scope, slip: Slip, goals: list[Term]) -> Iterator[Pr
         further = finder(goal, variant.grounds(slip.grounds.facts, NO_BOUNDS))
         if further.seems_to_fail(SCREEN):
             finders.append(further)
-        elif proof := staged(variant, min(CORRECTING * 0.7, meter.seconds_left)).proof:
+        elif proof := staged(variant, min(CORRECTING * 0.7, meter.seconds_left), len(STAGES) - 1).proof:
             yield proof
 
 

@@ -64,7 +64,7 @@ def _in_the_source(paper: Paper, link: Link, scope: Scope, slip: Slip, corrected
         if reading.goal.plain is corrected.fact.formula.plain:
             return edit, corrected
         room = slip.models.room(reading.goal)
-        is_same = room is not None and wanted is not None and 0 <= room <= wanted + 1e-9
+        is_same = room is not None and wanted is not None and abs(room - wanted) < 1e-9
         if is_same and (proof := staged(Scope(reading, scope), PROVING / 2).proof):
             return edit, proof
     return None

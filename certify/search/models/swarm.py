@@ -15,18 +15,20 @@ from flint import arb, fmpq
 
 from ...kernel.errors import Rejected
 from ...kernel.models.folding import ONE, ZERO, fold, folded
-from ...kernel.terms import INTEGER, RELATIONS, Term, make, number, substitute, subterms
+from ...kernel.terms import INTEGER, RELATIONS, Term, make, number, substitute, subterms, variable
 from ...numeric.budget import charge
 from ...numeric.floats import Array
 from ...numeric.sampling import _uniform as uniform
 
 SIZE, ROUNDS, POLISH = 192, 14, 3
 NOISE, MARGIN = 1e-10, 1e-6  # relative gaps: sides closer than the first are equal; a failure must exceed the second
+MOST_SLACKS, TRIES = 6, 8  # inequalities that are solved, and unknowns that are tried for one equation
 NODE = 5  # microseconds charged for one operation on all the points
 # The values that an unknown takes, the simplest first. Those that are listed twice are likelier.
 _POSITIVE = "1 2 1/2 3 1 2 1/2 1/4 4 3/2 1/3 3/4 5 1/10 10 9/10 1/100 100"
 _VALUES = [fmpq(0), *(sign * fmpq(text) for text in _POSITIVE.split() for sign in (1, -1))]
 _FLOATS = np.array([float(value) for value in _VALUES])
+_SLACKS = np.array([0] * 6 + [_VALUES.index(fmpq(text)) for text in ("1/10", "1/2", "1", "3")])
 _ARITHMETIC: dict[str, Callable[..., Any]] = {
     **{op: getattr(np, op) for op in ("add", "abs", "sqrt", "exp", "log", "log2", "floor", "ceil")},
     **{op: getattr(np, op) for op in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
@@ -83,15 +85,21 @@ class Swarm:
     def __init__(self, assumptions: Sequence[Term], unknowns: Sequence[Term], seed: int = 0) -> None:
         self.assumptions, self.seed = list(assumptions), 100 * seed
         self.solved: dict[Term, Term] = {}  # unknowns that an equation gives in terms of the others
-        self.unknowns = list(unknowns)
-        self.allowed = [self._allowed(var) for var in self.unknowns]
+        # A long inequality is an equation with a slack, which is often 0: that is where a step from it is tight.
+        long = [f for f in self.assumptions if f.op in ("le", "ge") and len(f.free) > 2 and f.depth > 2][:MOST_SLACKS]
+        slacks = [variable(f"?slack{i}") for i in range(len(long))]
+        self.allowed = [*map(self._allowed, unknowns), *(_SLACKS for _ in slacks)]
+        self.unknowns, self.wanted = [*unknowns, *slacks], len(unknowns)
         self.state = self._drawn()
         self._feasible: list[Array] = []
         self._met: _Points | None = None  # some of those points, `_count` in all
         self._count = 0
         with np.errstate(all="ignore"):
             for equation in (formula for formula in self.assumptions if formula.op == "eq"):
-                self._solve(equation)
+                self._solve(equation, any_sign=False)
+            for formula, slack in zip(long, slacks, strict=True):
+                low, high = formula.args if formula.op == "le" else formula.args[::-1]
+                self._solve(make("eq", make("add", low, slack), high), any_sign=True)
 
     def _allowed(self, var: Term) -> Array:
         """The positions in _VALUES that meet the bounds on this unknown alone."""
@@ -122,14 +130,21 @@ class Swarm:
         direct = [self.solved[var] for var in term.free if var in self.solved]
         return {var for value in direct for var in (*value.free, *self._behind(value))}
 
-    def _solve(self, equation: Term) -> None:
-        """Let the equation give an unknown in which it is affine, unless it holds already."""
+    def _solve(self, equation: Term, any_sign: bool) -> None:
+        """Let the equation give an unknown in which it is affine, unless it holds already.
+
+        With `any_sign` it must be one that is under no bound of its own.
+        """
         points, gap = self._at(self.state), fold("sub", *equation.args)
         if np.mean(points.shortfall(equation) == 0) > 0.7:
             return
         fixed = self._behind(gap) | self.solved.keys()
-        places = [i for i, var in enumerate(self.unknowns) if var in gap.free - fixed and var.sort != INTEGER]
-        for i in sorted(places, key=lambda i: (self.unknowns[i] not in equation.args, -len(self.allowed[i]), -i)):
+        free = gap.free - fixed
+        places = [i for i, var in enumerate(self.unknowns[: self.wanted]) if var in free and var.sort != INTEGER]
+        places = [i for i in places if not any_sign or len(self.allowed[i]) == len(_VALUES)]
+        for i in sorted(places, key=lambda i: (self.unknowns[i] not in equation.args, -len(self.allowed[i]), -i))[
+            :TRIES
+        ]:
             var = self.unknowns[i]
             if var in equation.args and var not in (other := equation.args[equation.args[0] is var]).free:
                 self.solved[var] = other
@@ -200,7 +215,7 @@ class Swarm:
                 values[var] = folded(substitute(term, {inner: resolve(inner) for inner in term.free}))
             return values[var]
 
-        return {var: resolve(var) for var in self.unknowns}
+        return {var: resolve(var) for var in self.unknowns[: self.wanted]}
 
     @property
     def feasible_count(self) -> int:
