@@ -16,13 +16,14 @@ from ...logic.context import parts
 from ...logic.shapes import is_scalar
 from ..reasoner import Reasoner
 from .bounds import Problem
-from .convexity import gradient_equations
+from .convexity import Functions, gradient_equations
 from .dimensions import SizedSteps, natural_dimensions
 from .equations import is_comparison, space_for
 from .forms import unknowns_in
 from .inequalities import Inequality
 from .relevance import bounds_numbers, relevant
 from .space import Space
+from .spectra import Spectra
 from .steps import Stuck, required
 from .symbols import (
     ZERO,
@@ -48,9 +49,23 @@ def with_domain(reasoner: Reasoner, goal: Term, known: Sequence[Fact]) -> list[F
         fact = steps.shown(condition)
         if not fact and is_comparison(condition) and bounds_numbers(condition, known):
             fact = Comparing(reasoner, condition, known).prove()
+        if not fact:
+            fact = reasoner.scalar(condition, [*known, *_constants(reasoner, goal, condition, known)])
         if fact not in known:
             known.append(required(fact))
     return known
+
+
+def _constants(reasoner: Reasoner, goal: Term, condition: Term, known: Sequence[Fact]) -> Iterator[Fact]:
+    """What the facts about functions and matrices imply for the numbers of a condition, such as mu <= L."""
+    space, facts = setting(reasoner, goal, known)
+    problem = Problem(space, goal, facts)
+    functions = Functions(space, facts, problem.formulas)
+    spectra = Spectra(problem, [space.poly(difference(*goal.args))], facts, problem.formulas)
+    for law in (*functions.constants(), *spectra.constants()):
+        if not law.formula.free.isdisjoint(condition.free):
+            with suppress(Stuck):
+                yield law.prove()
 
 
 def setting(reasoner: Reasoner, goal: Term, known: Sequence[Fact]) -> tuple[Space, list[Fact]]:

@@ -93,10 +93,14 @@ class Functions:
                 self.properties.setdefault((args[0], args[-1]), {})[name] = args[1] if len(args) == 3 else ZERO
 
     def constants(self) -> Iterator[Pending]:
-        """The signs of the constants of smoothness."""
+        """What the properties imply for their own constants."""
         for (f, d), known in self.properties.items():
             if "smooth" in known:
                 yield from self.steps.pending("smooth_constant", f, known["smooth"], d)
+            if "smooth" in known and "strongly_convex" in known:
+                yield from self.steps.pending("constants_ordered", f, known["strongly_convex"], known["smooth"], d)
+            if "lipschitz" in known:
+                yield from self.steps.pending("lipschitz_constant", f, known["lipschitz"], d)
 
     def laws(self) -> Iterator[Pending]:
         everywhere: list[Term] = []

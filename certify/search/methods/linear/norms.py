@@ -15,7 +15,7 @@ from .bounds import Problem
 from .forms import Form, unknowns_in
 from .space import Space
 from .steps import Pending
-from .symbols import NORMS, VECTOR_NORMS, added, inner_product, name_of, occurrences, parsed, scaled
+from .symbols import NORMS, VECTOR_NORMS, added, inner_product, name_of, occurrences, parsed, scaled, word
 
 MAX_NORMED = 12  # for each norm
 
@@ -82,7 +82,19 @@ class Norms:
         self.factors = [parsed(m)[1] for m in normed["frobenius"] if name_of(m) == "*"]
         for pair in self.factors:
             normed["operator_norm"] += pair
+        self.operator_factors = self._regroupings(normed["operator_norm"], normed["operator_norm"])
+        self.factors += self._regroupings(normed["frobenius"], normed["operator_norm"])
+        normed["frobenius"] += [call("*", *pair) for pair in self.factors]
+        normed["operator_norm"] += [call("*", *pair) for pair in self.operator_factors]
         self.normed = {name: self._primitive(name, terms)[:MAX_NORMED] for name, terms in normed.items()}
+
+    def _regroupings(self, matrices: Sequence[Term], others: Sequence[Term]) -> list[tuple[Term, ...]]:
+        """Products of two normed matrices that share a word with a third, as A*(C - D) does with A*C - B*D."""
+        space = self.space
+        words = {u for matrix in matrices for u in space.form(matrix) if len(word(u)[0]) > 1}
+        factors = distinct(space, [*matrices, *others]) if words else []
+        short = [m for m in factors if all(len(word(u)[0]) <= 1 for u in space.form(m))][:4]
+        return [pair for pair in product(short, repeat=2) if not words.isdisjoint(space.form(call("*", *pair)))]
 
     def _primitive(self, name: str, terms: Iterable[Term]) -> list[Term]:
         """The terms without their common factors."""
@@ -156,6 +168,8 @@ class Norms:
                     yield from self.steps.pending("norms_ordered", v)
         for pair in self.factors:
             yield from self.steps.pending("frobenius_product", *pair)
+        for pair in self.operator_factors:
+            yield from self.steps.pending("operator_norm_product", *pair)
         if self.normed["frobenius"]:
             for matrix in self.normed["operator_norm"]:
                 yield from self.steps.pending("operator_below_frobenius", matrix)

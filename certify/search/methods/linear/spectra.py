@@ -178,13 +178,13 @@ class Spectra:
         for matrix in distinct(self.space, self.normed):
             yield from steps.pending("form_below_norm", matrix, u)
         for matrix, low, high, d in self._enclosures():
-            if steps.within(u, d):
+            if steps.within(u, d) and self._meets_twice(matrix):
                 yield from steps.pending("between_bounds", matrix, low, high, d, u)
 
     def _enclosures(self) -> Iterator[tuple[Term, Term, Term, Term]]:
-        """The matrices whose squares matter, each with two numbers that enclose its spectrum and its dimension."""
+        """Matrices, each with two numbers that enclose its spectrum, and with its dimension."""
         for matrix, (lows, highs) in self._spectral_bounds():
-            if (d := self.steps.dimension(matrix)) and self._meets_twice(matrix):
+            if d := self.steps.dimension(matrix):
                 yield from ((matrix, low, high, d) for low, high in product(lows, highs))
 
     def _meets_twice(self, matrix: Term) -> bool:
