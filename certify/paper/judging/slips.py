@@ -5,17 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from flint import fmpq
-
 from certify.kernel.logic.theorem import Point
-from certify.kernel.terms import SCALARS, Term, make, number
+from certify.kernel.terms import Term, make, number
 from certify.numeric.budget import Budget, Meter, charge
 from certify.search.logic.shapes import is_scalar
 from certify.search.models import Finder
-from certify.search.variants import existence, reversed_relation, variants
+from certify.search.variants import REVERSED, existence, reversed_relation, variants
 
 from .conventions import goodwill
-from .cores import core
 from .proving import FARTHEST, NO_BOUNDS, SCREEN, STAGES, Grounds, Proof, Scope, finder, staged
 from .relevance import sides
 
@@ -49,15 +46,22 @@ def _failing(scope: Scope) -> Slip | None:
     return None
 
 
-def _is_tight(goal: Term, grounds: Grounds) -> bool:
-    """Whether the sides of an inequality can come within a factor of 3. A change of sign that merely makes one side
-    negative proves anything, and so is no evidence of what was meant."""
-    relation = core(goal) or goal
-    if relation.op not in ("le", "lt", "ge", "gt") or relation.args[0].sort not in SCALARS:
-        return True
-    low, high = relation.args if relation.op in ("le", "lt") else relation.args[::-1]
-    margin = make("mul", number(fmpq(1, 2)), make("add", make("abs", low), make("abs", high)))
-    return finder(make("le", make("add", low, margin), high), grounds).seems_to_fail(SCREEN)
+def _between(printed: Term, corrected: Term) -> Term | None:
+    """The inequality that lies two fifths of the way from the corrected one to the printed one."""
+    if printed.op in ("forall", "implies"):
+        inner = _between(printed.args[-1], corrected.args[-1])
+        return inner and make(printed.op, *printed.args[:-1], inner, data=printed.data)
+    if printed.op not in REVERSED:
+        return None
+    pairs = zip(printed.args, corrected.args, strict=True)
+    return make(printed.op, *(make("add", make("mul", number(2), a), make("mul", number(3), b)) for a, b in pairs))
+
+
+def _is_tight(printed: Term, corrected: Term, grounds: Grounds) -> bool:
+    """Whether the correction has little to spare somewhere. A change that merely makes one side far too large, as a
+    change of sign often does, proves anything, and so is no evidence of what was meant."""
+    between = _between(printed, corrected)
+    return between is None or finder(between, grounds).seems_to_fail(2 * SCREEN)
 
 
 def _candidates(scope: Scope, slip: Slip) -> list[Term]:
@@ -104,7 +108,7 @@ def _correction(scope: Scope, slip: Slip) -> Proof | None:
         turned = next(_proved_variants(scope, slip, [backward]), None)
     for proof in _proved_variants(scope, slip, _candidates(scope, slip)):
         goal = proof.fact.formula
-        if _is_tight(goal, slip.grounds):
+        if _is_tight(scope.goal, goal, slip.grounds):
             closer = not turned or (slip.models.room(goal) or 0) < (slip.models.room(turned.fact.formula) or 0)
             return proof if closer else turned
     return turned
