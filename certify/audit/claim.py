@@ -115,7 +115,7 @@ def _with_moved_assumptions(answer: Answer, hypotheses: tuple[Term, ...], second
     announce(Answer(answer.claim, "unknown"), seconds + 5 * GRACE)
     found = confirmed(bare, found)
     if found.verdict != "vacuous":
-        return replace(answer, example=found.example, model=found.model)
+        return replace(answer, hypotheses=hypotheses, example=found.example, model=found.model)
     if is_arithmetic(bare):
         vacuous = confirmed(posed, _with_example(Answer(posed, "unknown"), seconds))
     else:
@@ -145,10 +145,10 @@ def audit_claim(question: Question, seconds: float, repair: bool, announce: Anno
         listed = {formula.plain for formula in answer.exists}
         hidden = [formula for formula in hidden_restrictions(claim.assumptions) if formula.plain not in listed]
         answer = replace(answer, restrictions=tuple(hidden))
-    if repair and answer.witness is not None and is_arithmetic(claim):
+    if repair and answer.witness is not None:
         from .repairs import repair_claim
 
-        announce(answer, 2 * seconds + GRACE)
+        announce(answer, 2 * seconds + (GRACE if is_arithmetic(claim) else READING))
         answer = replace(answer, repair=repair_claim(claim, answer.witness, seconds))
     return answer
 
@@ -157,7 +157,11 @@ def _where_undefined(best: Best) -> str:
     """A claim that fails for every constant may do so only because it is undefined somewhere."""
     claim = best.claim
     for condition in conjuncts(defined(claim.goal)):
-        if condition is not TRUE and best.constant not in condition.free:
+        if (
+            condition is not TRUE
+            and is_arithmetic(claim._replace(goal=condition))
+            and best.constant not in condition.free
+        ):
             witness = refute(claim._replace(goal=condition), Budget(ASIDE)).witness
             if witness is not None:
                 where = ", ".join(f"{var.name} = {show(witness[var])}" for var in Claim((), condition).variables)
@@ -171,17 +175,16 @@ def audit_constant(name: str, question: Question, direction: Direction, seconds:
     from .constants.notation import read_question
 
     asked = read_question(name, *question[:3], direction == "minimize", question.declared)
-    announce(Best(asked.constant, asked.claim, direction, "unknown"), 2 * seconds + GRACE)
+    loading = 0 if is_arithmetic(asked.claim) else READING
+    announce(Best(asked.constant, asked.claim, direction, "unknown"), 2 * seconds + GRACE + loading)
 
     def checked(best: Best) -> Best:
         if best.certificate:
-            verified(best.certificate, Library())
+            verified(best.certificate, None if best.lemmas or not is_arithmetic(best.claim) else Library())
         announce(best, seconds + GRACE)
         return best
 
     best = checked(best_constant(name, *question[:3], direction, seconds, checked, question.declared))
     if best.verdict in ("refuted", "unknown") and (reason := _where_undefined(best)):
         return replace(best, reason=reason, undefined=True)
-    if best.verdict == "unknown" and not is_arithmetic(best.claim):
-        return replace(best, reason="constants are sought only in arithmetic claims: give it a value, and use `prove`")
     return best

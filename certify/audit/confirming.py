@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any, cast
 
 from ..kernel.certificate import Verified, certificate_text, verify
@@ -16,7 +17,7 @@ from ..kernel.logic.theorem import Finding, Judgement, Point
 from ..kernel.models.describing import describe_model
 from ..kernel.operators import TWINS
 from ..kernel.scalar import check_witness, defined
-from ..kernel.terms import BINDERS, FALSE, SCALARS, Claim, Term, conjuncts, subterms
+from ..kernel.terms import BINDERS, FALSE, SCALARS, Claim, Term, conjuncts, make, number, rewrite, subterms, variable
 from . import verifying
 from .results import Answer, Lemma, Model, Verdict
 
@@ -99,7 +100,46 @@ def _values_found(claim: Claim, verdict: str, certificate: Any) -> tuple[tuple[s
     elif evidence is not None:
         found += _specialised(claim.goal, evidence)
     # A value that mentions something obtained inside the proof would mean nothing to a reader.
-    return tuple(found) if all(value.free <= set(claim.variables) for _, value in found) else ()
+    return tuple(takewhile(lambda pair: pair[1].free <= set(claim.variables), found))
+
+
+def _leading_names(formula: Term) -> list[str]:
+    return [formula.name, *_leading_names(formula.args[0])] if formula.op == "forall" else []
+
+
+def _family(claim: Claim, verdict: str, certificate: Any) -> tuple[tuple[str, Term], ...]:
+    """The values at which the proofs take a false order, whatever its constant. They are terms in one large number."""
+    orders = [part for part in conjuncts(claim.goal) if part.op == "exists"]
+    if verdict != "refuted" or not orders or certificate["kind"] != "theorem":
+        return ()
+    point = decode_development(certificate["theorem"]).evidence[-1]
+    wanted = []
+    for order in orders:
+        while order.op in ("exists", "and"):
+            order = order.args[-1]
+        wanted.append(_leading_names(order))
+    pending = list(point.facts) if isinstance(point, Point) else []
+    seen = set(pending)
+    for fact in pending:
+        general = fact.premises[0] if fact.rule == "specialize" else None
+        if general and general.rule == "part" and (names := _leading_names(general.formula)) in wanted:
+            values = fact.arguments[1]
+            large = {var for value in values for var in value.free}
+            if len(large) == 1 and len(values) == len(names):
+                return _in_one_parameter(dict(zip(names, values, strict=True)), large.pop(), claim)
+        pending += [premise for premise in fact.premises if premise not in seen]
+        seen.update(fact.premises)
+    return ()
+
+
+def _in_one_parameter(values: dict[str, Term], threshold: Term, claim: Claim) -> tuple[tuple[str, Term], ...]:
+    """The proof goes one past a threshold, and a reader needs only to know that the parameter is large."""
+    name = "s"
+    while name in (*values, *(var.name for var in claim.variables)):
+        name += "'"
+    s, far = variable(name, threshold.sort), make("add", threshold, number(1))
+    family = {key: rewrite(value, lambda t, _: s if t is far else None) for key, value in values.items()}
+    return tuple(family.items()) if all(value.free <= {s} for value in family.values()) else ()
 
 
 def _established(claim: Claim, proposed: Answer) -> Answer:
@@ -134,6 +174,8 @@ def _established(claim: Claim, proposed: Answer) -> Answer:
         inferred=(),
         lemmas=tuple(Lemma(r.name, r.statement, r.source) for r in trusted),
         constants=_values_found(claim, found.verdict, certificate),
+        family=_family(claim, found.verdict, certificate),
+        hypotheses=(),
     )
 
 

@@ -139,6 +139,12 @@ class Shelf:
             self.library = _whole_library()
             self.trust.update(base_trust(self.library))
 
+    def prove_lemmas_of(self, fact: Fact) -> None:
+        """Prove the library's derived lemmas that the fact rests on."""
+        derived = (_derived_lemma(formula) for formula in fact.lemmas if formula not in self.trust)
+        for lemma in sorted(filter(None, derived), key=lambda lemma: lemma.name):
+            self.prove(lemma)
+
     def replayed(self, lemma: Lemma) -> Part | None:
         """The lemma's stored proof, if the kernel accepts it for the lemma as it now stands."""
         try:

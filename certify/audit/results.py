@@ -190,6 +190,8 @@ class Answer:
     inferred: tuple[str, ...] = ()  # the names whose sorts were taken from their use
     exists: tuple[Term, ...] = ()  # what the assumptions say exists: a mean, an integral, a gradient
     constants: tuple[tuple[str, Term], ...] = ()  # the values that the evidence gives to the goal's bound variables
+    hypotheses: tuple[Term, ...] = ()  # all the assumptions, if an order has moved some into the goal
+    family: tuple[tuple[str, Term], ...] = ()  # along which a false order fails, as the one variable of its terms grows
 
 
 @dataclass(frozen=True)
@@ -209,6 +211,9 @@ class Best:
     certificate: Any = None  # a JSON value
     seconds: float = 0.0
     undefined: bool = False  # the claim is undefined somewhere, and `reason` says where
+    model: Model = ()  # the rest of `point`
+    lemmas: tuple[Lemma, ...] = ()  # the trusted base lemmas that it rests on
+    exists: tuple[Term, ...] = ()  # what the assumptions say exists
 
     @property
     def exact(self) -> bool:

@@ -22,9 +22,10 @@ def _claim_rows(claim: Claim, constant: Term | None = None, elsewhere: Iterable[
 
 
 def answer_card(answer: Answer) -> Card:
-    proved = answer.verdict == "proved"
+    proved, assumes = answer.verdict == "proved", bool(answer.claim.assumptions or answer.hypotheses)
     at = () if answer.example is None else phrases.point(answer.example, answer.model)
     example: Phrase = ("The assumptions hold at ", *at) if at else ()
+    growing = {var for _, value in answer.family for var in value.free}
     existing = {formula.plain for formula in answer.exists}
     supplied = joined((formula,) for formula in answer.supplied if formula.plain not in existing)
     rows = filled(
@@ -40,9 +41,10 @@ def answer_card(answer: Answer) -> Card:
         phrases.restrictions_row(answer.restrictions),
         row("Proof", (sentence(answer.method),) if proved and answer.method else ()),
         row("Found" if proved else "Disproved with", phrases.named_values(answer.constants)),
+        row("Fails along", (*phrases.named_values(answer.family), ", as ", *growing, " grows") if growing else ()),
         row("Base lemmas", joined((lemma.name,) for lemma in answer.lemmas)),
-        row("Example", example if proved and answer.claim.assumptions else ()),
-        row("Caution", (phrases.NOT_MET,) if proved and answer.claim.assumptions and answer.example is None else ()),
+        row("Example", example if proved and assumes else ()),
+        row("Caution", (phrases.NOT_MET,) if proved and assumes and answer.example is None else ()),
         *phrases.witness_rows(answer.claim.goal, answer.witness, answer.model),
         *phrases.repair_rows(answer.repair, carried=False),
         *phrases.open_rows(answer.reason, answer.open_goal),
@@ -58,7 +60,7 @@ def _optimality(best: Best) -> Phrase:
     if best.exact:
         return (f"The claim is proved for this value, and fails for every {worse} one.",)
     if best.value is None:
-        return ()
+        return (f"The claim fails for every value {side} ", best.limit) if best.limit and best.model else ()
     if best.limit is None:
         return (f"The claim is proved for this value. Whether a {worse} one works is not decided.",)
     limit = (best.limit, *phrases.approximation(best.limit))
@@ -74,14 +76,18 @@ def best_card(best: Best) -> Card:
     elif best.verdict == "refuted":
         headline = ("No value of ", best.constant, " works.")
     rows = filled(
-        *_claim_rows(best.claim, best.constant),
+        *_claim_rows(best.claim, best.constant, best.exists),
+        row("Assumed to exist", *[(formula,) for formula in best.exists]),
         row("Checked", _optimality(best)),
-        row("Tightest at", phrases.point(best.point or {})),
+        row("Tightest at", phrases.point(best.point or {}, best.model)),
         row("Fails along" if best.value is None else "Better ones fail at", phrases.point(best.family or {})),
         row("Method", (sentence(best.method),) if best.method else ()),
+        row("Base lemmas", joined((lemma.name,) for lemma in best.lemmas)),
         *phrases.open_rows("" if best.undefined else best.reason, ""),
     )
-    return Card(best.verdict, "", headline, rows, names=tuple(best.claim.variables))
+    variables = tuple(best.claim.variables)
+    assumed = None if all(var.sort in SCALARS for var in variables) else best.claim.assumptions
+    return Card(best.verdict, "", headline, rows, names=variables, assumed=assumed)
 
 
 def verification_card(verification: Verification) -> Card:

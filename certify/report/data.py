@@ -148,6 +148,7 @@ def answer_json(answer: Answer) -> Json:
             inferred={var.name: show_sort(var.sort) for var in answer.claim.variables if var.name in answer.inferred},
             assumed_to_exist=out.terms(answer.exists),
             constants=out.named(answer.constants),
+            family=out.named(answer.family),
             lemmas=[lemma.name for lemma in answer.lemmas],
             repair=answer.repair and out.repair(answer.repair),
         )
@@ -161,7 +162,9 @@ def best_json(best: Best) -> Json:
         | {"value": out.term(best.value), "limit": out.term(best.limit), "exact": best.exact}
         | {"decimal": best.value and decimal(best.value), "seconds": round(best.seconds, 6)}
         | out.claim(best.claim)
-        | _present(point=out.point(best.point), family=out.point(best.family), method=best.method, reason=best.reason)
+        | _present(point=out.point(best.point, best.model), family=out.point(best.family))
+        | _present(method=best.method, reason=best.reason)
+        | _present(lemmas=[lemma.name for lemma in best.lemmas], assumed_to_exist=out.terms(best.exists))
     )
 
 

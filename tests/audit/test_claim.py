@@ -143,7 +143,7 @@ def test_an_order_under_contradictory_assumptions_is_vacuous(claim, assumptions)
 def test_a_proved_order_has_an_example_of_its_assumptions():
     found = answer(r"x \lesssim x^2", "x > 1")
     assert found.verdict == "proved"
-    assert to_json(found)["example"].keys() == {"x"}
+    assert "The assumptions hold at x = " in to_text(found)
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from ...kernel.logic.statement import Library, Line, Statement
 from ...kernel.logic.theorem import Development, Point, judge
 from ...kernel.scalar import defined
 from ...kernel.terms import FALSE, TRUE, Claim, Term, make
+from ..confirming import is_arithmetic
 from ..results import Best, Direction
 from .effort import Effort, as_fact
 from .landscape import DIRECTIONS, SIGNS, Problem
@@ -25,7 +26,7 @@ from .optimum import Optimum, Search, optimum
 THRESHOLDS = (1, 2, 3, 10, 1000)  # tried for "large enough", when it is another constant that is asked for
 
 
-def _for_every(constant: Term, fact: Fact, effort: Effort) -> Fact | None:
+def for_every(constant: Term, fact: Fact, effort: Effort) -> Fact | None:
     """The fact as a closed formula: for every constant, its hypotheses imply it."""
     hypotheses = sorted(fact.hypotheses, key=lambda h: (h.depth, repr(h)))
     while hypotheses:
@@ -45,7 +46,7 @@ def _certificate(problem: Problem, found: Optimum, effort: Effort) -> Any:
         premises = [rules.assume(a) for a in claim.assumptions]
         evidence += [*(None for _ in premises), as_fact(premises, claim.goal, found.proof)]
     for failure in found.failures:
-        if fact := _for_every(problem.constant, failure.fact, effort):
+        if fact := for_every(problem.constant, failure.fact, effort):
             lines.append(Line("conclude", fact.formula, label="fails"))
             evidence.append(fact)
     statement = Statement(f"The best {problem.constant.name}", tuple(claim.variables), (), tuple(lines))
@@ -106,6 +107,10 @@ def best_constant(
 
     def solve(stated: Claim) -> Best:
         problem = Problem(stated, question.constant, SIGNS[direction])
+        if not is_arithmetic(stated):
+            from ..wide import best as wide
+
+            return wide.best_constant(problem, effort, interim)
         found = optimum(problem, effort, lambda found: interim(_reported(problem, found, effort)))
         return _reported(problem, found, effort)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...algebra.building import ZERO, times
 from ...kernel.printing import is_name
-from ...kernel.terms import INTEGER, REAL, SCALARS, Claim, Term, make, variable
+from ...kernel.terms import INTEGER, REAL, Claim, Term, make, variable
 from ...language import InputError, parse_claim
 from ...language.claims import read_claim
 from ...language.errors import did_you_mean
@@ -65,9 +65,6 @@ def read_question(
         claim = parse_claim(text, assumptions, None, integers, declared)
     else:
         claim = read_claim(text, assumptions, None, integers, declared).claim
-    if other := next((var for var in claim.variables if var.sort not in SCALARS), None):
-        fix = "give the constant a value and use `prove`, or name the numbers that the claim compares"
-        raise InputError(f"a best constant is found only in a claim about numbers, and `{other.name}` is none", fix=fix)
     names, large = {var.name: var for var in claim.variables}, None
     if phrase and (large := names.get(word := next(filter(None, phrase.groups())))) is None:
         raise InputError(f"the claim has no variable `{word}` to take large", fix=did_you_mean(word, names))

@@ -89,7 +89,7 @@ class Search:
         self.whole = problem.constant.sort == INTEGER
         # The peak is looked for among real constants, even if the answer must be an integer.
         real = variable(problem.constant.name, REAL)
-        self.relaxed = problem._replace(claim=_renamed(problem.claim, problem.constant, real), constant=real)
+        self.relaxed = problem._replace(claim=renamed(problem.claim, problem.constant, real), constant=real)
 
     def works(self, value: Term, share: float = 0.3) -> Outcome:
         """Try a value, and keep it if the claim is proved and its assumptions can still be met."""
@@ -229,19 +229,23 @@ class Search:
         return plus(value, self.problem.sign) if self.whole else value
 
 
-def _renamed(claim: Claim, old: Term, new: Term) -> Claim:
+def renamed(claim: Claim, old: Term, new: Term) -> Claim:
     def change(t: Term) -> Term:
         return rewrite(t, lambda u, _: new if u is old else None if old in u.free else u)
 
     return Claim(tuple(map(change, claim.assumptions)), change(claim.goal))
 
 
-def optimum(problem: Problem, effort: Effort, interim: Interim = lambda found: None) -> Optimum:
+def with_conditions(problem: Problem) -> Problem:
     """Assumptions that speak of the constant alone are conditions on its value, so they join the goal."""
     parts = [part for assumption in problem.claim.assumptions for part in conjuncts(assumption)]
     asked = [part for part in parts if part.free == {problem.constant}]
     claim = Claim(tuple(part for part in parts if part not in asked), conjunction(*asked, problem.claim.goal))
-    found = Search(problem._replace(claim=claim), effort, interim).run()
+    return problem._replace(claim=claim)
+
+
+def optimum(problem: Problem, effort: Effort, interim: Interim = lambda found: None) -> Optimum:
+    found = Search(with_conditions(problem), effort, interim).run()
     if not (found.value or found.failures or found.reason):
         found.reason = "each value that was tried fails, and it is not proved that all do"
     return found

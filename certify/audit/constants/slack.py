@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from flint import arb
 
 from ...algebra.building import ONE, ZERO, over, rounded
-from ...kernel.terms import Claim, Term, conjuncts, make, variable
+from ...kernel.terms import SCALARS, Claim, Term, conjuncts, make, variable
 from ...numeric.balls import number_of
 from ...numeric.recognition import recognised
 from ...search.logic.shapes import is_scalar
 from ..results import Check, Point, Slack, Theorem
-from .demands import ORDERS, Demand, unquantified, view
+from .demands import ORDERS, Demand, connected, unquantified, view
 from .effort import Effort
 from .failures import near_peak
 from .landscape import Problem
@@ -37,7 +37,7 @@ def on_the_way(theorem: Theorem) -> list[Check]:
     ):
         lines |= more
     proved = [c for c in checks if c.verdict == "proved" and c.kind in ("have", "conclude") and c.line in lines]
-    return [c for c in proved if c.expanded and c.expanded.op in ORDERS and is_scalar(c.expanded)]
+    return [c for c in proved if c.expanded and c.expanded.op in ORDERS and c.expanded.args[0].sort in SCALARS]
 
 
 def main_chain(theorem: Theorem) -> list[Term]:
@@ -71,6 +71,12 @@ def slack_of(demand: Demand, linked: bool, effort: Effort) -> Slack | None:
     The room in a link of the main chain passes to the conclusion undiminished, so that is its gain.
     """
     small, large = _sides(demand.claim.goal)
+    if not is_scalar(demand.claim.goal):
+        from ..wide import slack as wide
+
+        return wide.slack_of(
+            small, large, connected(demand.claim.goal, demand.claim.assumptions, ()).assumptions, linked, effort
+        )
     hypotheses = view(demand, demand.claim.goal, ()).assumptions
     ratio = Problem(Claim((*hypotheses, make("gt", small, ZERO)), make("le", make("mul", K, small), large)), K, -1)
     facts, starts = unquantified(demand.claim).assumptions, list[Point]()

@@ -39,7 +39,8 @@ class Draft:
         def sound(fact: Term) -> bool:
             return fact not in broken and (fact.op != "implies" or all(map(sound, conjuncts(fact.args[1]))))
 
-        facts = tuple(fact for fact in demand.claim.assumptions if sound(fact) and not fact.quantified)
+        general = not is_scalar(demand.claim.goal)  # only the methods can use a fact with a quantifier
+        facts = tuple(fact for fact in demand.claim.assumptions if sound(fact) and (general or not fact.quantified))
         return demand._replace(
             claim=Claim(facts, demand.claim.goal), hypotheses=tuple(filter(sound, demand.hypotheses))
         )
@@ -91,6 +92,17 @@ class Draft:
                 outline, pending = with_formula(outline, item.index + 1, link), pending | {item.index + 1}
         return Draft(outline, pending)
 
+    def adjusted(self, demand: Demand, seconds: float) -> Draft:
+        """A check beyond scalars is kept if it now holds, and else given another number if that is proved."""
+        from ..wide.proving import Bench
+        from ..wide.repairs import repairs as wide_repairs
+
+        if Bench(Effort(seconds)).proof(demand.claim, 0.3):
+            return Draft(self.outline, self.pending - {demand.item.index})
+        edits = wide_repairs(self.fault(demand, {}), demand.claim.assumptions, seconds, only_numbers=True)
+        edit = next(edits, None) if demand.item.kind in EDITABLE[:2] else None
+        return self.edited(demand.item, edit) if edit else self
+
     def carried(self, repair: Edit, seconds: float, derive: Callable[[Outline], Outline]) -> tuple[Draft, bool]:
         """Go through the checks that are not proved: keep those that now hold, and adjust the others' constants.
 
@@ -99,12 +111,15 @@ class Draft:
         draft, lost, whole = self, False, Effort(3 * seconds)
         derived = {constant.variable for constant in self.outline.statement.constants if constant.derived}
         for index in self.demands:
-            if index not in draft.pending or not is_scalar(draft.demands[index].claim.goal):
+            if index not in draft.pending:
                 continue
             demand, effort = draft.usable(draft.demands[index]), Effort(seconds)
             item = demand.item
             if whole.spent:
                 break
+            if not is_scalar(demand.claim.goal):
+                draft = draft.adjusted(demand, seconds)
+                continue
             outcome = effort.decide(demand.claim, 0.2)
             if outcome.proof is None and not derived.isdisjoint(draft.outline.statement.lines[index].formula.free):
                 draft = Draft(derive(draft.outline), draft.pending)
@@ -178,7 +193,7 @@ class Mender:
 
     def faults(self) -> Iterator[tuple[Check, Demand]]:
         places = {(d.item.line, d.claim.goal.plain): d for d in self.draft.demands.values()}
-        refuted = [c for c in self.theorem.checks if c.verdict == "refuted" and c.expanded and is_scalar(c.expanded)]
+        refuted = [c for c in self.theorem.checks if c.verdict == "refuted" and c.expanded]
         for check in refuted[:MAX_REPAIRS]:
             demand = check.expanded and places.get((check.line, check.expanded.plain))
             if demand and check.kind != "constant":

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ...kernel.terms import REAL, Claim, Term, make
 from ...numeric.balls import values_at
+from ...search.logic.shapes import is_scalar
 from ..constants.effort import Effort
 from ..results import Repair
 from .edits import Edit, Fault, Lead, of_conditions, of_constants
@@ -56,6 +57,11 @@ class Repairer:
 
 def repairs(fault: Fault, facts: Sequence[Term], seconds: float, editable: bool = True) -> Iterator[Edit]:
     """Proved repairs, the smallest first."""
+    if not is_scalar(fault.goal):
+        from ..wide import repairs as wide
+
+        yield from wide.repairs(fault, facts, seconds, editable)
+        return
     effort = Effort(seconds)
     repairer, found = Repairer(fault, facts, effort), False
     for edit in repairer.proved([*(of_constants(fault, effort) if editable else ()), *of_conditions(fault, effort)]):

@@ -79,6 +79,12 @@ def _places(t: Term, size: float = 0) -> Iterator[Place]:
             yield part, total, partial(_inside, t, i, put)
 
 
+def coefficients(formula: Term) -> list[tuple[Term, Callable[[Term], Term]]]:
+    """Its numbers but for exponents, the likeliest to be wrong first, each with the way to put another in its place."""
+    places = sorted(_places(formula), key=lambda place: place[1])
+    return [(part, put) for part, size, put in places if part.op == "num" and size < EXPONENT]
+
+
 def _inside(t: Term, position: int, put: Callable[[Term], Term], new: Term) -> Term:
     return with_argument(t, position, put(new))
 
