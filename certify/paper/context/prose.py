@@ -51,6 +51,10 @@ _INVOKED = re.compile(
     rf"\b(?:by|using|use|uses|used|from|to|and)(?: the)? (?:<(?P<parameter>\d+)> ?- ?)?(?P<noun>{'|'.join(_NOUNS)})"
     r" of(?: the function)? <(?P<subject>\d+)>"
 )
+_BOUNDED_BELOW = re.compile(
+    r"<(?P<subject>\d+)> (?:is|be|has)\b(?:[^<]|<\d+>(?= ?-))*"
+    r"(?:lower[- ]bounded|bounded (?:from )?below) by <(?P<bound>\d+)>"
+)
 _HAS_GRADIENT = re.compile(r"(?P<subjects><\d+>) (?:has|have)\b(?P<words>(?:[^<]|<\d+>(?= ?-))*gradients?)")
 
 
@@ -73,12 +77,31 @@ def subjects_of(clause: Clause) -> list[Side]:
     return [side for side in (clause.sides if is_order and len(clause.signs) > 1 else clause.sides[:1]) if side.head]
 
 
+def supposes_event(clause: Clause) -> bool:
+    """Whether the words suppose that the event which this clause names occurs."""
+    if not clause.sides[0].head or (clause.signs and not clause.has_defining_form):
+        return False
+    lead = last_sentence(clause.lead)
+    if re.search(r"\b(complement|not|outside)\b", lead) or re.search(
+        r"\^\{?(c|\\complement)|bar|overline", clause.sides[0].latex
+    ):
+        return False
+    is_held = clause.role in (Role.CASE, Role.HYPOTHESIS) and re.match(
+        r"holds|occurs|happens", first_sentence(clause.trail)
+    )
+    return bool(is_held or re.search(r"\b(on|under)( the)?( [\w-]+){0,2} event$", lead))
+
+
 def properties(clauses: Sequence[Clause]) -> Iterator[Property]:
     """Those that one sentence states or supposes."""
     text = sentence_text(clauses)
     for found in _INVOKED.finditer(text):
         parameter = clauses[int(found["parameter"])].sides[0] if found["parameter"] else None
         yield from _stated(_NOUNS[found["noun"]], clauses, int(found["subject"]), parameter)
+    if (found_bound := _BOUNDED_BELOW.search(text)) and " not " not in found_bound[0]:
+        yield from _stated(
+            "bounded_below", clauses, int(found_bound["subject"]), clauses[int(found_bound["bound"])].sides[0]
+        )
     if not _ADJECTIVE.search(text):
         return
     for pattern in (_PREDICATE, _HAS_GRADIENT, _ATTRIBUTE):

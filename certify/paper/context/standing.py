@@ -65,7 +65,8 @@ def _is_laid_down(clause: Clause) -> bool:
     if clause.sides[1].is_number and len(clause.sides[0].tokens) == 1:
         return False
     is_choice = clause.relation(0) == "=" and _CHOICE.search(last_sentence(clause.lead))
-    if is_choice and "(" not in clause.sides[0].latex and "+" not in clause.sides[0].latex:
+    is_parameter = len(clause.sides[0].letters) == 1 or len(clause.sides[0].head) > 1
+    if is_choice and is_parameter and "(" not in clause.sides[0].latex and "+" not in clause.sides[0].latex:
         return False
     return clause.formula.displayed or clause.role in (Role.DEFINITION, Role.HYPOTHESIS)
 

@@ -5,9 +5,28 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from .expressions import TRUE, Expr, all_of, free_letters, is_letter, letter, occurrences, relation, substituted, walk
-from .facts import Fact
+from ..context.lines import Rank
+from ..structure.model import Kind
+from .chance import outermost_measures
+from .expressions import (
+    AVERAGES,
+    EXPECTATION,
+    TRUE,
+    Expr,
+    all_of,
+    free_letters,
+    is_letter,
+    letter,
+    occurrences,
+    outside_averages,
+    relation,
+    substituted,
+    walk,
+)
+from .facts import Fact, argument_letters, index_letters
+from .notation import Notation
 
+_SAMPLES = ("xi", "zeta", "z", "omega")
 _PROJECTION = re.compile(r"(?:Pi|[pP]roj|P_cal)(?:_(.+))?")
 
 
@@ -90,3 +109,73 @@ def smoothness(fact: Fact) -> tuple[Expr, Expr] | None:
     is_unconditional = all(part.kind in ("space", "member") for part in fact.conditions if {x, y} & free_letters(part))
     is_same = substituted(first, {x: y}) == second
     return (first, constant) if is_general and is_same and distance in distances and is_unconditional else None
+
+
+def holding(definition: Fact, event: Expr) -> Iterator[Fact]:
+    """What an event says, given that it holds."""
+    name, meaning = definition.body.parts
+    if not all(map(is_letter, name.parts)):
+        return
+    line = definition.line._replace(why="the event that is supposed", rank=Rank.SUPPOSED)
+    pending = [
+        Fact(substituted(meaning, dict(zip(name.parts, event.parts, strict=True))), (), (), line, definition.latex)
+    ]
+    while pending:
+        fact = pending.pop()
+        if fact.body.kind == "and":
+            pending += [fact._replace(body=part) for part in fact.body.parts]
+        elif (fact.body.kind, fact.body.value) == ("over", "all"):
+            body, variable, *conditions = fact.body.parts
+            pending.append(
+                fact._replace(body=body, conditions=(*fact.conditions, *conditions), general=(*fact.general, variable))
+            )
+        else:
+            yield fact
+
+
+def at_expectation(fact: Fact, goal: Expr, notation: Notation) -> Iterator[Fact]:
+    """An assumption on the noise, in the link's own notation for the expectation over the latest sample.
+
+    `E_xi[g(x, xi)]` is taken at the link's `xi_t`, and `E[g_t | F_t]` under its `E_t`, if the proof does not
+    itself use the assumption's notation.
+    """
+    source, measures, wanted = fact.line.clause, outermost_measures(fact.body), outermost_measures(goal)
+    is_assumed = (
+        source.formula.block.kind in (Kind.ASSUMPTION, Kind.DEFINITION) or source in notation.argument.parts.hypotheses
+    )
+    if (
+        not is_assumed
+        or len(measures) != 1
+        or len(wanted) != 1
+        or measures == wanted
+        or "integral" in (measures[0].value, wanted[0].value)
+    ):
+        return
+    body = fact.body
+    samples = [p for p in argument_letters(body) - set(outside_averages(body)) if p.value.letter in _SAMPLES]
+    drawn = [p for p in occurrences(goal) if samples and p.parts and p.value.name == samples[0].value.name]
+    if len(samples) == len(drawn) == 1:
+        measure = (
+            wanted[0]
+            if wanted[0] != EXPECTATION
+            else Expr("measure", "expectation", (Expr("taken over", None, (drawn[0],)),))
+        )
+        general = tuple(letter for letter in fact.general if letter != samples[0])
+        body = substituted(_under(body, measure), {samples[0]: drawn[0]})
+        points = [p.parts[p.value.indices] for p in occurrences(goal) if p.value.arity > 1 and drawn[0] in p.parts]
+        for point in dict.fromkeys(points):
+            values = dict.fromkeys(set(general) & argument_letters(body), point)
+            if len(values) == 1 and drawn[0] not in occurrences(point):
+                yield fact._replace(body=body, general=general).at(values)
+    elif wanted[0] != EXPECTATION and not notation.uses(measures[0]):
+        times = [part for part in index_letters(body) if part.value.name in ("k", "t")]
+        own = [p for p in free_letters(wanted[0]) if p.value.name in ("k", "t")]
+        if len(times) == len(own) == 1 and (times == own or times[0] in fact.general):
+            moved = fact.at({times[0]: own[0]})
+            yield moved._replace(body=_under(moved.body, wanted[0]))
+
+
+def _under(expr: Expr, measure: Expr) -> Expr:
+    if expr.kind in AVERAGES:
+        return expr._replace(parts=(expr.parts[0], measure))
+    return expr._replace(parts=tuple(_under(part, measure) for part in expr.parts))

@@ -69,7 +69,10 @@ def end_to_end(links: Sequence[Expr | None]) -> Expr | None:
 
 
 def names_event(fact: Fact) -> bool:
-    return fact.defined is not None and fact.body.parts[1].kind in ("relation", "and", "or", "not", "member")
+    if fact.defined is None:
+        return False
+    meaning = fact.body.parts[1]
+    return meaning.kind in ("relation", "and", "or", "not", "member") or meaning.value in ("some", "all")
 
 
 def whole_chain(clause: Clause) -> list[Clause]:

@@ -209,6 +209,15 @@ class Notation:
         sorts.learn(formulas, guess=False)
         return sorts
 
+    def uses(self, measure: Expr) -> bool:
+        """Whether the proof takes a conditional expectation in this notation, at whatever index."""
+        links = (link for clause in self.argument.clauses for link in self.links(clause) if link)
+        found = (part for link in links for part in walk(link) if part.kind == "measure")
+        form = [part.value if part.kind == "symbol" else part.kind for part in measure.parts]
+        return bool(form) and any(
+            form == [p.value if p.kind == "symbol" else p.kind for p in other.parts] for other in found
+        )
+
     def declare(self, sorts: Sorts, formulas: Sequence[Expr]) -> None:
         if not self.declared.declarations:
             return

@@ -119,6 +119,9 @@ def formulas_of(found: Said, builder: Builder, used: Sequence[Expr], in_goal: Se
             yield builder.for_all(others, lambda: _of_function(found, general, builder))
     elif found.name in ("independent", "centered") and not example.value.arity and builder.outcome is None:
         yield from _of_random(found.name, general, builder)
+    elif found.name == "bounded_below" and found.parameter is not None:
+        bound = relation(">=", general, found.parameter)
+        yield builder.for_all(letters, lambda: builder.formula(bound))
     elif found.name in ("positive", "nonnegative") and sorts.of(example) in (SCALAR, None):
         sign = relation(">" if found.name == "positive" else ">=", general, numeral(0))
         yield builder.for_all(letters, lambda: builder.formula(sign))

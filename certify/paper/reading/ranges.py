@@ -11,7 +11,7 @@ from certify.language.tree import Node, walk
 from .expressions import TRUE, Expr, all_of, free_letters, is_letter, numeral, relation
 from .sorts import factors
 from .symbols import Symbols
-from .usage import peeled, stem, undoubted
+from .usage import INDEX_LETTERS, peeled, stem, undoubted
 
 _SIGNS = {"<", "<=", ">", ">=", "=", "!="}
 _QUANTIFIERS = {"union": "some", "exists": "some", "intersection": "all", "forall": "all"}
@@ -98,7 +98,11 @@ class Ranges(Symbols, ABC):
         is_counted = lower.kind == "chain" and (
             upper.kind != "nothing" or re.search(r"\[|\\le|dots", self.quote(lower))
         )
-        if name in _QUANTIFIERS and is_counted and (has_relation(body_node) or stem(body_node)):
+        if (
+            name in _QUANTIFIERS
+            and (is_counted or (name == "forall" and _is_index(lower)))
+            and (has_relation(body_node) or stem(body_node))
+        ):
             name = _QUANTIFIERS[name]
         elif name not in ("sum", "product", "sup", "inf", "max", "min") or lower.kind == "nothing":
             return self.opaque(node)
@@ -163,6 +167,11 @@ class Ranges(Symbols, ABC):
         if variable not in free_letters(body) and free_letters(body):  # as in `\int_\Omega u \, dx`
             return Expr("mean", None, (body, Expr("measure", "integral", (variable, *ends))))
         return Expr("integral", "line" if len(ends) == 2 else "set", (body, variable, *ends))
+
+
+def _is_index(header: Node) -> bool:
+    subjects = [item.parts[0] if item.kind == "chain" else item for item in _listed(header)]
+    return all(subject.kind == "name" and subject.value in INDEX_LETTERS for subject in subjects)
 
 
 def _listed(node: Node) -> list[Node]:

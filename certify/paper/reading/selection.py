@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from ..context.lines import Line, Rank
+from ..context.prose import supposes_event
 from ..structure.model import Kind
-from .consequences import consequences, is_projection, projections
-from .expressions import BINDERS, Expr, Symbol, free_letters, is_letter, occurrences, symbols, walk
+from .consequences import at_expectation, consequences, holding, is_projection, projections
+from .expressions import BINDERS, Expr, Symbol, free_letters, is_letter, occurrences, substituted, symbols, walk
 from .facts import Fact, Facts, is_range, names_event
-from .instances import instances
+from .instances import ANY, instances
 from .notation import token_of
 from .orders import HIDDEN
 
@@ -22,8 +23,20 @@ def bound_letters(expr: Expr) -> set[Expr]:
 
 
 def ground_terms(expr: Expr) -> list[Expr]:
-    bound = bound_letters(expr) - free_letters(expr)
-    return [part for part in occurrences(expr) if free_letters(part).isdisjoint(bound)]
+    return list(dict.fromkeys(part for part, bound in _with_binders(expr, frozenset()) if not bound))
+
+
+def summed_terms(expr: Expr) -> list[Expr]:
+    """The symbols that hold a bound letter, with each such letter blanked out."""
+    found = _with_binders(expr, frozenset())
+    return [substituted(part, dict.fromkeys(bound, ANY)) for part, bound in found if bound and part.parts]
+
+
+def _with_binders(expr: Expr, around: frozenset[Expr]) -> Iterator[tuple[Expr, frozenset[Expr]]]:
+    if expr.kind in ("symbol", "gradient"):
+        yield expr, around & free_letters(expr)
+    for part in expr.parts:
+        yield from _with_binders(part, around | {expr.parts[1]} if expr.kind in BINDERS else around)
 
 
 class Selection:
@@ -32,12 +45,19 @@ class Selection:
     def __init__(self, goal: Expr, facts: Facts, lines: Iterable[Line], own: Iterable[Fact]) -> None:
         self.goal, self.facts = goal, facts
         self.pool: list[Fact] = []
-        self._add([*own, *(fact for line in lines for fact in facts.of_line(line))])
+        found = [*own, *(fact for line in lines for fact in facts.of_line(line))]
+        self._add([*found, *(moved for fact in found for moved in at_expectation(fact, goal, facts.notation))])
+        self._add(list(self._supposed_events()))
         self.terms = dict.fromkeys(ground_terms(goal))
         self.near_terms = dict(self.terms)  # those of the link, and of the facts that are printed beside it
         self.inside = set(walk(goal))
         self.wanted = symbols(goal)
-        self.summed = {part.value for part in occurrences(goal) if part not in self.terms}
+        self.patterns = dict.fromkeys(summed_terms(goal))
+        self.summed = {part.value for part in self.patterns}
+        starts = {p.value for p in self.terms if p.value.indices and p.parts[0].kind == "number"}
+        self.unrolls = {
+            p.value for p in self.terms if p.value in starts and p.parts[0].kind != "number"
+        }  # x_k from x_0
         self.asked: set[Symbol] = set()
         self.scores: dict[tuple[Expr, tuple[Expr, ...]], tuple[float, Fact]] = {}
         for depth in range(3):
@@ -45,6 +65,23 @@ class Selection:
             self._round(depth)
         ordered = [fact for _, fact in sorted(self.scores.values(), key=lambda pair: pair[0])]
         self.chosen, self.left_out = ordered[:MAX_FACTS], ordered[MAX_FACTS:]
+
+    def _supposed_events(self) -> Iterator[Fact]:
+        """What holds "on the event E"."""
+        argument = self.facts.argument
+        stated = [clause for block in argument.statements for clause in block.clauses]
+        paragraph = [c for c in argument.clauses if 0 <= self.facts.clause.sentence - c.sentence <= 3]
+        for clause in filter(supposes_event, [*stated, *paragraph]):
+            event = self.facts.notation.mention(clause)
+            own = [Line(c, "definition", Rank.SUPPOSED) for c in [*stated, *argument.clauses] if c.has_defining_form]
+            for line in [*own, *argument.standing(clause.sides[0].head, self.facts.clause)[:MAX_RIVALS]]:
+                if line.clause.sides[0].head == clause.sides[0].head and event is not None:
+                    named = [
+                        f for f in self.facts.of_line(line) if names_event(f) and f.body.parts[0].value == event.value
+                    ]
+                    if named:
+                        yield from holding(named[0], event)
+                        break
 
     def _add(self, found: list[Fact]) -> None:
         self.pool += [*found, *(more for fact in found for more in consequences(fact))]
@@ -78,15 +115,17 @@ class Selection:
         if not fact.general:
             yield fact
             return
-        found = instances(fact, self.terms if fact.line.foreign or fact.defined else self.near_terms)
+        found = instances(
+            fact, [*(self.terms if fact.line.foreign or fact.defined else self.near_terms), *self.patterns]
+        )
         yield from found
-        is_printed = all(letter in self.terms or not fact.line.foreign for letter in fact.general)
+        is_printed = all(letter in self.terms or not (fact.line.foreign or found) for letter in fact.general)
         if is_printed and not any("#" in letter.value.name for letter in fact.general):
             yield fact._replace(general=())
         has_points = any(not self.facts.notation.sorts.is_integer(letter.value) for letter in fact.general)
-        is_recursion = fact.defined is not None and fact.defined.value in symbols(fact.body.parts[1])
+        is_recursion = self.unrolls and any(self._relates_steps(fact, symbol) for symbol in self.unrolls)
         is_near = fact.line.rank != Rank.EARLIER and (has_points or is_recursion or (fact.line.foreign and not found))
-        if is_near or not symbols(fact.body).isdisjoint(self.summed):
+        if is_near or not (symbols(fact.body).isdisjoint(self.summed) or any(other.general for other in found)):
             yield fact
 
     def _round(self, depth: int) -> None:
@@ -103,16 +142,33 @@ class Selection:
                 if cost is None or (key in self.scores and len(self.scores[key][1].conditions) <= len(fact.conditions)):
                     continue
                 is_moved = fact.body != source.body and not fact.line.foreign and not self._unfolds(fact)
-                cost += 0.6 * is_moved + 0.4 * bool(fact.conditions)
+                cost += 0.9 * is_moved + 0.4 * bool(fact.conditions)
+                if is_moved and cost > 2.2 and not fact.general:
+                    continue
                 self.scores[key] = (cost + depth + position / 1000, fact)
                 if cost < 1.6 or (self._unfolds(fact) and depth < 2):
                     growth.append(fact)
         for fact in growth:
             self.wanted |= symbols(fact.body) - {letter.value for letter in fact.general}
             new = [t for t in ground_terms(fact.body) if free_letters(t).isdisjoint(fact.general)]
-            self.summed |= {part.value for part in occurrences(fact.body) if part not in new}
+            patterns = summed_terms(fact.body)
+            patterns += [
+                substituted(part, dict.fromkeys(fact.general, ANY))
+                for part in ground_terms(fact.body)
+                if part not in new
+            ]
+            self.patterns.update(dict.fromkeys(patterns if self._runs(fact) else summed_terms(fact.body)))
+            self.summed = {part.value for part in self.patterns if part.parts}
             if depth == 0 or not (fact.defined and fact.defined.value in symbols(fact.body.parts[1])):
                 self.terms.update(dict.fromkeys(new))
+
+    @staticmethod
+    def _relates_steps(fact: Fact, symbol: Symbol) -> bool:
+        return sum(part.value == symbol for part in occurrences(fact.body)) > 1
+
+    def _runs(self, fact: Fact) -> bool:
+        """Whether a general fact is wanted under a sum."""
+        return not symbols(fact.body).isdisjoint(self.summed)
 
     @staticmethod
     def _is_informative(fact: Fact) -> bool:
@@ -141,7 +197,7 @@ class Selection:
         if fact.body.kind == "relation" and fact.body.parts[0].kind == "gradient" and fact.body.parts[0] in self.terms:
             return 1 - share
         if self._unfolds(fact):
-            return min(rank, 2) * 0.4 + 0.5 * (1 - share)
+            return min(rank, 2) * 0.3 + 1.5 * (1 - share)
         if share < (0.25 if rank <= Rank.RECENT or has_side else 0.55):
             return None
         is_small = is_range(fact.body) and share == 1

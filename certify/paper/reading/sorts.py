@@ -58,6 +58,7 @@ class Sorts:
         parts = list(dict.fromkeys(part for formula in formulas for part in walk(formula)))
         for part in parts:
             self._declared(part)
+        self._spread([part for part in parts if part.kind not in ("+", "-", "relation")])
         self._spread(parts)
         if guess:
             open_symbols = [p.value for p in parts if p.kind == "symbol" and p.value not in self.known]
@@ -139,7 +140,9 @@ class Sorts:
         if kind == "entry":
             return VECTOR if self.of(parts[0]) == MATRIX else SCALAR
         if kind in ("row", "dot"):
-            return self._of_product([self.of(factor) for factor in factors(expr)])
+            sorts = [self.of(factor) for factor in factors(expr)]
+            may_be_row = any(f.kind == "top" and sort is None for f, sort in zip(factors(expr), sorts, strict=True))
+            return None if may_be_row else self._of_product(sorts)
         return self.known.get(Symbol(repr(expr.value), arity=len(parts))) if kind in ("unknown", "opaque") else None
 
     @staticmethod

@@ -161,6 +161,15 @@ class Translation:
         if here is None:
             self.failed.append(fact)
             return
+        if (
+            fact.defined
+            and not fact.general
+            and measures
+            and not any(
+                self.builder.chance.varies(part, measure) for part in occurrences(fact.defined) for measure in measures
+            )
+        ):
+            versions = []  # what an expectation leaves alone needs no definition under it
         everywhere = [version for version in versions if version and version[0].plain is not here[0].plain]
         parts = [p for p in outside_averages(fact.body) if p.kind in ("symbol", "gradient")]
         varying = [p for p in parts if any(self.builder.chance.varies(p, measure) for measure in measures)]
@@ -177,6 +186,8 @@ class Translation:
             parameter = f"{source.parameter.latex}-" if source.parameter else ""
             latex = rf"{source.subject.latex} \text{{ is }} {parameter}\text{{{source.name.replace('_', ' ')}}}"
             latex = latex if source.subject.head else source.clause.latex
+            if source.parameter and said.name == "bounded_below":
+                latex = rf"{source.subject.latex} \ge {source.parameter.latex}"
             if said.name in ("independent", "centered") and EXPECTATION not in outermost_measures(self.goal):
                 continue
             for measure in [None, *outermost_measures(self.goal)[:1]]:
