@@ -120,3 +120,24 @@ def test_a_property_that_is_denied_is_no_fact(written):
 def test_what_was_not_read_about_a_symbol_is_reported(written):
     paper = written(r"\begin{proof} Let $N$ be large enough, and $x \ll y$. Then \[ x \le N + z. \] \end{proof}")
     assert sorted(variable.name for gap in paper.reading().gaps for variable in gap.variables) == ["N", "x"]
+
+
+def test_a_rule_for_all_steps_holds_only_where_it_is_defined(written):
+    paper = written(r"\begin{proof} Let $\eta_t = 1/t$. Then \[ \sum_{t=1}^T \eta_t \le T. \] \end{proof}")
+    assert "forall t : integer: t != 0 => eta(t) = 1/t" in paper.facts()
+
+
+def test_what_holds_on_a_supposed_event(written):
+    event = r"Define \[ G := \{ \forall t \in [T]: |a_t| \le b \}. \]"
+    link = r"\[ a_1 \le b. \]"
+    assert (
+        "1 <= T => abs(a(1)) <= b"
+        in written(event + rf"\begin{{proof}} On the event $G$, {link} \end{{proof}}").facts()
+    )
+    assert written(event + rf"\begin{{proof}} Off the event $G$, {link} \end{{proof}}").facts() == []
+
+
+def test_an_assumption_on_the_noise_is_taken_at_the_latest_sample(written):
+    assumption = r"\begin{assumption} For all $x$, $\mathbb{E}_\xi[g(x, \xi)] = h(x)$. \end{assumption}"
+    paper = written(assumption + r"\begin{proof} \[ \mathbb{E}_t[g(x_t, \xi_t)] \le h(x_t) \] \end{proof}")
+    assert "mean(Q(t), fun w: g(x(t), xi(t, w))) = h(x(t))" in paper.facts()

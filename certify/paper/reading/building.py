@@ -38,6 +38,7 @@ from .expressions import (
     substituted,
     walk,
 )
+from .variables import for_all
 
 _COMPARISONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "=": "eq", "!=": "ne"}
 _FORMULAS = ("relation", "and", "or", "not", "member", "space", "true")
@@ -191,6 +192,9 @@ class Builder(Averages):
             ends = [] if is_endless or high is None else [scalar(self.term(high))]
         sort = self.sort_of(letter)
         with self.variables.binding(letter, letter.value.name, INTEGER) as index:
+            self.variables.ranges[index] = conjunction(
+                make("le", first, index), *(make("le", index, end) for end in ends)
+            )
             if low is None and (sort in (VEC, MAT) or not _is_only_index(letter, body)):
                 self.variables.bound[letter] = self.variables.notation("element", "element", [index], sort, "element")
             value = self.operand(body)
@@ -259,7 +263,7 @@ class Builder(Averages):
             body = self.for_all(letters[1:], build)
             if sort == VEC and self.differentiated:
                 body = make("implies", make("le", call("dim", variable), self.dimension), body)
-        return binder("forall", variable, body) if variable in body.free else body
+        return for_all(variable, body) if variable in body.free else body
 
 
 def _limits(letter: Expr, conditions: Sequence[Expr]) -> tuple[Expr | None, Expr | None, list[Expr]]:

@@ -146,7 +146,7 @@ class Selection:
                 if is_moved and cost > 2.2 and not fact.general:
                     continue
                 self.scores[key] = (cost + depth + position / 1000, fact)
-                if cost < 1.6 or (self._unfolds(fact) and depth < 2):
+                if cost < 1.6 or (self._unfolds(fact) and depth < 2 and cost < 3):
                     growth.append(fact)
         for fact in growth:
             self.wanted |= symbols(fact.body) - {letter.value for letter in fact.general}
@@ -178,6 +178,15 @@ class Selection:
         defined = fact.defined
         return defined is not None and (defined in self.terms or (bool(fact.general) and defined.value in self.summed))
 
+    def _is_detail(self, fact: Fact) -> bool:
+        """Whether this defines a function by others that are not in question, as f by the f_i."""
+        if fact.line.rank != Rank.STANDING or fact.body.kind != "relation" or fact.body.value != "=":
+            return False
+        left, right = fact.body.parts
+        functions = {symbol for symbol in symbols(right) if symbol.arity}
+        is_function = left.kind in ("symbol", "gradient") and left.value.arity
+        return bool(is_function and functions) and functions.isdisjoint(self.wanted)
+
     def _cost(self, fact: Fact) -> float | None:
         """The lower, the more relevant. None for a fact that is mostly about other things."""
         sorts, rank = self.facts.notation.sorts, fact.line.rank
@@ -194,6 +203,8 @@ class Selection:
         share = sum(hits) / len(hits)
         sides = fact.body.parts if fact.body.kind == "relation" else ()
         has_side = any(side in self.inside and side.kind != "number" for side in sides)
+        if self._is_detail(fact):
+            return 3.0 if self._unfolds(fact) else None
         if fact.body.kind == "relation" and fact.body.parts[0].kind == "gradient" and fact.body.parts[0] in self.terms:
             return 1 - share
         if self._unfolds(fact):

@@ -7,14 +7,30 @@ from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 
 from certify.kernel.logic.functions import applied, reduced
-from certify.kernel.terms import Sort, Term, arrow, variable
+from certify.kernel.scalar.domains import own_conditions
+from certify.kernel.terms import Sort, Term, arrow, conjunction, make, subterms, variable
 from certify.language.meanings import binder
 
 from .expressions import Expr, Symbol
 
+_PARTIAL = ("div", "pow", "sqrt", "log", "log2", "gamma", "factorial", "binomial")
 # A variable does not take a name that has a meaning in a proof file.
 _RESERVED = frozenset({"e", "pi", "E", "Pr", "in", "at", "by", "or", "and", "not", "min", "max", "sum", "exp", "log"})
 _RESERVED |= {"dim", "norm", "mean", "inner", "trace", "zero", "unit", "count", "let", "fix", "fun", "from", "with"}
+
+
+def _has_directly(term: Term, letter: Term) -> bool:
+    """Whether the letter occurs other than as an argument of an unknown function."""
+    is_open = letter in term.free and term.op != "apply"
+    return term is letter or (is_open and any(_has_directly(argument, letter) for argument in term.args))
+
+
+def for_all(letter: Term, formula: Term) -> Term:
+    """For all values at which the formula is defined. To assume `1/t > 0` of t = 0 as well would prove anything."""
+    parts = [part for part in subterms(formula) if not part.loose and part.op in _PARTIAL]
+    needed = [found for part in parts for found in own_conditions(part) if _has_directly(found, letter)]
+    guard = conjunction(*dict.fromkeys(needed))
+    return binder("forall", letter, make("implies", guard, formula) if needed else formula)
 
 
 class Variables:
@@ -26,6 +42,7 @@ class Variables:
         self.unknown: dict[Term, str] = {}  # with the declaration that may explain it
         self.bound: dict[Expr, Term] = {}
         self.open: list[Term] = []  # the variables of the binders around the present place
+        self.ranges: dict[Term, Term] = {}  # of those that a sum binds
         self.supplied: list[Term] = []
 
     def function(self, key: Hashable, name: str, arguments: Sequence[Sort], result: Sort, latex: str) -> Term:
@@ -64,7 +81,7 @@ class Variables:
         try:
             yield fresh
         finally:
-            self.open.pop()
+            self.ranges.pop(self.open.pop(), None)
             self.bound = outer
 
     def supply(self, formula: Term) -> None:
@@ -72,7 +89,8 @@ class Variables:
         formula = reduced(formula)
         for bound in reversed(self.open):
             if bound in formula.free:
-                formula = binder("forall", bound, formula)
+                within = self.ranges.get(bound)
+                formula = for_all(bound, formula if within is None else make("implies", within, formula))
         self.supplied.append(formula)
 
     def take_supplied(self) -> tuple[Term, ...]:
