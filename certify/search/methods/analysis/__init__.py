@@ -11,7 +11,7 @@ from ....kernel.logic.rules import Fact
 from ....kernel.scalar.domains import conditions
 from ....kernel.terms import RELATIONS, SCALARS, Term
 from ..reasoner import Reasoner
-from . import existence, orders, relations, thresholds
+from . import existence, finite, orders, relations, thresholds
 from .binders import OF_TWIN, binders_in, is_analytic, is_concrete, mentions_analysis, valued
 from .refuting import refute
 from .scope import Scope, Stuck, attempt, first, need, opposite
@@ -34,6 +34,8 @@ def _directly(scope: Scope, goal: Term) -> Fact:
     if goal.op == "or":
         return scope.follows(goal, first(scope.prove, goal.args))
     need(goal.op in RELATIONS and goal.args[0].sort in SCALARS and goal.args[1].sort in SCALARS)
+    if finite.special_sums(goal) and not binders_in(goal):
+        return finite.by_special_sums(scope, goal)
     return relations.exactly(scope, goal) if binders_in(goal) else relations.from_facts(scope, goal)
 
 
@@ -71,7 +73,9 @@ def prove(reasoner: Reasoner, goal: Term, known: Sequence[Fact]) -> Fact | None:
         or (goal.op == "exists" and goal.data[1] in SCALARS)
         or binders_in(goal)
     )
-    if not is_ours and (reasoner.depth > 1 or not any(mentions_analysis(fact.formula) for fact in known)):
+    if not (is_ours or finite.special_sums(goal)) and (
+        reasoner.depth > 1 or not any(mentions_analysis(fact.formula) for fact in known)
+    ):
         return None
     with np.errstate(all="ignore"):
         return attempt(_by_cases, Scope(reasoner, known, (goal,), []), goal, MOST_SPLITS)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
-from ....algebra.polys import at, atoms, cancelled, collect, is_smooth, outer_atoms
+from ....algebra.polys import at, atoms, cancelled, collect, free_part, is_smooth, outer_atoms
 from ....algebra.zeros import completed_square
 from ....kernel.errors import Rejected
 from ....kernel.scalar import normal
@@ -74,6 +74,8 @@ def integration_guesses(ctx: Context, m: Poly, x: Atom) -> Iterator[Poly]:
         if e < 0 and e.denominator == 1 and a.op != "exp":
             yield from (_logarithm(ctx, u), x.poly, *_special(ctx, u, x, "pole"))
             yield from (raised(u, k) * top for k in range(int(e) + 1, 0) for top in (ONE, x.poly))
+            if powers.get(x, 0).denominator == 2 and (offset := free_part(u, x)).terms:
+                yield normal.arctangent(ctx, normal.power(ctx, u * normal.power(ctx, offset, -1) - 1, normal.HALF))
             yield from (raised(x.poly, k) for k in range(2, min(int(powers.get(x, 0)), 6) + 1))
         if e.denominator == 2 and a.op == "base":
             yield from _special(ctx, u, x, "root")

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from fractions import Fraction
 
 import numpy as np
 
 from ....algebra.building import term
 from ....algebra.polys import is_abstract, unknowns
-from ....kernel.scalar.polynomials import Poly
+from ....kernel.scalar.polynomials import Atom, Poly
+from ....kernel.scalar.translation import atom_of
 from ....kernel.terms import INFINITY, INTEGER, MINUS_INFINITY, Term, make
 from ....numeric.floats import Array, Points
 from ....numeric.sampling import samples
-from .binders import EXTREMA, Opened, is_finite
+from .binders import EXTREMA, Opened, binders_in, is_finite
 from .extrema import Extremum
 from .scope import Scope, need
 
@@ -105,17 +107,34 @@ def estimate(scope: Scope, t: Term, points: Points) -> tuple[Array, Array]:
     return np.exp(logarithm), np.exp(logarithm) * error
 
 
+def _moderate(scope: Scope, wanted: Iterable[Atom], count: int) -> Points:
+    """Samples at which no wanted unknown is so large or small that the nodes would miss the body."""
+    points = samples(scope.ctx)
+    moderate = np.ones(points.size, bool)
+    for a in wanted:
+        size = np.abs(points.of(a.poly)[0])
+        moderate &= (size == 0) | ((size > 0.003) & (size < 300))
+    return points.where(moderate & (np.cumsum(moderate) <= count))
+
+
+def with_binders(scope: Scope, formula: Term) -> Points:
+    """Samples with values for the binders of a formula, which are NaN where the estimate is poor."""
+    variables = [atom_of(x) for x in formula.free]
+    points = _moderate(scope, variables, 3 * MOST_SAMPLES)
+    values = {a: points.of(a.poly)[0] for a in variables}
+    for t in binders_in(formula):
+        value, error = estimate(scope, t, points)
+        values[need(scope.poly(t).lone)] = np.where(error < 0.05 * np.abs(value), value, np.nan)
+    return Points(values, points.size)
+
+
 class Screen:
     """Whether the integral or series of a simpler function could meet a target, before a closed form is sought."""
 
     def __init__(self, here: Opened, side: int, target: Poly | None) -> None:
         self.here, self.side, self.target = here, side, target
-        points = samples(here.outer.ctx)
-        moderate = np.ones(points.size, bool)
-        for a in unknowns(here.f) | unknowns(target or here.f):
-            size = np.abs(points.of(a.poly)[0]) if a is not here.v else np.ones(points.size)
-            moderate &= (size == 0) | ((size > 0.003) & (size < 300))
-        self.points = points.where(moderate & (np.cumsum(moderate) <= (MOST_SAMPLES if here.t.free else 1)))
+        wanted = [a for a in unknowns(here.f) | unknowns(target or here.f) if a is not here.v]
+        self.points = _moderate(here.outer, wanted, MOST_SAMPLES if here.t.free else 1)
 
     def admits(self, g: Poly, kept: int = 0) -> bool:
         if not self.points.size:

@@ -16,10 +16,14 @@ from ....kernel.scalar.context import Comparison
 from ....kernel.scalar.translation import atom_of, statements
 from ....kernel.terms import INTEGER, SCALARS, Term, conjunction, conjuncts, make, substitute
 from ....numeric.floats import Points
+from ....numeric.sampling import samples
 from ...logic.shapes import is_scalar
 from . import growth, nearby
+from .binders import binders_in, replaced
+from .integrals import integral_bounds
 from .orders import Order
-from .scope import Scope, first, last_part, need, opposite
+from .scope import Scope, attempt, first, last_part, need, opposite
+from .series import series_bounds
 
 MOST_FAMILIES, MOST_TRIED = 1500, 12
 SIZES = (6, 12, 24)  # the values of s at which a family is looked at
@@ -123,12 +127,42 @@ def _toward_its_place(order: Order, s: Term) -> list[Family]:
     return [{x: plus(at, over(side, s)) if at.sort in SCALARS else times(-side, s)} for at, side in places]
 
 
+def _without_binders(scope: Scope, order: Order) -> tuple[Order, list[Fact]]:
+    """A weaker order, in which each sum or binder has become its value or a bound, and the general facts that say so."""
+    hypothesis, general = conjunction(*order.hypotheses), []
+    inner = scope.mentioning(*order.variables).assuming(hypothesis)
+    for t in dict.fromkeys(t for x in order.variables for t in growth.moving(x, order.comparison)):
+        if fact := attempt(growth.exact, inner, t):
+            value = fact.formula.args[1]
+        elif t.op in ("series", "integral"):
+            side = -1 if t in binders_in(order.terms()[0]) else 1
+            bounds = (series_bounds if t.op == "series" else integral_bounds)(inner, t, side, None)
+            useful = (bound for bound in bounds if is_scalar(bound.value) and inner.poly(bound.value).variables)
+            bound = max(islice(useful, 6), key=lambda b: -side * _typical(inner, b.value), default=None)
+            value, fact = need(bound).value, need(bound).prove()
+        else:
+            continue
+        fact = rules.discharge(hypothesis, fact, scope.evidence(hypothesis))
+        for x in reversed(order.variables):
+            fact = rules.generalize(x, fact)
+        order, general = order._replace(comparison=replaced(order.comparison, t, value)), [*general, fact]
+    return order, general
+
+
+def _typical(scope: Scope, t: Term) -> float:
+    return float(np.mean(np.arcsinh(np.nan_to_num(samples(scope.ctx).of(scope.poly(t))[0]))))
+
+
 def refuted_order(scope: Scope, goal: Term) -> Fact:
     """`false`, from an order that is known. Whatever its constant, some family meets the hypotheses and breaks it."""
     order = Order.of(scope, goal)
     need(all(x.sort in SCALARS for x in order.variables))
     s = scope.fresh("s", INTEGER, goal, *order.variables)
-    families = _toward_its_place(order, s) if len(order.constants) == 2 else _promising(scope, order, s)
+    if len(order.constants) == 2:
+        families, bounds = _toward_its_place(order, s), list[Fact]()
+    else:
+        order, bounds = attempt(_without_binders, scope, order) or (order, [])
+        families = _promising(scope, order, s)
 
     def along(family: Family, inner: Scope, general: Fact, constants: Sequence[Term]) -> Fact:
         values = family | dict(zip(order.constants, constants, strict=True))
@@ -146,10 +180,13 @@ def refuted_order(scope: Scope, goal: Term) -> Fact:
 
     def at_point(inner: Scope, general: Fact, point: Family, failure: Term) -> Fact:
         values = [point[x] for x in order.variables]
-        fact = rules.specialize(general, values, inner.evidence(*values))
-        while fact.formula.op == "implies":
-            fact = rules.detach(fact, inner.assembled(fact.formula.args[0]))
-        return inner.absurd(fact, inner.prove(conjuncts(failure)[-1]))
+        facts = [inner.prove(conjuncts(failure)[-1])]
+        for each in (general, *bounds):
+            fact = rules.specialize(each, values, inner.evidence(*values))
+            while fact.formula.op == "implies":
+                fact = rules.detach(fact, inner.assembled(fact.formula.args[0]))
+            facts.append(fact)
+        return inner.absurd(*facts)
 
     def opened(inner: Scope, fact: Fact, constants: Sequence[Term]) -> Fact:
         if fact.formula.op == "exists":

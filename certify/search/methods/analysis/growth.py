@@ -136,16 +136,16 @@ def _equal(scope: Scope, equation: Fact) -> Fact:
     return scope.follows(make("le", make("abs", make("sub", *equation.formula.args)), ZERO), equation)
 
 
-def _exact(scope: Scope, t: Term) -> Fact:
-    """`|t - v| <= 0` for a closed form v."""
+def exact(scope: Scope, t: Term) -> Fact:
+    """An equation between a sum or another binder and a closed form."""
     from .relations import closed_form  # which in turn takes limits
 
     if t.op != "sum":
-        return _equal(scope, closed_form(scope, t))
+        return closed_form(scope, t)
     here = Opened(scope, t)
     tail = here.scope.term(need(antidifference(here.scope.ctx, here.f, here.v))[0])
     value = minus(substitute(tail, {here.x: t.args[1]}), substitute(tail, {here.x: plus(t.args[2], 1)}))
-    return _equal(scope, scope.prove(make("eq", t, value)))
+    return scope.prove(make("eq", t, value))
 
 
 def _factored(scope: Scope, t: Term) -> Fact:
@@ -165,8 +165,8 @@ def with_estimates(
         need(is_concrete(t))
         ends = [make("le", *t.args[1:])] if t.op in ("sum", "integral") and t.args[1].free - {x} else []
         guard = _close(x, place, [*bounds, *ends])
-        if exact := attempt(inner.throughout, x, guard, lambda near: _exact(near, t)):
-            return go_on(inner, later, [exact, *estimates])
+        if fact := attempt(inner.throughout, x, guard, lambda near: _equal(near, exact(near, t))):
+            return go_on(inner, later, [fact, *estimates])
         if t.op == "sum" and x in t.args[0].free:
             factored = inner.throughout(x, guard, lambda near: _factored(near, t))
             simpler = moving(x, body_at(factored.formula, x).args[1].args[0].args[0].args[1])

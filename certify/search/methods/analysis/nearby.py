@@ -13,7 +13,7 @@ from ....kernel.operators import BINDERS
 from ....kernel.scalar import defined
 from ....kernel.scalar.asymptotics import Expansion
 from ....kernel.scalar.polynomials import ONE, Poly, Rational
-from ....kernel.terms import INFINITY, TRUE, Term, bind, body_at, make, substitute
+from ....kernel.terms import INFINITY, TRUE, Term, bind, body_at, make, substitute, subterms
 from ...logic.shapes import is_scalar, unknowns
 from .scope import Scope, Stuck, attempt, need
 
@@ -41,6 +41,7 @@ class Curious(analysis.Approach):
     def __init__(self, scope: Scope, t: Term, place: Place, facts: Sequence[Fact], order: int, *others: Term) -> None:
         self.scope, self.learnt, self.truncated = scope.mentioning(t, *others), list[Fact](), False
         self.asked: dict[tuple[Poly, str], bool] = {}
+        self.doubts: list[Term] = []
         super().__init__(t, place.at, place.side, facts, order, *others)
 
     def shows(self, coefficient: Poly, relation: str) -> bool:
@@ -63,7 +64,7 @@ class Curious(analysis.Approach):
         if fact := self.scope.easily(goal) if side is not None or not is_scalar(goal) else None:
             self.learnt.append(fact)
             return side != 0
-        self.scope.doubt(make("gt", size, ZERO))
+        self.doubts.append(make("gt", size, ZERO))
         return False
 
     def holds(self, t: Term, true: bool = True) -> bool:
@@ -126,6 +127,8 @@ def examine(
             return found, facts, order
         if any(answer is False for answer in answers) or not any(near.truncated for near in approaches):
             break
+    for doubt in sorted((doubt for near in approaches for doubt in near.doubts), key=lambda t: len(subterms(t)))[:3]:
+        scope.doubt(doubt)
     raise Stuck("the expansion does not decide it")
 
 

@@ -33,6 +33,8 @@ from ....numeric.floats import Array, Points
 from ....numeric.sampling import many_samples
 from ...logic.shapes import is_scalar
 from . import extrema
+from .binders import is_concrete
+from .estimates import with_binders
 from .general import gap
 from .nearby import FAR, Place
 from .scope import Scope, attempt, need
@@ -78,8 +80,11 @@ class Order(NamedTuple):
     def ratio(self, scope: Scope, points: Points) -> Array:
         """f/g at the points, and NaN where rounding may have spoilt it."""
         (top, top_error), (bottom, bottom_error) = map(points.of, self.sides(scope))
-        ratio = np.where(bottom > 0, top / bottom, np.where(top > 1e3 * top_error, np.inf, np.nan))
-        exact = (top_error < 1e-4 * np.abs(top)) & ((bottom_error < 1e-4 * np.abs(bottom)) | (bottom_error < 1e-280))
+        vanishes = (np.abs(bottom) < 1e-180) & (top > 1e8 * bottom_error)
+        ratio = np.where(
+            (bottom > 0) & ~vanishes, top / bottom, np.where(top > 1e3 * top_error + 1e-30, np.inf, np.nan)
+        )
+        exact = (top_error < 1e-4 * np.abs(top)) & ((bottom_error < 1e-4 * np.abs(bottom)) | vanishes)
         return np.where(exact, ratio, np.nan)
 
     def approach(self) -> Term:
@@ -120,10 +125,12 @@ def _dependences(parameters: Sequence[Term]) -> Iterator[Term]:
 def _constants(scope: Scope, goal: Term, order: Order) -> Iterator[tuple[Term, float]]:
     """Constants to try, each with its share of the work that is left. A generous one is often much easier to prove."""
     inner = scope.assuming(*order.hypotheses)
-    if not is_scalar(order.comparison):
-        yield from ((term(c), 0.4) for c in (1, 4, 100))
-        return
     points = many_samples(inner.ctx)
+    if not is_scalar(order.comparison):
+        if not is_concrete(order.comparison) or not (estimated := attempt(with_binders, inner, order.comparison)):
+            yield from ((term(c), 0.4) for c in (1, 4, 100))
+            return
+        points = estimated
     ratio = order.ratio(inner, points)
     fits = []
     for shape in _dependences(sorted((a for a in goal.free if a.sort in SCALARS), key=repr)):

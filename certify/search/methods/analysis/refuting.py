@@ -232,8 +232,9 @@ def _refuted(reasoner: Reasoner, claim: Claim) -> Point:
     def undefined_at(values: Values) -> Point:
         return _confirmed(claim, values, (_undefined(bare(values), goal, doubtful, values),))
 
-    if point := some(undefined_at, candidates[:MOST_TRIED] if doubtful else ()):
-        return point
+    with reasoner.limited(reasoner.leaves.meter.seconds_left / 3):
+        if point := some(undefined_at, candidates[:MOST_TRIED] if doubtful else ()):
+            return point
     if goal.quantified:
         return first(false_at, candidates[:8])
     failing = attempt(_failing, scope, goal, points)

@@ -127,16 +127,22 @@ def by_bounds(scope: Scope, goal: Term) -> Fact:
 
 
 def _in_parts(scope: Scope, goal: Term) -> Fact:
-    """An equation, a difference or a bound on an absolute value, from inequalities."""
+    """An equation, a difference, or a bound on an absolute value or a maximum, from inequalities."""
     small, large = goal.args if goal.op in ("le", "lt") else goal.args[::-1]
     if goal.op == "ne":
         return scope.follows(goal, first(scope.prove, [make("lt", small, large), make("gt", small, large)]))
     if goal.op == "eq":
         return scope.follows(goal, scope.prove(make("le", small, large)), scope.prove(make("ge", small, large)))
-    need(small.op == "abs" and binders_in(small))
-    relation = "lt" if goal.op in ("lt", "gt") else "le"
-    halves = [scope.prove(make(relation, u, large)) for u in (small.args[0], make("neg", small.args[0]))]
-    return scope.follows(goal, *halves)
+    if small.op == "abs" and binders_in(small):
+        halves = [(small.args[0], large), (make("neg", small.args[0]), large)]
+    elif small.op == "max":
+        halves = [(u, large) for u in small.args]
+    else:
+        need(large.op == "min")
+        halves = [(small, u) for u in large.args]
+    return scope.follows(
+        goal, *(scope.prove(make("lt" if goal.op in ("lt", "gt") else "le", *half)) for half in halves)
+    )
 
 
 def _with_each(step: Callable[[Scope, Term], Fact], scope: Scope, goal: Term) -> Fact:

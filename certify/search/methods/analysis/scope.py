@@ -235,9 +235,9 @@ class Scope:
         either = self.scalar(make("or", condition, other), seconds=SIDE_CONDITION)
         return rules.cases(either, step(self.assuming(condition)), step(self.assuming(other)))
 
-    def absurd(self, fact: Fact, other: Fact) -> Fact:
-        """`false`, from two facts that contradict each other."""
-        return need(self.reasoner.leaves.prove(FALSE, [fact, other], SIDE_CONDITION))
+    def absurd(self, *facts: Fact) -> Fact:
+        """`false`, from facts that contradict each other."""
+        return need(self.reasoner.leaves.prove(FALSE, facts, SIDE_CONDITION))
 
     def by_contradiction(self, goal: Term, step: Callable[[Scope], Fact]) -> Fact:
         """The goal, where the step proves `false` from its opposite."""

@@ -15,10 +15,10 @@ from ....kernel.logic import analysis, rules
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar import defined, normal, polynomials
 from ....kernel.scalar.calculus import derivative
-from ....kernel.scalar.context import Comparison
+from ....kernel.scalar.context import Comparison, Context
 from ....kernel.scalar.polynomials import Atom, Poly, from_powers
 from ....kernel.scalar.translation import atom_of
-from ....kernel.terms import REAL, Term, bind, body_at, make, rewrite, substitute, subterms
+from ....kernel.terms import INFINITY, REAL, Term, bind, body_at, make, rewrite, substitute, subterms
 from ...logic.context import parts
 from .ansatz import antiderivative, antidifference, shapes_of
 from .binders import Bound, Opened, between, differentiated, is_concrete
@@ -71,24 +71,31 @@ class Positive:
         return substitute(plus(*pieces), self.bases) if self.bases else self.scope.term(p)
 
 
+def geometric_ratio(ctx: Context, f: Poly, k: Atom) -> Poly:
+    """The ratio of consecutive terms, less what powers of k and factorials add to it."""
+    (m,) = shapes_of(f, k)[0].terms
+    geometric = from_powers(
+        (a, e) for a, e in m.powers if a.op == "exp" and all(b.op != "lgamma" for b in atoms(a.poly))
+    )
+    ratio = cancelled(ctx, at(ctx, geometric, k, k.poly + 1) * normal.power(ctx, geometric, -1))
+    need(k not in ratio.variables)
+    return ratio
+
+
 def _known_series(f: Poly, here: Opened, signs: Positive) -> Iterator[tuple[str, list[Poly]]]:
     """The lemmas, with values, whose series may differ from this one by a multiple and a telescoping part."""
     ctx, k = signs.scope.ctx, here.v
     shape = shapes_of(f, k)[0]
     (monomial,) = shape.terms
-    factorials = [a for a in atoms(shape) if a.op == "lgamma" and k in a.variables]
-    geometric = from_powers(
-        (a, e) for a, e in monomial.powers if a.op == "exp" and not atoms(a.poly).keys() & factorials
-    )
-    ratio = cancelled(ctx, at(ctx, geometric, k, k.poly + 1) * normal.power(ctx, geometric, -1))
+    factorials, ratio = [a for a in atoms(shape) if a.op == "lgamma" and k in a.variables], geometric_ratio(ctx, f, k)
     is_rational = all(e.denominator == 1 for a, e in monomial.powers if a.op != "exp")
-    if k in ratio.variables or len(factorials) > 1 or not is_rational:
+    if len(factorials) > 1 or not is_rational:
         return
     if factorials and derivative(factorials[0].args[0], k) == polynomials.ONE:
         yield "exponential_series", [ratio]
     elif factorials:
         yield from ((name, [normal.power(ctx, ratio, normal.HALF)]) for name in ("cosh_series", "sinh_series"))
-    elif geometric == polynomials.ONE:
+    elif ratio == polynomials.ONE:
         poles = {e for m in f.terms for a, e in m.powers if k in a.variables}
         yield from ((name, []) for name, e in (("zeta_two", -2), ("zeta_four", -4)) if e in poles)
     else:
@@ -134,10 +141,15 @@ def _signs(here: Opened) -> list[Atom]:
     return [a for a in atoms(here.f) if a.op == "pow" and a.args == (-polynomials.ONE, here.v.poly)]
 
 
+def without_signs(here: Opened) -> tuple[Term, Term]:
+    """The term divided by (-1)^k, and the sign that this seems to keep."""
+    g = at(here.scope.ctx, here.f, need(_signs(here))[0], polynomials.ONE)
+    return here.scope.term(g), term(need(here.scope.sign(g)))
+
+
 def _alternating(here: Opened) -> Fact:
     """That the series exists, and lies between 0 and its first term."""
-    g = at(here.scope.ctx, here.f, need(_signs(here))[0], polynomials.ONE)
-    size, s = here.scope.term(g), term(need(here.scope.sign(g)))
+    size, s = without_signs(here)
     limit = tends(here.outer, FAR.limit(here.x, size), ZERO)
     return here.outer.lemma(
         "alternating_series", here.function(), here.function(size), s, here.t.args[1], at_hand=[limit]
@@ -238,6 +250,16 @@ def _through(here: Opened, g: Poly, side: int) -> Bound:
     return Bound(here.like(body), partial(here.outer.lemma, "series_monotone", *values))
 
 
+def _against_integral(here: Opened, side: int) -> Bound:
+    """Comparison of falling terms with their integral, which is left to be dealt with."""
+    x, low = here.outer.fresh("x", REAL), here.t.args[1]
+    body, start = rewrite(here.body, lambda t, _: x if t is here.x else None), minus(low, 1) if side > 0 else low
+    values = (here.function(), function(x, body), term(side), low, start)
+    return Bound(
+        bind("integral", x, body, start, INFINITY), partial(here.outer.lemma, "series_against_integral", *values)
+    )
+
+
 def series_bounds(scope: Scope, t: Term, side: int, target: Poly | None) -> Iterator[Bound]:
     here = Opened(scope, t)
     skips = SKIPS[:3] if t.free else SKIPS
@@ -261,6 +283,8 @@ def series_bounds(scope: Scope, t: Term, side: int, target: Poly | None) -> Iter
             if is_simpler and g != here.f and scope.reasoner.depth < 3 and len(unsolved) < 2 and screen.admits(g):
                 unsolved.append(g)
                 yield _through(here, g, side)
+    if t.free and scope.reasoner.depth < 3:
+        yield from filter(None, [attempt(_against_integral, here, side)])
     if target is not None:
         values = (here.function(), term(side), scope.term(target), t.args[1], plus(t.args[1], 0 if side > 0 else 30))
         yield Bound(values[2], partial(scope.lemma, "series_partial", *values))
