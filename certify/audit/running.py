@@ -16,7 +16,7 @@ from ..kernel.terms import BOOL, SCALARS, Claim, Sort, Term, subterms
 from ..language import InputError
 from ..language.modules import ProofFile, bundled_library
 from ..language.outline import Item, Outline, walk
-from . import gathering
+from . import abbreviating, gathering
 from .confirming import verified
 from .hypotheses import examine
 from .lemmas import Part, Run, Shelf
@@ -132,13 +132,17 @@ def _audit(proof: ProofFile, values: Mapping[Term, Term], options: Options) -> T
     lemmas = [each.encoded for lemma, each in shelf.parts.items() if lemma not in failed]
     notes = [f"The lemma {l.name} ({Path(l.file).name}:{l.line}) is {v}." for l, v in failed.items()]
     notes += [note for each in (part, *gaps) for note in gathering.undefined_constants(each.judgement, BRIEF)]
+    stated = frozenset[Term]().union(*(equation.free for equation in theorem.definitions))
+    abbreviations = abbreviating.encoded(
+        {name: value for name, value in definitions_of(outline).items() if name in stated}
+    )
     theorem = replace(
         gathering.with_trusted(theorem, [part] if outline.statement.lines else own, [*gaps, *own], shelf),
         restrictions=hidden_restrictions(assumed),
         sections=gathering.in_sections(checks),
         gaps=tuple(map(gathering.gap_result, gap_outlines, gaps)),
         notes=tuple(dict.fromkeys(notes)),
-        certificate=theorem_certificate(part.encoded, lemmas, [gap.encoded for gap in gaps]),
+        certificate=theorem_certificate(part.encoded, lemmas, [gap.encoded for gap in gaps]) | abbreviations,
     )
     if options.progress:
         options.progress((proof.file, 0, "certificate"))

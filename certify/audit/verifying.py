@@ -42,8 +42,11 @@ def _expected(file: str) -> certificate.Expected:
     return expected._replace(lemma=lemma)
 
 
-def verify_file(file: str, text: str | None, against: str | None) -> certificate.Verified:
-    """Check the file, or `text` under its name. Raises Rejected, or InputError if `against` cannot be read."""
+def verify_file(file: str, text: str | None, against: str | None) -> tuple[certificate.Verified, tuple[str, ...]]:
+    """Check the file, or `text` under its name, and abbreviate its statement.
+
+    Raises Rejected, or InputError if `against` cannot be read.
+    """
     expected = None if against is None else _expected(against)
     if text is None:
         try:
@@ -54,4 +57,9 @@ def verify_file(file: str, text: str | None, against: str | None) -> certificate
         except UnicodeDecodeError:
             raise Rejected("this file is not UTF-8 text") from None
     found = certificate.verify(text, library, expected, scalar_proof)
-    return found._replace(judgement=None, gaps=(), own_lemmas=())  # the parent needs only the text
+    short: tuple[str, ...] = ()
+    if found.kind == "theorem":  # a scalar claim does not wait for this import
+        from .abbreviating import abbreviated
+
+        short = abbreviated(found, text)
+    return found._replace(judgement=None, gaps=(), own_lemmas=()), short  # the parent needs only the text

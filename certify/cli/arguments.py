@@ -185,6 +185,7 @@ def _verify(parser: ArgumentParser) -> None:
     """
     parser.add_argument("files", nargs="+", metavar="FILE", help="a certificate, or a folder of them")
     parser.add_argument("--against", metavar="X.proof", help="also demand that it proves this file's statement")
+    parser.add_argument("--expanded", action="store_true", help="print statements as the kernel does, unabbreviated")
     _add_json(parser)
     _add_timeout(parser, VERIFY_SECONDS, "for each certificate")
     _add_jobs(parser)

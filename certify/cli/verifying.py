@@ -41,7 +41,7 @@ def verify(given: Namespace) -> int:
         print_json({"certificates": [report.to_json(verification) for verification in verifications]})
     else:
         for verification in verifications:
-            report.show(verification)
+            report.show(verification._replace(abbreviated=()) if given.expanded else verification)
     if rejected := [each for each in verifications if each.result is None]:
         sys.stdout.flush()
         others = f" (and {len(rejected) - 1:,} more)" if rejected[1:] else ""

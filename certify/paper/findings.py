@@ -47,6 +47,7 @@ class Finding(NamedTuple):
     needs: Formula | None = None
     witness: tuple[tuple[str, str], ...] = ()
     sides: tuple[str, str] | None = None
+    corrected: Formula | None = None
     correction: Edit | None = None
     patch: Patch | None = None  # it makes the correction, unless that lies inside a macro
     declaration: str = ""

@@ -80,6 +80,7 @@ def _finding(step: Step, with_certificates: bool) -> Finding:
         needs=None if step.needs is None else formula(step.needs),
         witness=step.witness,
         sides=step.sides,
+        corrected=None if step.corrected is None else formula(step.corrected),
         correction=step.correction,
         declaration=step.declaration,
         certificate=text(step.certificate),

@@ -99,7 +99,7 @@ def verification_card(verification: Verification) -> Card:
     if result.verdict != "proved":
         headline += " It does not prove the statement."
     rows = filled(
-        row("Statement", *[(line,) for line in result.statement]),
+        row("Statement", *[(line,) for line in verification.abbreviated or result.statement]),
         row("Citations", *[(line,) for line in result.citations]),
         row("Base lemmas", (", ".join(result.lemmas),) if result.lemmas else ()),
         row("Trusted", () if result.citations or result.lemmas else ("The kernel alone.",)),

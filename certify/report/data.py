@@ -174,7 +174,12 @@ def verification_json(verification: Verification) -> Json:
     if result is None:
         return head | {"verdict": "rejected", "reason": verification.reason}
     lists = {key: list(getattr(result, key)) for key in ("statement", "citations", "lemmas")}
-    return head | {"verdict": result.verdict, "kind": result.kind} | lists
+    return (
+        head
+        | {"verdict": result.verdict, "kind": result.kind}
+        | lists
+        | _present(abbreviated=[*verification.abbreviated])
+    )
 
 
 def packing_json(packing: Packing) -> Json:

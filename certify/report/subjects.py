@@ -30,3 +30,4 @@ class Verification(NamedTuple):
     result: Verified | None
     reason: str = ""
     against: str = ""  # the proof file whose statement it had to be
+    abbreviated: tuple[str, ...] = ()  # the statement as its author would write it, if that differs

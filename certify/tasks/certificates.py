@@ -19,7 +19,8 @@ def verify(worker: Worker, file: str, against: str | None, seconds: float, text:
     from certify.report import Verification
 
     try:
-        found: Any = worker.call("certify.audit.verifying:verify_file", file, text, against, seconds=seconds)
-        return Verification(file, found, against=against or "")
+        answer: Any = worker.call("certify.audit.verifying:verify_file", file, text, against, seconds=seconds)
+        found, short = answer
+        return Verification(file, found, against=against or "", abbreviated=short)
     except Stopped as why:
         return Verification(file, None, str(why), against or "")

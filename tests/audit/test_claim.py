@@ -25,7 +25,7 @@ def answer(claim, *assumptions, **declared):
 
 
 def verified(certificate, against=None):
-    return verify_file("", certificate_text(certificate), against)
+    return verify_file("", certificate_text(certificate), against)[0]
 
 
 @pytest.mark.parametrize(

@@ -25,18 +25,22 @@ def certificate_names(audit: PaperAudit) -> list[tuple[str, str]]:
     return names
 
 
-def step_json(finding: Finding, names: tuple[str, str] | None = None) -> dict[str, Any]:
-    """Every step has every key. A certificate is named only if it is written."""
-    link, correction = finding.link, None
-    if edit := finding.correction:
-        correction = {**edit.place._asdict(), "kind": edit.kind, "old": edit.old, "new": edit.new}
-        correction["latex"] = f"{edit.left} {edit.relation} {edit.right}"
-        correction["patch"] = finding.patch and {
-            **finding.patch.place._asdict(),
-            "old": finding.patch.old,
-            "new": finding.patch.new,
-        }
-        correction["certificate"] = names[1] if names and finding.correction_certificate else None
+def _correction_json(finding: Finding, certificate: str | None) -> dict[str, Any] | None:
+    if finding.corrected is None:
+        return None
+    edit, patch = finding.correction, finding.patch
+    return {
+        "read_as": finding.corrected.plain,
+        "latex": f"{edit.left} {edit.relation} {edit.right}" if edit else finding.corrected.latex,
+        "kind": edit and edit.kind,
+        "patch": patch and {**patch.place._asdict(), "old": patch.old, "new": patch.new},
+        "certificate": certificate,
+    }
+
+
+def step_json(finding: Finding, names: tuple[str, str]) -> dict[str, Any]:
+    """Every step has every key. A certificate is named only if it is kept."""
+    link = finding.link
     return {
         **link.place._asdict(),
         "verdict": finding.verdict,
@@ -58,9 +62,9 @@ def step_json(finding: Finding, names: tuple[str, str] | None = None) -> dict[st
         "needs": finding.needs and finding.needs.plain,
         "witness": dict(finding.witness) if finding.verdict == "suspect" else None,
         "sides": finding.sides and list(finding.sides),
-        "correction": correction,
+        "correction": _correction_json(finding, names[1] if finding.correction_certificate else None),
         "declaration": finding.declaration or None,
-        "certificate": names[0] if names and finding.certificate else None,
+        "certificate": names[0] if finding.certificate else None,
         "seconds": round(finding.seconds, 4),
     }
 

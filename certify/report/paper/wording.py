@@ -12,7 +12,6 @@ from certify.paper.model import Edit, Link, Place
 from ..card import LemmaName, Prose, sentence
 
 _EXCERPT = 40  # characters of a source line, on each side of a correction
-_NAME = re.compile(r"[^\W\d][\w']*")
 _NOUNS = {
     "real": ("a number", "numbers"),
     "integer": ("an integer", "integers"),
@@ -62,27 +61,16 @@ def _patched(source: Source, patch: Patch) -> tuple[Code, Code]:
     return Code(before + patch.old + after), Code(before + patch.new + after)
 
 
-def _witness(finding: Finding) -> tuple[list[Part], list[Part]]:
-    """The values of the link's own symbols, and of those that occur only in the lines that the point satisfies."""
-    in_link = set(_NAME.findall(finding.read_as.plain if finding.read_as else ""))
-    elsewhere = {name.plain for name, _, sort in finding.symbols if "law" not in sort} - in_link
-    own: list[Part] = []
-    others: list[Part] = []
-    for name, value in finding.witness:
-        is_own = elsewhere.isdisjoint(_NAME.findall(name)[:1])
-        (own if is_own else others).append(Code(f"{name} = {value}"))
-    return own, others
-
-
 def _slip(finding: Finding, source: Source) -> Iterator[Entry]:
-    own, _ = _witness(finding)
-    yield Entry("Fails at", _listed(own) or ("every point",))
+    values: list[Part] = [Code(f"{name} = {value}") for name, value in finding.witness]
+    yield Entry("Fails at", _listed(values) or ("every point",))
     if finding.sides:
         yield Entry("Fails at", ("The left side is {} and the right side is {}.".format(*finding.sides),))
-    if finding.correction is None:
+    likely = quoted(finding.correction) if finding.correction else finding.corrected
+    if likely:
+        yield Entry("Likely", (likely,), aside="proved")
+    else:
         yield Entry("Evidence", (_sentence(finding.reason),))
-        return
-    yield Entry("Likely", (quoted(finding.correction),), aside="proved")
     if finding.patch:
         old, new = _patched(source, finding.patch)
         yield Entry("Change", (old,), finding.patch.place)
@@ -97,9 +85,6 @@ def _sentence(text: str) -> Prose:
 def _grounds(finding: Finding) -> Iterator[Entry]:
     label = "Satisfies" if finding.verdict == "suspect" else "Uses"
     yield from (Entry(label, (use.read_as,), use.place, use.why) for use in finding.uses)
-    _, others = _witness(finding)
-    if others:
-        yield Entry("With", _listed(others))
     if finding.understood:
         yield Entry("Understood", _listed(finding.understood), aside="taken as meant")
     if finding.presumed:
