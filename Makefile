@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 # As pip does for a wheel. Where PYTHONDONTWRITEBYTECODE is set, every process would otherwise compile the package anew.
 COMPILE := $(BIN)/python -m compileall -q certify
 
-.PHONY: audit test lint clean
+.PHONY: audit test test-pages lint clean
 
 audit: $(VENV)/.installed
 	@$(COMPILE)
@@ -14,6 +14,11 @@ audit: $(VENV)/.installed
 test: $(VENV)/.installed-dev
 	@$(COMPILE)
 	$(BIN)/python -m pytest -q -n auto --maxprocesses 4
+
+# Needs Chromium, Poppler's tools and pdflatex. .ci/run names Debian's packages.
+test-pages: $(VENV)/.installed-pages
+	@$(COMPILE)
+	$(BIN)/python -m pytest -q tests/pages/check_*.py
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -35,3 +40,7 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/python
 $(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[dev,cluster]'
 	touch $@ $(VENV)/.installed
+
+$(VENV)/.installed-pages: pyproject.toml | $(VENV)/.installed-dev
+	$(BIN)/python -m pip install --quiet --editable '.[pages]'
+	touch $@

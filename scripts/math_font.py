@@ -14,6 +14,7 @@ from fontTools.ttLib import TTFont
 
 TARGET = Path(__file__).parents[1] / "certify/report/templates/math.woff2"
 NAME = "Certify Math"
+PRIMES = (0x2032, 0x2033, 0x2034)
 RANGES = [
     "20-7E,A0,A7,AC,AF,B0,B1,B7,D7,F7,131,237,2C6-2DC,300-338",  # ASCII and accents
     "391-3F5,2016,2020-2026,2032-2034,203E,2061-2064,20D6-20D7,2100-214F",  # Greek, marks and letterlike symbols
@@ -26,6 +27,11 @@ RANGES = [
 
 def main(source: str) -> None:
     font = TTFont(source, recalcTimestamp=False)
+    # Browsers raise a prime themselves, so it must be the one that is drawn for scripts.
+    primes = {code: font.getBestCmap()[code] + ".st" for code in PRIMES}
+    for table in font["cmap"].tables:
+        if table.isUnicode():
+            table.cmap |= primes
     subsetter = subset.Subsetter(subset.Options(layout_features=[], hinting=False, desubroutinize=True))
     subsetter.populate(unicodes=subset.parse_unicodes(",".join(RANGES)))
     subsetter.subset(font)  # which keeps the MATH table, with each kept sign's larger sizes

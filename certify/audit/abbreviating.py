@@ -22,7 +22,7 @@ from ..kernel.terms import BINDERS, Term, arguments_at, arrow, body_at, make, su
 from ..language.meanings import Abbreviation, binder
 from ..language.modules import bundled_library, library_modules
 from ..language.notation import CALLED, FUNCTIONS
-from ..language.presentation import readable
+from ..language.presentation import has_one_setting, readable
 
 KEY = "abbreviations"
 MAX_ABBREVIATIONS, MAX_SUBTERMS = 50, 5_000  # beyond these, a statement stays as the kernel prints it
@@ -74,11 +74,14 @@ def _listed(text: str, names: Sequence[Term]) -> Iterator[Definition]:
 def _of_the_library() -> list[Definition]:
     """Those with a binder. The others are as easy to read in full."""
     found = {name: meaning for module in library_modules() for name, meaning in module.exports.names.items()}
-    return [
-        Definition(name, meaning.parameters, meaning.body, "define")
-        for name, meaning in found.items()
-        if isinstance(meaning, Abbreviation) and any(part.op in BINDERS for part in subterms(meaning.body))
-    ]
+    definitions = []
+    for name, meaning in found.items():
+        if isinstance(meaning, Abbreviation) and any(part.op in BINDERS for part in subterms(meaning.body)):
+            value = meaning.body
+            for parameter in reversed(meaning.parameters):
+                value = binder("fun", parameter, value)
+            definitions.append(_definition(name, value)._replace(keyword="define"))
+    return definitions
 
 
 def _matches(pattern: Term, term: Term, parameters: Sequence[Term], values: dict[Term, Term]) -> bool:
@@ -113,13 +116,13 @@ class _Folder:
             return binder(term.op, var, *(self.folded(part, start) for part in arguments_at(term, var)))
         return make(term.op, *(self.folded(part, start) for part in term.args), data=term.data)
 
-    def lines(self, context: Sequence[Term]) -> list[str]:
+    def lines(self, names: Sequence[Term]) -> list[str]:
         """The definitions that were used, each after those that it uses."""
         lines = []
         for at, definition in enumerate(self.definitions):
             if definition.name in self.used:
                 body = with_positive_parts(self.folded(definition.body, at + 1))
-                known = [*context, *definition.parameters]
+                known = [*names, *definition.parameters]
                 head = show(definition.call(definition.parameters), known)
                 lines.append(f"{definition.keyword} {head} = {show(body, known)}")
         return lines[::-1]
@@ -150,15 +153,16 @@ def _abbreviated(found: Verified, text: str) -> list[str]:
         return []
     folder, shown = _Folder(usable.values()), list(found.statement)
     folded = [with_positive_parts(folder.folded(formula)) for formula in formulas]
+    may_hide = has_one_setting(formulas)
     context, places = [*names, *folded], [0]
     for line, formula, short in zip(stated, formulas, folded, strict=True):
         head = f"{line.kind} {line.label}: " if line.label else f"{line.kind} "
         old = head + show(with_positive_parts(formula), names)
         at = next(at for at in range(places[-1], len(shown)) if shown[at].startswith(old))
-        shown[at] = head + readable(short, context) + shown[at].removeprefix(old)
+        shown[at] = head + (readable(short, context) if may_hide else show(short, names)) + shown[at].removeprefix(old)
         places.append(at + 1)
     first = places[1] - 1
-    return [*shown[:first], *folder.lines(context), *shown[first:]]
+    return [*shown[:first], *folder.lines(names), *shown[first:]]
 
 
 def abbreviated(found: Verified, text: str) -> tuple[str, ...]:

@@ -71,15 +71,18 @@ def _pointwise(formula: Term) -> Term:
     return make(formula.op, *map(_pointwise, formula.args)) if formula.op in ("and", "implies") else formula
 
 
+def _dimensions(parts: Iterable[Term]) -> set[Term]:
+    return {
+        args[_DIMENSION[head.name]]
+        for head, args in map(spine, parts)
+        if head.op == "symbol" and len(args) > _DIMENSION.get(head.name, len(args))
+    }
+
+
 class _View:
     def __init__(self, parts: Sequence[Term], context: Sequence[Term], hides_outcome: bool) -> None:
         self.hides_outcome, self.done = hides_outcome, dict[Term, Term]()
-        calls = [spine(part) for part in parts]
-        sizes = {
-            args[_DIMENSION[head.name]]
-            for head, args in calls
-            if head.op == "symbol" and len(args) > _DIMENSION.get(head.name, len(args))
-        }
+        sizes = _dimensions(parts)
         names = {part.name for part in parts if part.op == "var"}
         self.hides_dimension = len(sizes) == 1 and sizes.pop().op == "var" and "I" not in names
         self.conditions: dict[Term, Term] = {}  # what each conditional law is given
@@ -180,6 +183,14 @@ def presented(term: Term, context: Iterable[Term] = ()) -> Term:
         except _Unfaithful:
             pass
     return _View(parts, known, hides_outcome=False).of(term)
+
+
+def has_one_setting(terms: Sequence[Term]) -> bool:
+    """Whether the terms have at most one law and one dimension between them, so that leaving those out of each term
+    cannot make two different things look alike."""
+    parts = subterms(*terms)
+    laws = [part for part in parts if (part.op == "var" or part.op in BINDERS) and part.data[1] == LAW]
+    return len(laws) <= 1 and len(_dimensions(parts)) <= 1
 
 
 class _Readable(printing._Printer):

@@ -37,14 +37,14 @@ def packing_card(packing: Packing) -> Card:
     return Card("checked", title, (headline,), rows)
 
 
-def _extreme(label: str, sign: str, extreme: Extreme, design: Design) -> Row:
+def _extreme(label: str, in_words: str, extreme: Extreme, design: Design) -> Row:
     columns = ", ".join(design.columns[column] for column in extreme.support)
     width = "" if extreme.tight else "; wider than six digits"
     enclosure = Item((f"[{extreme.low:f}, {extreme.high:f}]",), (extreme.method + width,))
     return Row(
         label,
         (enclosure, Item((f"{'Attained' if extreme.tight else 'Most extreme found'} on {columns}",))),
-        typeset_label=rf"$\kappa_{sign}$",
+        typeset_label=in_words,
     )
 
 
@@ -67,13 +67,17 @@ def design_card(design: Design) -> Card:
     shape = f"a covariance of {design.d} variables" if design.covariance else f"n = {design.n}, d = {design.d}"
     risk, bounds = design.risk, []
     if risk:
-        formulas = (("lower", risk.lower), ("upper", risk.upper))
-        bounds = [Item((term,), (f"{side} bound, as {risk.file} states it",)) for side, term in formulas if term]
+        formulas = (("lower", risk.lower, risk.low), ("upper", risk.upper, risk.high))
+        bounds = [
+            Item((term, f" ≈ {value:f}"), (f"{side} bound, as {risk.file} states it",))
+            for side, term, value in formulas
+            if term
+        ]
     noise = f", sigma = {risk.sigma:f}" if risk else ""
     rows = filled(
         row("Design", (f"{shape}, k = {design.k}{noise}; eigenvalues at sparsity {design.sparsity}",)),
-        _extreme("kappa_minus", "-", design.kappa_minus, design),
-        _extreme("kappa_plus", "+", design.kappa_plus, design),
+        _extreme("kappa_minus", r"Least, $\kappa_-$", design.kappa_minus, design),
+        _extreme("kappa_plus", r"Greatest, $\kappa_+$", design.kappa_plus, design),
         row("Dependent", _dependence(design)),
         Row("Risk", tuple(bounds)),
         row("Note", *[(sentence(note),) for note in design.notes]),
@@ -95,10 +99,10 @@ def _packings_card(packings: tuple[Packing, ...]) -> Card:
     headline = f"{count(len(packings), 'packing')}, with weights and distances checked exactly by the kernel."
     headline += f" z3 checked {sum(p.z3_words == len(p.words) for p in packings)} of them again."
     headline += f" In {sum(p.bites for p in packings)} of them the distance excludes some words."
-    constants = joined((f"c1 = {c1:f}",) for c1 in dict.fromkeys(p.c1 for p in packings) if c1 is not None)
+    constants = joined((variable("c1"), f" = {c1:f}") for c1 in dict.fromkeys(p.c1 for p in packings) if c1 is not None)
     outcome = f"fails for {len(short)} of them" if short else "holds for each"
     size: Phrase = (_formula("log(M) >= c1*k*log(d/k)"), f" {outcome}, with ", *constants, ".") if constants else ()
-    header = ("d", "k", "distance", "words M", "at most", "log M", "c1 k log(d/k)", "holds")
+    header = ("d", "k", "distance", "words M", "at most", "log M", "c₁ k log(d/k)", "holds")
     table = Table(header, tuple(map(cells, packings)))
     return Card("failed" if short else "checked", "Packings", (headline,), filled(row("Size", size)), table)
 

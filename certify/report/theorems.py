@@ -269,7 +269,8 @@ def _gap_summary(gaps: Sequence[Gap]) -> Iterator[Row]:
 def gap_prose(gap: Gap) -> tuple[str, tuple[Row, ...]]:
     """The prose, and apart from it the repair with which it may end."""
     prose, _, repair = gap.prose.partition("Repair:")
-    return prose, filled(row("Repair", (Prose(" ".join(repair.split())),) if repair.strip() else ()))
+    item = Item((Prose(" ".join(repair.split())),), ("in the file's words",))
+    return prose, (Row("Repair", (item,)),) if repair.strip() else ()
 
 
 def gap_tally(theorem: Theorem) -> str:

@@ -47,6 +47,7 @@ _SPELLINGS = [
         (r"\\vcentcolon\b|\\mathop\s*:", ":"),
         (r"\\mathop\b", ""),
         (r"\\not\s*=", r"\\neq "),
+        (r"\\not\s*\\in\b", r"\\notin "),
         (r"\\operatorname\*", r"\\operatorname"),
         (_REFERENCE.pattern, r"\\text{(\1)}"),
         (rf"\\tag\*?\s*({_GROUP})", r"\\quad\\text{(}\\text\1\\text{)}"),
@@ -59,7 +60,7 @@ _SPELLINGS = [
 ]
 _TEXT = re.compile(rf"\\(?:text(?:rm|it|normal|up|sc)?|mbox|hbox|emph)\s*({_GROUP})")
 _CONTINUES = re.compile(r"\s*(&|\{\}|[-+=<>]|\\(q?quad|[lg]eq?|hspace|overset|stackrel)\b)")
-_STROKE = "⧸"  # what the converter makes of `\not`, beside its sign and not through it
+_NEGATED = re.compile(r"\\not(?![A-Za-z])")  # the converter sets the stroke beside the sign, and not through it
 _CLASS_MARKS = re.compile(f"[{''.join(CLASSES.values())}]")
 
 
@@ -82,8 +83,9 @@ def _typeset(latex: str) -> str | None:
     latex = _TEXT.sub(_text, _ARRANGING.sub(" ", " ".join(latex.split())))
     for pattern, replacement in _SPELLINGS:
         latex = pattern.sub(replacement, latex)  # type: ignore[call-overload]
-    markup = mathml(latex, display=True) if latex.strip() else ""
-    return None if markup and _STROKE in markup else markup
+    if _NEGATED.search(latex):
+        return None
+    return mathml(latex, display=True) if latex.strip() else ""
 
 
 def as_source(latex: str) -> str:
