@@ -49,6 +49,8 @@ class Symbols(ABC):
         found = stem(head)
         if found is None or self.declared.has("factor", found[0]):
             return False
+        if found[0] in ("lambda", "sigma") and re.search(r"max|min", self.quote(head)):
+            return any(name_of(part)[:1].isupper() for part in walk(bracket))
         if (
             found == ("Pi", True)
             or is_plain_argument(bracket)
@@ -91,7 +93,7 @@ class Symbols(ABC):
             return str(lower.value)
         parts = lower.parts if lower.kind in ("row", "list") else (lower,)
         if all(part.kind == "number" for part in parts):
-            is_sequence = any(name in usage.sequences for usage in self.usages(""))
+            is_sequence = any(name in usage.sequences for usage in self.usages(name))
             return None if is_sequence else "_".join(str(part.value) for part in parts)
         if all(part.kind == "name" for part in parts):
             names = [str(part.value) for part in parts]
