@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
@@ -115,10 +116,18 @@ def _place(term: Term, position: int, outer: str) -> str:
     return "inner index" if outer in ("index", "inner index") and term.op in ("add", "sub") else "term"
 
 
-def _added_terms(side: Term, sign: bool = True) -> set[tuple[Term, bool]]:
+def _added_terms(side: Term, sign: int = 1) -> list[tuple[Term, int]]:
     if side.op in ("add", "sub"):
-        return _added_terms(side.args[0], sign) | _added_terms(side.args[1], sign == (side.op == "add"))
-    return {(side.plain, sign)}
+        return _added_terms(side.args[0], sign) + _added_terms(side.args[1], sign if side.op == "add" else -sign)
+    return [(side.plain, sign)]
+
+
+def _cancelling(left: Term, right: Term) -> set[Term]:
+    """The terms that the two sides add equally often."""
+    balance: Counter[Term] = Counter()
+    for term, sign in _added_terms(left) + _added_terms(right, -1):
+        balance[term] += sign
+    return {term for term, count in balance.items() if count == 0}
 
 
 def _in_relation(goal: Term, change: Callable[[Term], Iterator[Term]]) -> Iterator[Term]:
@@ -144,7 +153,7 @@ def variants(goal: Term, facts: Sequence[Term]) -> Iterator[Term]:
 
     def changed(relation: Term) -> Iterator[Term]:
         left, right = relation.args
-        maker = _Variants(goal, {term for term, _ in _added_terms(left) & _added_terms(right)}, names[:6])
+        maker = _Variants(goal, _cancelling(left, right), names[:6])
         yield from (make(relation.op, left, side) for side in maker.of(right, "term", ()))
         yield from (make(relation.op, side, right) for side in maker.of(left, "term", ()))
 

@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from certify.kernel.logic import rules
 from certify.kernel.logic.rules import Fact
-from certify.kernel.terms import FALSE, Claim, Term, make
+from certify.kernel.models.model import signature
+from certify.kernel.terms import FALSE, INTEGER, SCALARS, Claim, Term, make
 from certify.numeric.budget import Budget, Meter
 from certify.search import methods
 from certify.search.methods.deciding import closed_prover
 from certify.search.models import Finder
+from certify.search.variants import existence
 
 from ..model import Premise, Reading
 from . import conventions
@@ -51,6 +53,11 @@ class Proof(NamedTuple):
     grounds: Grounds
 
 
+def _subjects(presumed: Term) -> set[Term]:
+    """What a presumption is about: not the dimension, an index or the law that it mentions."""
+    return {var for var in presumed.free if var.sort != INTEGER and signature(var.sort)[1].name != "law"}
+
+
 class Scope:
     """A reading, with its facts in order and the conditions that go without saying."""
 
@@ -70,7 +77,8 @@ class Scope:
         near = [fact for fact in near if len(fact.formula.free - symbols) <= (fact.rank <= 2) + 1]
         facts = tuple(dict.fromkeys((*facts, *near[:MOST_BOUNDS])))
         symbols = symbols.union(*(fact.formula.free for fact in facts))
-        supplied = dict.fromkeys((*self.reading.supplied, *(f for fact in facts for f in fact.supplied)))
+        general = [formula for formula in self.reading.supplied if _subjects(formula) <= symbols]
+        supplied = dict.fromkeys((*general, *(formula for fact in facts for formula in fact.supplied)))
         signs = [sign for sign in self.signs if sign.free <= symbols]
         return Grounds(facts, (*conventions.definedness(self.goal), *signs), tuple(supplied))
 
@@ -88,8 +96,9 @@ def derived(goal: Term, grounds: Grounds, seconds: float, *more: Term) -> Proof 
 
 
 def finder(goal: Term, grounds: Grounds) -> Finder:
-    """A search for models in which the goal is false, of all the grounds that a small model can express."""
-    return Finder(Claim(grounds.formulas, goal), closed_prover(GLANCE), {fact.formula for fact in grounds.facts}, STEPS)
+    """A search for models in which the goal is false, of all the facts that a small model can express."""
+    optional = {formula for fact in grounds.facts for formula in (fact.formula, *fact.supplied)}
+    return Finder(Claim(grounds.formulas, goal), closed_prover(GLANCE), optional - set(existence(goal)), STEPS)
 
 
 def strict_finder(goal: Term, grounds: Grounds) -> Finder:
@@ -113,7 +122,7 @@ def trimmed(goal: Term, proof: Proof, work: float) -> Proof:
 def _opposite(goal: Term) -> Term:
     if goal.op == "forall":
         return make("forall", _opposite(goal.args[0]), data=goal.data)
-    return make(_OPPOSITE[goal.op], *goal.args) if goal.op in _OPPOSITE else FALSE
+    return make(_OPPOSITE[goal.op], *goal.args) if goal.op in _OPPOSITE and goal.args[0].sort in SCALARS else FALSE
 
 
 def is_contradictory(goal: Term, grounds: Grounds, work: float) -> bool:

@@ -74,10 +74,16 @@ def _candidates(scope: Scope, slip: Slip) -> list[Term]:
         # Any step that compares two like terms is one change away from comparing a term with itself.
         if goal not in rooms and sides(goal)[0].plain is not sides(goal)[-1].plain:
             rooms[goal] = slip.models.room(goal)
-    holding = {goal: round(room, 3) for goal, room in rooms.items() if room is not None and room >= 0}
+    holding = {goal: room for goal, room in rooms.items() if room is not None and room >= 0}
     # Variants that leave exactly the same room are most likely one formula, written in several ways.
-    distinct = {rooms[goal] or goal: goal for goal in reversed(holding)}
-    return sorted((goal for goal in holding if goal in distinct.values()), key=holding.__getitem__)
+    distinct: dict[object, Term] = {}
+    for goal in sorted(holding, key=lambda goal: (round(holding[goal], 3), _size(goal))):
+        distinct.setdefault(round(holding[goal], 9) or goal, goal)
+    return list(distinct.values())
+
+
+def _size(term: Term) -> int:
+    return 1 + sum(map(_size, term.args))
 
 
 def variant_scope(scope: Scope, goal: Term) -> Scope:

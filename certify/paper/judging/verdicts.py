@@ -73,7 +73,8 @@ def _in_the_source(paper: Paper, link: Link, scope: Scope, slip: Slip, corrected
 def _suspect(step: Step, scope: Scope, paper: Paper) -> Step | None:
     link = step.link
     # If the reading is in doubt, or the link may be a goal, only an identity that one change restores will do.
-    wary = bool(scope.reading.doubts or link.tentative)
+    is_understood = (core(scope.goal) or scope.goal).free.isdisjoint(scope.reading.unknown)
+    wary = bool(scope.reading.doubts or link.tentative) or not is_understood
     if (wary and not is_equation(scope.goal)) or (link.tentative and link.starts_chain):
         return None
     if not (slip := find_slip(scope)) or (wary and not slip.corrected):
