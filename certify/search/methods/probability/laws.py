@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 
 from ....algebra.polys import coefficient_of, is_linear_in
 from ....kernel.logic.rules import Fact
+from ....kernel.scalar.polynomials import total
 from ....kernel.terms import Term, make, number
 from ..lemmas import call
 from ..sums.operators import Part
 from ..sums.rows import ranges
-from ..sums.shapes import arguments, at, gap, is_comparison
-from ..sums.study import Study
+from ..sums.shapes import arguments, at, gap, is_comparison, replaced
+from ..sums.study import Row, Study
 
 if TYPE_CHECKING:
     from .means import Mean
@@ -35,6 +36,7 @@ def normal_parts(mean: Mean, study: Study) -> Iterator[Part]:
         for key in keys:
             if rate := study.rate(key, name.poly):
                 yield mean.given("gaussian_exponential", *law, study.term(rate))
+        study.rows += _two_tails(study)
         for t in study.varying_unknowns():
             event = arguments(t, "indicator")
             if event and is_comparison(event[0]) and event[0].op == "le":
@@ -44,6 +46,17 @@ def normal_parts(mean: Mean, study: Study) -> Iterator[Part]:
                     if not study.is_unknown(slope) and not study.is_unknown(p - slope * name.poly):
                         tail = mean.given("gaussian_below", *law, study.term(slope), study.term(p - slope * name.poly))
                         yield mean.restated(tail, t)
+
+
+def _two_tails(study: Study) -> list[Row]:
+    """An event that compares |d| with a level that is not negative, in terms of those that compare d and -d with it."""
+    rows = []
+    for t in study.varying_unknowns():
+        event = arguments(t, "indicator")
+        for size in (side for side in event[0].args if side.op == "abs") if event and event[0].op == "le" else ():
+            tails = (study.poly(replaced(t, size, d)) for d in (size.args[0], make("neg", size.args[0])))
+            rows.append(Row(total(tails) - study.poly(t) - int(size is event[0].args[0]), True))
+    return rows
 
 
 def _moment(mean: Mean, law: tuple[Term, ...], k: int) -> Part:

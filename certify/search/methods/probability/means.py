@@ -17,7 +17,7 @@ from ..lemmas import call
 from ..reasoner import Reasoner
 from ..sums.expansion import Expansion, is_affine
 from ..sums.operators import Operator, Part, Weights, combined
-from ..sums.shapes import ZERO, arguments, at, families, find, function, law_of
+from ..sums.shapes import ZERO, arguments, at, distinct, families, find, function, law_of
 from ..sums.steps import Known, by_lemma, in_use, using
 from ..sums.study import Study
 from . import conditioning, independence, laws, tails
@@ -252,7 +252,9 @@ class Mean(Operator):
             tails.add_union_rows(self, study)
             if not self.facts("independent_family"):
                 tails.add_sum_rows(self, study)
-        for t in study.varying_unknowns():
+        unknowns = study.varying_unknowns()
+        counts = find(lambda t: t.op == "sum" and t.sort == INTEGER and x in t.free, *unknowns)  # as in an event
+        for t in distinct([*unknowns, *counts]):
             if t.op == "sum" and t.sort in SCALARS:
                 part = self.summed(t, lambda within, i: within.whole(body_at(t, i)))  # noqa: B023
                 yield from [part] if part else []

@@ -35,6 +35,8 @@ def add_tail_rows(mean: Mean, study: Study) -> None:
                     continue
                 try:
                     study.rows += _edge_rows(study, study.poly(t), excess, part, g)
+                    if all(side.sort == INTEGER for side in event[0].args):  # the first value outside the event
+                        study.rows += _edge_rows(study, study.poly(t), excess + 1, part, g)
                 except Rejected:  # the edge has no closed form
                     continue
 

@@ -73,9 +73,7 @@ class Comparison:
             self._relate_inner_values()
             plans = Elimination(study, self.exact).plans(tangent, free) if tangent else []
             settled = [plan for plan in plans if not plan.doubtful]
-            settled = [plan for plan in settled if plan.facts or all(p in plan.weights or p in bent for p in tangent)]
-            if bent:  # what is left of such a goal is often as hard as the goal
-                settled = [plan for plan in settled if self._simplifies(plan)]
+            settled = [plan for plan in settled if self._advances(plan, tangent)]
             if tangent and all(study.is_square(part) and self.expansion.sign(c) > 0 for part, c in tangent.items()):
                 settled.insert(0, Plan(tangent, {}, (), 0, 0, 0))
             if fact := self._first(settled):
@@ -107,15 +105,19 @@ class Comparison:
         """Whether one of the goal's own parts may be left in the remainder, since it will be there in any case."""
         study, name = self.study, self.study.poly(part.value).lone
         in_fact = any(is_comparison(f.formula) and name in self._fact(f).variables for f in study.linked)
-        return part in study.bent or self._is_inner(part) or (in_fact and len(study.own) > 1)
+        in_value = any(name in study.poly(other.value).variables for other in study.parts if other is not part)
+        return part in study.bent or self._is_inner(part) or in_value or (in_fact and len(study.own) > 1)
 
     def _is_inner(self, part: Part) -> bool:
         study = self.study
         return any(study.poly(part.value).lone in study.parts[own].variables for own in study.own.values())
 
-    def _simplifies(self, plan: Plan) -> bool:
-        """Whether the plan does more than to undo the tangent, and drop what is never negative."""
-        return len(plan.weights) > 1 or bool(plan.facts)
+    def _advances(self, plan: Plan, tangent: Weighting) -> bool:
+        """Whether the plan does more than to give parts back to the remainder, and to drop what is never negative."""
+        if plan.facts or any(part not in tangent for part in plan.weights):
+            return True
+        bent = self.study.bent
+        return all(part in plan.weights or part in bent for part in tangent) and (len(plan.weights) > 1 or not bent)
 
     def _tangent(self) -> dict[Part, Poly]:
         """The slope of the goal in each of its parts."""

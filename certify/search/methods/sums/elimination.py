@@ -13,8 +13,9 @@ from typing import NamedTuple
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, from_powers, total
 from ....kernel.terms import INTEGER, make, number, substitute
+from .expansion import Split
 from .operators import Part
-from .study import Row, Split, Study
+from .study import Row, Study
 
 MOST_STEPS = 60
 STEP = 0.00005  # seconds charged for each, and for each term that it handles

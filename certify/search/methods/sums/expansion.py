@@ -5,7 +5,7 @@ This only guides the search. Whatever it suggests is proved afterwards from the 
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from ....algebra.building import minus, plus, product, times
 from ....algebra.convert import term_of
@@ -21,6 +21,7 @@ from ....kernel.terms import BINDERS, INTEGER, SCALARS, Term, make, number, subs
 from ..lemmas import call
 from .shapes import arguments, gap, is_comparison, two_values
 
+Split = dict[Poly, Poly]  # a constant coefficient for each monomial that varies, and for ONE
 Combination = list[tuple[Term, Term]]  # coefficients with vectors
 
 
@@ -28,11 +29,24 @@ def _divides_by_sum(p: Poly) -> bool:
     return len(p.terms) > 1 and any(a.op == "base" and e < 0 for m in p.terms for a, e in m.powers)
 
 
+def _is_never_negative(t: Term) -> bool:
+    """Whether t is a probability, or the sum or the mean of something that plainly is not negative."""
+    if t.op in ("sum", "fun"):
+        return _is_never_negative(t.args[0])
+    if args := arguments(t, "mean"):
+        return _is_never_negative(args[1])
+    is_square = t.op == "pow" and t.args[1] is number(2)
+    return is_square or t.op in ("abs", "exp") or any(arguments(t, name) for name in ("Pr", "indicator", "norm"))
+
+
 class Expansion:
     """Multiplies out inner products and indicators, and names every other term that is not arithmetic."""
 
-    def __init__(self) -> None:
-        self.ctx = EMPTY
+    def __init__(self, is_central: Callable[[Term], bool] = lambda _: False) -> None:
+        """In an inner product, a matrix is moved off a vector that `is_central` and onto one that is not."""
+        self.ctx, self._is_central = EMPTY, is_central
+        self._depends: dict[tuple[Atom, Term], bool] = {}
+        self._splits: dict[tuple[Poly, Term], Split] = {}
         self.terms: dict[Atom, Term] = {}  # what each name stands for
         self.two_valued: dict[Atom, tuple[Poly, Poly]] = {}
         self._names: dict[Poly, Term] = {}
@@ -53,6 +67,27 @@ class Expansion:
     def sources(self, p: Poly) -> dict[Atom, Term]:
         """The named terms in p, in a fixed order."""
         return {a: t for a, t in self.terms.items() if a in p.variables}
+
+    def depends(self, a: Atom, x: Term) -> bool:
+        if (a, x) not in self._depends:
+            if a.op != "var":
+                found = any(self.depends(b, x) for b in a.variables)
+            else:
+                found = x in self.terms[a].free if a in self.terms else x.sort in SCALARS and a is atom_of(x)
+            self._depends[a, x] = found
+        return self._depends[a, x]
+
+    def split(self, p: Poly, x: Term) -> Split:
+        """p as a combination of monomials that depend on x."""
+        if (p, x) not in self._splits:
+            groups: dict[Poly, list[Poly]] = {}
+            for m, c in p.items():
+                varying = from_powers(pair for pair in m.powers if self.depends(pair[0], x))
+                fixed = from_powers(pair for pair in m.powers if not self.depends(pair[0], x))
+                groups.setdefault(varying, []).append(fixed * c)
+            found = {key: self.simplified(total(group)) for key, group in groups.items()}
+            self._splits[p, x] = {key: coefficient for key, coefficient in found.items() if coefficient.terms}
+        return dict(self._splits[p, x])
 
     def learn(self, formulas: Iterable[Term]) -> None:
         """Take note of simple bounds, and of the terms that have only two values."""
@@ -129,7 +164,7 @@ class Expansion:
         if args := arguments(t, "indicator"):
             return self._indicator(args[0])
         if t.op == "apply" or t.op in BINDERS:
-            return self._name(t, nonnegative=bool(arguments(t, "Pr")))
+            return self._name(t, nonnegative=_is_never_negative(t))
         if t.op == "pow" and t.args[1].sort == INTEGER and t.args[1].free:
             base, exponent = map(self.named, t.args)
             if shift := int(value(EMPTY, exponent).coefficient(UNIT)):  # so that q^(n + 1) is q*q^n
@@ -185,6 +220,10 @@ class Expansion:
     def _entry_of_gram(self, u: Term, v: Term) -> Term:
         if u is v:
             return make("pow", self._name(call("norm", u), nonnegative=True), number(2))
+        for plain, acted in ((u, v), (v, u)):
+            action = arguments(acted, "*")
+            if action and self._is_central(action[1]) and not any(map(self._is_central, (plain, action[0]))):
+                return self._entry_of_gram(self._vector(call("*", call("transpose", action[0]), plain)), action[1])
         order = list(self._vectors.values())
         return self._name(call("inner", *sorted((u, v), key=order.index)))
 

@@ -131,7 +131,7 @@ def _step(reasoner: Reasoner, goal: Term, m: Term, known: Known) -> Fact | None:
     sums = find(lambda t: t.op == "sum" and t.sort in SCALARS, tidied)
     old = [t for t in sums if any(t.plain in closed_terms(fact.formula.plain) for fact in known)]
     for t in old:
-        if is_comparison(tidied) and is_bent(tidied, [t]):
+        if is_comparison(tidied) and is_bent(tidied, old):
             sign = reasoner.lemma("sum_sign", body_of(t), *t.args[1:], known=known)
             known = (*known, sign) if sign else known
     with using(reasoner, [THROUGH_FACT, *(t.plain for t in old if len(old) == len(sums))]):

@@ -197,13 +197,25 @@ def _over(reasoner: Reasoner, goal: Term, known: Known, model: Term) -> Fact | N
     def prove_case(case: Fact) -> Fact | None:
         local = (*known, case)
         if case.formula is ordered:
-            return by_operator(Summation(reasoner, local, goal, model), goal)
+            summation = Summation(reasoner, local, goal, model)
+            fact = by_operator(summation, goal)
+            return _after_first(reasoner, goal, local, model) if summation.overhangs and not fact else fact
         return _when_empty(reasoner, goal, local, model)
 
     if fact := glance(reasoner, ordered, known):
         return prove_case(fact)
     either = glance(reasoner, make("or", make("lt", high, low), ordered), known)
     return either and by_cases(reasoner, goal, known, either, prove_case)
+
+
+def _after_first(reasoner: Reasoner, goal: Term, known: Known, model: Term) -> Fact | None:
+    """The goal with the first term taken off each sum over the model's range."""
+    if _after_first in in_use(reasoner):
+        return None
+    sums = [t for t in _sums(goal) if t.args[1:] == model.args[1:] and t.sort in SCALARS]
+    facts = (reasoner.lemma("sum_without_first", body_of(t), *t.args[1:], known=known) for t in sums)
+    with using(reasoner, [_after_first]):
+        return rewriting(reasoner, goal, known, [reasoner.tidied(fact) for fact in facts if fact])
 
 
 def _when_empty(reasoner: Reasoner, goal: Term, known: Known, model: Term) -> Fact | None:

@@ -16,7 +16,7 @@ from ..instances import tidy, untidy
 from ..reasoner import GLANCE, Reasoner
 from .expansion import Expansion
 from .general import through_bound
-from .shapes import body_of, difference, function, gap
+from .shapes import body_of, difference, find, function, gap
 from .steps import Known, concluded, in_use, rewriting, using
 
 MOST_WRITTEN_OUT = 4
@@ -42,6 +42,10 @@ def by_factors(reasoner: Reasoner, goal: Term, known: Known, products: Sequence[
                     return rewriting(reasoner, goal, known, [*filter(None, indices), reasoner.tidied(fact)])
             if not t.args[0].loose and (fact := reasoner.lemma("product_constant", *t.args, known=known)):
                 return rewriting(reasoner, goal, known, [fact])
+        for power in find(lambda t: t.op == "pow" and t.args[1].free & products[0].args[2].free, goal)[:1]:
+            bound = lemma("product_below_power", products[0], power.args[0])
+            if fact := bound and through_bound(reasoner, goal, known, bound):
+                return fact
         for ceiling in _ceilings(reasoner, goal, known, products[0]) if len(products) == 1 else ():
             bound = lemma("product_below_exponential", products[0], ceiling)
             if fact := bound and through_bound(reasoner, goal, known, bound):

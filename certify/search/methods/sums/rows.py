@@ -8,21 +8,25 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import combinations, combinations_with_replacement
 
-from ....algebra.building import over
-from ....algebra.polys import atoms, coefficient_of, is_linear_in
+from ....algebra.building import minus, over, plus
+from ....algebra.polys import atoms, coefficient_of, is_linear_in, outer_atoms
 from ....kernel.logic.rules import Fact
+from ....kernel.scalar.normal import absolute
 from ....kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, total
 from ....kernel.scalar.translation import atom_of
 from ....kernel.sorts import VEC
-from ....kernel.terms import Term, make, number, variable
+from ....kernel.terms import SCALARS, Term, bind, make, number, substitute, variable
 from ..lemmas import call
-from .shapes import arguments, distinct, find, replaced
+from .shapes import arguments, at, body_of, distinct, families, find, function, replaced
 from .study import Row, Study
+
+MOST_INNER = 8
 
 
 def enrich(study: Study) -> None:
     study.rows += [half for row in study.rows for half in _halves(study, row)]
-    study.rows += [*_products(study)]
+    study.rows += [*_linearity(study)]
+    study.rows += [*_products(study), *_cross_terms(study)]
     study.rows += [*_events(study), *_corners(study), *_logarithms(study)]
     study.rows += [*_vector_equations(study)]
     study.rows += [*_variances(study)]
@@ -53,6 +57,47 @@ def _products(study: Study) -> Iterator[Row]:
                 yield from (Row(size.poly * width + size.args[0] * centred * way, False, facts) for way in (1, -1))
 
 
+def _linearity(study: Study) -> Iterator[Row]:
+    """A sum or a mean inside an integrand is the combination of those of its monomials."""
+    inner = [t for t in study.varying_unknowns() if (t.op == "sum" and t.sort in SCALARS) or arguments(t, "mean")]
+    for t in inner[:MOST_INNER]:
+        f = body_of(t) if t.op == "sum" else arguments(t, "mean")[1]
+        y = study.reasoner.fresh("", f.sort.args[0], study.operator.inside, study.goal, t)
+        pieces = study.expansion.split(study.poly(at(f, y)), y)
+        if len(pieces) <= MOST_INNER:
+            expanded = total(c * study.poly(_applied_to(t, y, study.term(key))) for key, c in pieces.items())
+            if (difference := study.poly(t) - expanded).terms:
+                yield Row(difference, True)
+
+
+def _applied_to(model: Term, y: Term, monomial: Term) -> Term:
+    """What the sum or the mean in the model makes of a monomial in y."""
+    events = [arguments(t, "indicator")[0] for t in find(lambda t: arguments(t, "indicator"), monomial)]
+    if model.op != "sum":
+        law = arguments(model, "mean")[0]
+        if arguments(monomial, "indicator"):
+            return call("Pr", law, function(y, events[0]))
+        return call("mean", law, function(y, monomial)) if y in monomial.free else monomial
+    for event in events:
+        if event.op == "eq" and y in event.args and y not in (picked := event.args[event.args[0] is y]).free:
+            rest = replaced(monomial, call("indicator", event), number(1))
+            return substitute(rest, {y: picked}) if picked.sort == y.sort else rest
+    low, high = model.args[1:]
+    return bind("sum", y, monomial, low, high) if y in monomial.free else plus(minus(high, low), 1)
+
+
+def _cross_terms(study: Study) -> Iterator[Row]:
+    """|2*u*v| <= u^2 + v^2, for neighbouring terms of a sequence, whose squares may then telescope."""
+    monomials = study.monomials()
+    for key in monomials if study.operator.variable.sort in SCALARS else ():
+        sides = arguments(study.term(key), "inner")
+        factors = sides or [study.term(a.poly) for a in outer_atoms(key)]
+        if len(factors) == 2 and families(factors[0]) == families(factors[1]):
+            u, v = (study.poly(call("sq", t) if sides else make("mul", t, t)) for t in factors)
+            if u in monomials and v in monomials:
+                yield from (Row(u + v + key * twice, False) for twice in (2, -2))
+
+
 def _events(study: Study) -> Iterator[Row]:
     """A bound holds on an event and off it, and an indicator is between 0 and 1."""
     monomials = study.monomials()
@@ -76,6 +121,9 @@ def _corners(study: Study) -> Iterator[Row]:
         if (a := key.lone) and a.op in ("abs", "max") and any(key in study.split(p) for p in study.parts.values()):
             sides = a.args if a.op == "max" else (a.args[0], -a.args[0])
             yield from (Row(key - side, False) for side in sides)
+            distance = absolute(study.expansion.ctx, sides[0] - sides[1])
+            if a.op == "max" and distance in study.monomials():
+                yield Row(key * 2 - sides[0] - sides[1] - distance, True)
 
 
 def _logarithms(study: Study) -> Iterator[Row]:

@@ -7,18 +7,16 @@ from typing import NamedTuple
 
 from ....algebra.polys import coefficient_of, is_linear_in
 from ....kernel.logic.rules import Fact
-from ....kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, from_powers, total
-from ....kernel.scalar.translation import atom_of
+from ....kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, total
 from ....kernel.sorts import VEC
-from ....kernel.terms import SCALARS, Term, make, number
+from ....kernel.terms import Term, make, number
 from ..lemmas import call
 from .convexity import pointwise_facts
-from .expansion import Expansion
+from .expansion import Expansion, Split
 from .operators import Operator, Part
 from .shapes import arguments, distinct, families, find, gap, is_comparison
 
 MOST_FACTS = 12  # about other parts, and about the integrands
-Split = dict[Poly, Poly]  # a constant coefficient for each monomial that varies, and for ONE
 
 
 class Row(NamedTuple):
@@ -33,7 +31,7 @@ class Study:
     def __init__(self, operator: Operator, goal: Term, linking: bool = True) -> None:
         """Without `linking`, the facts about the values of parts are left out."""
         self.operator, self.goal, self.reasoner = operator, goal, operator.reasoner
-        self.expansion = Expansion()
+        self.expansion = Expansion(lambda u: operator.variable in u.free or bool(operator.vector_integrand(u)))
         self.difference, self.relation = gap(goal)
         self.parts: dict[Part, Poly] = {}  # each with its integrand
         self.named: dict[Atom, Part] = {}  # the parts that the goal and the facts mention
@@ -41,8 +39,6 @@ class Study:
         self.vectors: list[Term] = []  # those that the operator gives
         self.rows: list[Row] = []
         self.linked: list[Fact] = []  # the facts about parts
-        self._splits: dict[Poly, Split] = {}
-        self._varies: dict[Atom, bool] = {}
         self._projections: dict[tuple[Term, Term], Part] = {}
         self._gather(linking)
 
@@ -55,33 +51,14 @@ class Study:
         return self.expansion.term(p)
 
     def varies(self, a: Atom) -> bool:
-        if a not in self._varies:
-            x = self.operator.variable
-            if a.op != "var":
-                self._varies[a] = any(map(self.varies, a.variables))
-            elif a in self.expansion.terms:
-                self._varies[a] = x in self.expansion.terms[a].free
-            else:
-                self._varies[a] = x.sort in SCALARS and a is atom_of(x)
-        return self._varies[a]
+        return self.expansion.depends(a, self.operator.variable)
 
     def is_unknown(self, p: Poly) -> bool:
         """Whether p varies in a way that is not spelled out, as a sequence does and the index itself does not."""
         return any(a in self.expansion.terms and self.varies(a) for a in p.variables)
 
     def split(self, p: Poly) -> Split:
-        if p not in self._splits:
-            self._splits[p] = self._split(p)
-        return dict(self._splits[p])
-
-    def _split(self, p: Poly) -> Split:
-        groups: dict[Poly, list[Poly]] = {}
-        for m, c in p.items():
-            varying = from_powers(pair for pair in m.powers if self.varies(pair[0]))
-            fixed = from_powers(pair for pair in m.powers if not self.varies(pair[0]))
-            groups.setdefault(varying, []).append(fixed * c)
-        found = {key: self.expansion.simplified(total(group)) for key, group in groups.items()}
-        return {key: coefficient for key, coefficient in found.items() if coefficient.terms}
+        return self.expansion.split(p, self.operator.variable)
 
     def ratio(self, p: Poly, q: Poly) -> Poly | None:
         """p/q, if that does not vary."""

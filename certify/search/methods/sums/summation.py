@@ -52,6 +52,7 @@ class Summation(Operator):
         self.mass = tidy(plus(minus(self.high, self.low), 1))
         self.range = make("and", make("le", self.low, i), make("le", i, self.high))
         self.inside = (*self.known, *parts(rules.assume(self.range)))
+        self.overhangs = False  # whether a telescope needed a term before the first, and that is undefined
         self._limits = reasoner.evidence([self.range], self.known) or []
 
     def again(self) -> Summation:
@@ -132,6 +133,7 @@ class Summation(Operator):
         def prove() -> Fact | None:
             name = "telescope_down" if step < 0 else "telescope_up"
             fact = self.reasoner.lemma(name, function(i, term), self.low, self.high, known=self.known)
+            self.overhangs |= step < 0 and not fact
             return fact and concluded(self.reasoner, make("eq", self.total(integrand), value), [fact], self.known)
 
         return Part(integrand, value, prove)
@@ -174,7 +176,8 @@ class Summation(Operator):
                     picked = [m.poly * c for m, c in p.items() if a in m.variables]
                     if j.sort == INTEGER and i not in j.free:
                         factor = study.expansion.quotient(sum(picked[1:], picked[0]), a.poly)
-                        yield self._one_term(function(i, study.term(factor)), j)
+                        for term in distinct([study.term(factor), number(1)]):
+                            yield self._one_term(function(i, term), j)
 
     def _one_term(self, f: Term, j: Term) -> Part:
         i = self.variable
