@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from fractions import Fraction
 
 from ....algebra.building import minus, over, plus, times
 from ....algebra.solving import root
 from ....kernel.logic import rules
 from ....kernel.logic.rules import Fact
+from ....kernel.scalar import normal
 from ....kernel.scalar.polynomials import Poly, total
 from ....kernel.terms import INTEGER, REAL, Term, bind, body_at, make, number, subterms
 from ..lemmas import call
@@ -28,11 +30,17 @@ def bounds(mean: Mean, value: Term) -> Iterator[Fact | None]:
     if body and arguments(value, "Pr"):
         yield all_at_once(mean, value)
         if _has_exponential_moments(mean, body):
-            yield _chernoff(mean, value, body)
+            yield from _chernoff(mean, value, body)
     elif body and body.op == "greatest":
         yield _soft_maximum(mean, value, body)
-    elif body and (body.op == "abs" or arguments(body, "norm")) and mean.facts("independent_family"):
-        yield _root_mean_square(mean, value, body) if find(lambda t: t.op == "sum", body) else None
+    elif body and (body.op == "abs" or arguments(body, "norm")) and _has_known_law(mean, body):
+        yield _root_mean_square(mean, value, body)
+
+
+def _has_known_law(mean: Mean, body: Term) -> bool:
+    about = [fact.formula for fact in mean.known if families(fact.formula) & families(body)]
+    has_sum = find(lambda t: t.op == "sum", body)
+    return any(arguments(f, "gaussian") or (has_sum and arguments(f, "independent_family")) for f in about)
 
 
 def _root_mean_square(mean: Mean, value: Term, body: Term) -> Fact | None:
@@ -45,9 +53,7 @@ def _root_mean_square(mean: Mean, value: Term, body: Term) -> Fact | None:
 def _has_exponential_moments(mean: Mean, event: Term) -> bool:
     """Whether something is known that may bound the exponential moments at every rate."""
     about = [fact.formula for fact in mean.known if families(fact.formula) & families(event)]
-    general = [f for f in about if f.op == "forall" and find(lambda t: t.op == "symbol" and t.name == "mean", f)]
-    laws = [f for f in about if arguments(f, "gaussian") or arguments(f, "independent_family")]
-    return bool(laws) or any(f.data[1].name == "real" for f in general)
+    return _has_known_law(mean, event) or any(f.op == "forall" and f.data[1] == REAL for f in about)
 
 
 def _soft_maximum(mean: Mean, value: Term, greatest: Term) -> Fact | None:
@@ -98,45 +104,50 @@ def _ceiling(mean: Mean, value: Term) -> tuple[Expansion, Poly] | None:
     return (expansion, found.value) if found else None
 
 
-def _exponent(mean: Mean, value: Term) -> tuple[Expansion, Poly] | None:
-    """The r for which the goal asks that the value be at most a multiple of exp(-r)."""
-    asked = _ceiling(mean, value)
-    if not asked or len(asked[1].terms) != 1:
+def _tail(event: Term, x: Term) -> tuple[list[Term], Term] | None:
+    """Random deviations and a level, where the event says that one of the deviations reaches the level."""
+    if event.op not in ("le", "lt", "ge", "gt"):
         return None
-    expansion, (monomial,) = asked[0], asked[1].terms
-    return expansion, -total(a.args[0] * e for a, e in monomial.powers if a.op == "exp")
-
-
-def _chernoff(mean: Mean, value: Term, event: Term) -> Fact | None:
-    """Markov's inequality for exp(rate*Z). For a sub-Gaussian Z whose tail at t is exp(-r), the best is 2*r/t."""
-    if event.op not in ("le", "lt", "ge", "gt") or not (found := _exponent(mean, value)):
-        return None
-    (expansion, r), (small, large) = found, event.args if event.op in ("le", "lt") else event.args[::-1]
-    x = mean.variable
+    small, large = event.args if event.op in ("le", "lt") else event.args[::-1]
     if x in small.free and x in large.free:
         return None
-    side, deviation, level = (1, large, small) if x in large.free else (-1, small, times(-1, large))
-    sides = [side]
-    if deviation.op == "abs" and side > 0:
-        deviation, sides = deviation.args[0], [1, -1]
-    elif level.op in ("add", "sub") or (side < 0 and large.op in ("add", "sub")):  # as in X >= mu + t
-        edge = small if side > 0 else large
-        deviation = make("sub", deviation, edge.args[0])
-        level = times(side if edge.op == "add" else -side, edge.args[1])
-    if not r.terms:  # the goal bounds the tail by delta, and the level holds log(1/delta)
-        logarithms = find(lambda t: t.op == "log", level)
-        if not logarithms:
-            return None
-        r = expansion.poly(logarithms[0])
-    rate = expansion.term(expansion.quotient(r * 2, expansion.poly(level)))
-    mean.assume(_at_rates(mean, [times(way, rate) for way in sides]))
-    moments = [mean.whole(make("exp", make("mul", times(way, rate), deviation))) for way in sides]
+    if large.op == "abs" and x in large.free:
+        return [large.args[0], times(-1, large.args[0])], small
+    side, random, edge = (1, large, small) if x in large.free else (-1, small, large)
+    if edge.op in ("add", "sub"):  # as in X >= mu + t
+        return [times(side, make("sub", random, edge.args[0]))], times(side if edge.op == "add" else -side, edge.args[1])
+    return [times(side, random)], times(side, edge)
+
+
+def _chernoff(mean: Mean, value: Term, event: Term) -> Iterator[Fact | None]:
+    """Markov's inequality for exp(rate*Z). If the goal's bound on the tail at t is exp(-r), the rate is r/t, or twice
+    that, which is the best for a sub-Gaussian Z."""
+    tail, asked = _tail(event, mean.variable), _ceiling(mean, value)
+    if not tail or not asked or len(asked[1].terms) != 1:
+        return
+    (deviations, level), (expansion, ceiling) = tail, asked
+    t, (monomial,) = expansion.poly(level), ceiling.terms
+    r = -total(a.args[0] * e for a, e in monomial.powers if a.op == "exp" and a.variables & t.variables)
+    for logarithm in [] if r.terms else find(lambda u: u.op == "log", level)[:1]:  # a bound of delta
+        r = expansion.poly(logarithm)
+    is_linear = expansion.quotient(r, t).variables.isdisjoint(t.variables)
+    if r.terms:
+        rate = expansion.quotient(r * (1 if is_linear else 2), t)
+        each = ceiling * normal.exp(expansion.ctx, rate * t) * Fraction(1, len(deviations))
+        yield _exponential_markov(mean, value, event, tail, expansion.term(rate), expansion.term(each))
+
+
+def _exponential_markov(
+    mean: Mean, value: Term, event: Term, tail: tuple[list[Term], Term], rate: Term, ceiling: Term
+) -> Fact | None:
+    """The bound on the tail that follows if each exponential moment at this rate is at most the ceiling."""
+    deviations, level = tail
+    mean.assume(_at_rates(mean, [rate, times(-1, rate)]))
+    moments = [mean.whole(make("exp", make("mul", rate, deviation))) for deviation in deviations]
     scale = make("exp", make("neg", make("mul", rate, level)))
     weights = [*((scale, moment) for moment in moments), (number(-1), mean.whole(call("indicator", event)))]
-    lifted = mean.lift(ZERO, weights, "ge")
-    ceiling = make("exp", expansion.term(r))
-    facts = [mean.reasoner.prove(make("le", moment.value, ceiling), mean.known) for moment in moments] if lifted else []
-    if not lifted or not all(facts):
-        return None
-    bound = make("le", value, times(len(sides), scale, ceiling))
-    return concluded(mean.reasoner, bound, [lifted, *filter(None, facts)], mean.known)
+    facts = [mean.lift(ZERO, weights, "ge")]
+    for moment in moments:
+        facts.append(mean.reasoner.prove(make("le", moment.value, ceiling), mean.known) if all(facts) else None)
+    bound = make("le", value, times(len(moments), scale, ceiling))
+    return concluded(mean.reasoner, bound, list(filter(None, facts)), mean.known) if all(facts) else None

@@ -16,7 +16,7 @@ from ..sums import shapes
 from ..sums.elimination import Elimination, Plan
 from ..sums.estimates import square_factor
 from ..sums.operators import Part
-from ..sums.rows import enrich, ranges
+from ..sums.rows import enrich
 from ..sums.shapes import arguments, at
 from ..sums.steps import Known, by_cases, glance, in_use, using
 from ..sums.study import Study
@@ -75,9 +75,9 @@ class Domination:
 
     def _is_given(self, part: Part) -> bool:
         """Whether the part's proof does not itself wait for a search for integrability."""
-        if not arguments(part.value, "mean") or arguments(part.value, "mean")[1] is not self.mean.function(
-            part.integrand
-        ):
+        if part in self.study.estimated or part.value.plain is not self.mean.whole(part.integrand).value.plain:
+            return True
+        if arguments(part.value, "Pr"):
             return True
         return bool(self.reasoner.recall(call("integrable", *arguments(part.value, "mean")), self.mean.inside))
 
@@ -136,7 +136,7 @@ class Domination:
     def _majorants(self, key: Poly) -> Iterator[Term]:
         """Functions that a monomial's absolute value is at most, and that may be simpler."""
         study, body = self.study, self.body
-        expansion, bounded_ends = study.expansion, ranges(study)
+        expansion, bounded_ends = study.expansion, study.ranges()
         (monomial,) = key.terms
         for name, ends in bounded_ends.items():
             if name in key.variables:  # a bounded unknown, on which the monomial is taken to be largest at an end

@@ -7,12 +7,12 @@ from itertools import permutations
 from typing import TYPE_CHECKING
 
 from ....algebra.polys import coefficient_of, is_linear_in
+from ....kernel.logic import rules
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar.polynomials import total
 from ....kernel.terms import Term, make, number
 from ..lemmas import call
 from ..sums.operators import Part
-from ..sums.rows import ranges
 from ..sums.shapes import arguments, at, gap, is_comparison, replaced
 from ..sums.study import Row, Study
 
@@ -65,17 +65,22 @@ def _moment(mean: Mean, law: tuple[Term, ...], k: int) -> Part:
 
 def _hoeffding(mean: Mean, study: Study) -> Iterator[tuple[Term, ...]]:
     """X, its bounds and t, for each exp(t*X) with X bounded."""
-    for name, (low, high) in ranges(study).items():
+    for name, (low, high) in study.ranges().items():
         for key in study.monomials():
             if rate := study.rate(key, name.poly):
                 yield mean.function(study.term(name.poly)), study.term(low), study.term(high), study.term(rate)
 
 
 def bounded_parts(mean: Mean, study: Study) -> Iterator[Part]:
-    for f, _, _, t in list(_hoeffding(mean, study)):
-        centred = make("sub", at(f, mean.variable), call("mean", mean.law, f))
-        part = mean.whole(make("exp", make("mul", t, centred)))
-        if study.unless_present(part):
+    for values in dict.fromkeys(_hoeffding(mean, study)):
+        f, _, _, t = values
+        integrand = make("exp", make("mul", t, make("sub", at(f, mean.variable), call("mean", mean.law, f))))
+
+        def prove(values: tuple[Term, ...] = values, integrand: Term = integrand) -> Fact | None:
+            bound = mean.lemma("mean_hoeffding", *values)
+            return bound and mean.by("mean_itself", [mean.function(integrand)], rules.part(bound, 0))
+
+        for part in study.unless_present(mean.new_part(integrand, mean.whole(integrand).value, prove)):
             study.estimated.append(part)
             yield part
 

@@ -60,7 +60,7 @@ def _by_bounds(mean: Mean, goal: Term, values: list[Term]) -> Fact | None:
     """Replace a value that the goal bounds from above by a standard bound on it."""
     for t in values:
         if mean.part(t) and wants_small(goal, t):
-            with mean.reasoner.limited(1):
+            with mean.reasoner.limited(mean.reasoner.seconds / 2):
                 for bound in bounds(mean, t):
                     if fact := bound and through_bound(mean.reasoner, goal, mean.known, bound):
                         return fact

@@ -28,6 +28,8 @@ def add_tail_rows(mean: Mean, study: Study) -> None:
     """On one side of an event's edge an integrand is at least its value there, and on the other at most that."""
     for t in study.varying_unknowns():
         event = arguments(t, "indicator")
+        if event and is_comparison(event[0]) and event[0].op == "eq":
+            study.rows += [*_point_rows(study, study.poly(t), study.poly(gap(event[0])[0]))]
         if event and is_comparison(event[0]) and event[0].op == "le":
             excess = study.poly(gap(event[0])[0])
             for part, g in list(study.parts.items()):
@@ -50,6 +52,15 @@ def _edge(study: Study, excess: Poly) -> Iterator[tuple[Atom, Poly, int]]:
     for a in study.expansion.sources(excess):
         if study.varies(a) and (found := root(ctx, excess, a)) and (side := study.expansion.sign(found.slope)):
             yield a, found.value, side
+
+
+def _point_rows(study: Study, indicator: Poly, excess: Poly) -> Iterator[Row]:
+    """On an event that fixes an unknown, a square of it has a known value."""
+    for a, place, _ in _edge(study, excess):
+        for part, g in study.parts.items():
+            if study.is_square(part) and study.is_spoken_of(part) and a in g.variables:
+                level = study.expansion.at(g, a, place)
+                yield from [] if study.is_unknown(level) else [Row(g - level * indicator, False)]
 
 
 def _edge_rows(study: Study, indicator: Poly, excess: Poly, part: Part, g: Poly) -> Iterator[Row]:

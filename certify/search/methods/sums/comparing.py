@@ -195,9 +195,21 @@ class Comparison:
         keeping = [plan for plan in open_plans if plan.facts and self.operator.may_keep(self.study, plan.rest)]
         touching = [Plan(weights, {}, ()) for weights in self._touching(tangent)]
         plain = Plan(dict(tangent), {}, ())
-        for plan in (*keeping[:1], *suggested[:2], *touching, plain, *open_plans[:2], *suggested[2:]):
+        for plan in (*keeping[:1], *self._all_events(tangent), *suggested[:2], *touching, plain, *open_plans[:2], *suggested[2:]):
             if plan.weights and self._is_promising(plan.weights):
                 yield plan
+
+    def _all_events(self, weights: Weighting) -> Iterator[Plan]:
+        """A union bound: each event that a fact bounds counts as much as the goal's own, on the side that it is bounded."""
+        study = self.study
+        events = [part for part in study.named.values() if arguments(part.integrand, "indicator")]
+        others = [part for part in events if part not in weights]
+        if len(weights) == 1 and len(events) - 1 == len(others) > 1:
+            (size,) = (c * self.expansion.sign(c) for c in weights.values())
+            facts = [self._fact(fact) for fact in study.linked if is_comparison(fact.formula)]
+            names = {part: a for a, part in study.named.items()}
+            sides = {part: self.expansion.sign(total(coefficient_of(p, names[part]) for p in facts)) for part in others}
+            yield Plan({**weights, **{part: size * -side for part, side in sides.items() if side}}, {}, ())
 
     def _touching(self, weights: Weighting) -> Iterator[dict[Part, Poly]]:
         """If all that varies is a function of one unknown, take off its tangent at that unknown's average."""

@@ -88,10 +88,22 @@ def square_factor(study: Study, f: Part, g: Part, h: Part) -> Poly | None:
     if sides := arguments(f.integrand, "inner"):
         sizes.append(study.poly(times(*(call("norm", side) for side in sides))))
     for size in sizes if f is not g and f is not h else ():
-        factor = study.ratio(study.expansion.reduced(size * size), product)
+        square = study.expansion.reduced(size * size)
+        factor = study.ratio(square, product) or _bounded_ratio(study, square, product)
         if factor is not None and study.expansion.sign(factor) >= 0:
             return factor
     return None
+
+
+def _bounded_ratio(study: Study, top: Poly, bottom: Poly) -> Poly | None:
+    """A constant that a ratio of monomials is at most, if what is left of it is bounded."""
+    if len(top.terms) != 1 or len(bottom.terms) != 1:
+        return None
+    ratio, bounded = study.expansion.quotient(top, bottom), study.ranges()
+    for a, e in next(iter(ratio.terms)).powers:
+        if e > 0 and a in bounded and a in bottom.variables and study.expansion.ctx.sign(a.poly) > 0:
+            ratio = study.expansion.at(ratio, a, bounded[a][1])
+    return None if any(map(study.varies, ratio.variables)) else ratio
 
 
 def cauchy_schwarz(operator: Operator, f: Part, c: Term, g: Part, h: Part) -> Fact | None:

@@ -166,6 +166,9 @@ def by_indicators(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
     facts = indicator_values(reasoner, indicators(goal, *near), known)
     if not facts or not indicators(goal) or indicators(goal)[0] not in closed_terms(facts[0].formula):
         return None
+    for count in find(lambda t: t.op == "sum" and arguments(t.args[0], "indicator"), *indicators(goal)):
+        event = make("fun", arguments(count.args[0], "indicator")[0], data=count.data)
+        known = (*known, *filter(None, [reasoner.lemma("count_gap", event, *count.args[1:], known=known)]))
     if fact := reasoner.scalar(goal, (*known, *facts), 5 * GLANCE):
         return fact
 

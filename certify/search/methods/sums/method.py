@@ -9,6 +9,7 @@ from ....kernel.logic.functions import spine
 from ....kernel.logic.rules import Fact
 from ....kernel.sorts import MAT, VEC
 from ....kernel.terms import INTEGER, RELATIONS, SCALARS, Term, body_at, make, subterms, variable
+from ..linear import expanding_equations
 from ..reasoner import Reasoner
 from . import ranges
 from .expansion import is_bent
@@ -36,10 +37,13 @@ def prove(reasoner: Reasoner, goal: Term, known: Known) -> Fact | None:
         return None
     if equations := _matrix_sums(reasoner, goal, known):
         return rewriting(reasoner, goal, known, equations)
+    if any(_is_mean_of_sum(t) and is_new(reasoner, goal, t) for t in find(law_of, goal)) and not find(is_extreme, goal):
+        return None  # the method for means takes the sum out first
     if find(is_extreme, goal):
         return by_extreme_term(reasoner, goal, known)
     if indicators(goal):
         counts = [t for t in _sums(goal) if any(arguments(part, "indicator") for part in subterms(t))]
+        counts = [t for t in counts if t not in _sums(indicators(goal)[0])]
         if fact := (counts and _by_sums(reasoner, goal, known, _sums(goal))) or by_indicators(reasoner, goal, known):
             return fact
     if find(lambda t: t.sort == VEC, goal) and (fact := by_two_values(reasoner, goal, known)):
@@ -78,6 +82,8 @@ def _matrix_sums(reasoner: Reasoner, goal: Term, known: Known) -> list[Fact]:
         for symbol, name in (("*", "action_of_sum"), ("trace", "trace_of_sum")):
             if (args := arguments(t, symbol)) and args[0].op == "sum" and args[0].sort == MAT and t.sort != MAT:
                 facts.append(reasoner.lemma(name, body_of(args[0]), *args[1:], *args[0].args[1:], known=known))
+    if not facts and find(lambda t: t.op == "sum" and t.sort == MAT, goal):
+        return reasoner.normal(goal, expanding_equations())[1]
     return [fact for fact in facts if fact]
 
 
@@ -103,10 +109,8 @@ def _by_sums(reasoner: Reasoner, goal: Term, known: Known, sums: Sequence[Term])
 
 
 def _is_for_means(reasoner: Reasoner, goal: Term, known: Known, sums: Sequence[Term]) -> bool:
-    """Whether the method for means should go first: to take a sum out of a mean, or to put sums of means inside one."""
+    """Whether the method for means should go first: to put sums of means inside one mean."""
     means = [t for t in find(law_of, goal) if is_new(reasoner, goal, t)]
-    if any(map(_is_mean_of_sum, means)):
-        return True
     summed = frozenset[Term]().union(*(families(t) for t in sums if any(map(law_of, subterms(t.args[0])))))
     general = (fact.formula for fact in known if fact.formula.op == "forall" and families(fact.formula) & summed)
     about_means = any(t.op in RELATIONS and any(map(law_of, subterms(t))) for t in subterms(*general))

@@ -12,7 +12,7 @@ from ....algebra.building import minus, over, plus
 from ....algebra.polys import atoms, coefficient_of, is_linear_in, outer_atoms
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar.normal import absolute
-from ....kernel.scalar.polynomials import ONE, ZERO, Atom, Poly, total
+from ....kernel.scalar.polynomials import ONE, ZERO, total
 from ....kernel.scalar.translation import atom_of
 from ....kernel.sorts import VEC
 from ....kernel.terms import SCALARS, Term, bind, make, number, substitute, variable
@@ -24,21 +24,12 @@ MOST_INNER = 8
 
 
 def enrich(study: Study) -> None:
-    study.rows += [half for row in study.rows for half in _halves(study, row)]
     study.rows += [*_linearity(study)]
     study.rows += [*_products(study), *_cross_terms(study)]
     study.rows += [*_events(study), *_corners(study), *_logarithms(study)]
     study.rows += [*_vector_equations(study)]
     study.rows += [*_variances(study)]
     _project(study)
-
-
-def _halves(study: Study, row: Row) -> Iterator[Row]:
-    """A bound on |d| is one on d and one on -d."""
-    for key, c in study.split(row.poly).items():
-        if key.lone and key.lone.op == "abs" and not row.exact and study.expansion.sign(c) < 0:
-            for side in (1, -1):
-                yield Row(row.poly + (key.lone.args[0] * side - key) * c, False, row.facts)
 
 
 def _products(study: Study) -> Iterator[Row]:
@@ -191,19 +182,6 @@ def _project(study: Study) -> None:
                     done.add((u, fact))
                     left, right = (study.poly(call("inner", u, side)) for side in fact.formula.args)
                     study.rows.append(Row(left - right, True, (fact,)))
-
-
-def ranges(study: Study) -> dict[Atom, tuple[Poly, Poly]]:
-    """The unknowns that vary between two constants, with those."""
-    ends: dict[int, dict[Atom, Poly]] = {1: {}, -1: {}}
-    for key, side, bound, _ in study.bounds([*study.rows, *(h for row in study.rows for h in _halves(study, row))]):
-        if key.lone:
-            ends[side].setdefault(key.lone, bound)
-    found = {a: values for a, values in study.expansion.two_valued.items() if study.varies(a)}
-    for a, high in ends[1].items():
-        if a in ends[-1] or study.expansion.ctx.sign(a.poly) > 0:
-            found[a] = ends[-1].get(a, ZERO), high
-    return found
 
 
 def add_roots(study: Study) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ....algebra.polys import coefficient_of, is_linear_in
@@ -193,11 +193,31 @@ class Study:
                 continue
             difference, relation = gap(formula)
             if not find(lambda t: arguments(t, "dim"), difference) and self.is_unknown(p := self.poly(difference)):
-                self.rows.append(Row(self.expansion.reduced(p * weight), relation == "eq", (fact,)))
+                row = Row(self.expansion.reduced(p * weight), relation == "eq", (fact,))
+                self.rows += [row, *self._halves(row)]
 
-    def bounds(self, rows: Iterable[Row] | None = None) -> Iterator[tuple[Poly, int, Poly, Row]]:
+    def _halves(self, row: Row) -> Iterator[Row]:
+        """A bound on |d| is one on d and one on -d."""
+        for key, c in self.split(row.poly).items():
+            if key.lone and key.lone.op == "abs" and not row.exact and self.expansion.sign(c) < 0:
+                for side in (1, -1):
+                    yield Row(row.poly + (key.lone.args[0] * side - key) * c, False, row.facts)
+
+    def ranges(self) -> dict[Atom, tuple[Poly, Poly]]:
+        """The unknowns that vary between two constants, with those."""
+        ends: dict[int, dict[Atom, Poly]] = {1: {}, -1: {}}
+        for key, side, bound, _ in self.bounds():
+            if key.lone:
+                ends[side].setdefault(key.lone, bound)
+        found = {a: values for a, values in self.expansion.two_valued.items() if self.varies(a)}
+        for a, high in ends[1].items():
+            if a in ends[-1] or self.expansion.ctx.sign(a.poly) > 0:
+                found[a] = ends[-1].get(a, ZERO), high
+        return found
+
+    def bounds(self) -> Iterator[tuple[Poly, int, Poly, Row]]:
         """Each monomial that a fact bounds by a constant: with 1 if from above and -1 if from below, and the bound."""
-        for row in self.rows if rows is None else rows:
+        for row in self.rows:
             pieces = self.split(row.poly)
             rest = pieces.pop(ONE, ZERO)
             if len(pieces) == 1 and not row.exact:

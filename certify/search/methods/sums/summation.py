@@ -16,7 +16,7 @@ from ...logic.context import parts
 from ...logic.matching import Guess, match, unknown
 from .. import instances
 from ..lemmas import call
-from ..reasoner import Reasoner
+from ..reasoner import GLANCE, Reasoner
 from .operators import Operator, Part, Weights, combined
 from .shapes import ZERO, arguments, at, difference, distinct, find, function, law_of
 from .steps import Known, by_lemma, concluded, glance
@@ -124,16 +124,19 @@ class Summation(Operator):
     def unit(self) -> Part:
         return self.whole(number(1))
 
-    def telescoped(self, term: Term, step: int) -> Part:
+    def telescoped(self, term: Term, step: int) -> Part | None:
         i = self.variable
         here, there = (self.high, moved(self.low, -1)) if step < 0 else (self.low, moved(self.high, 1))
         integrand = make("sub", term, substitute(term, {i: moved(i, step)}))
         value = _tidied(make("sub", substitute(term, {i: here}), substitute(term, {i: there})))
+        with self.reasoner.limited(3 * GLANCE):
+            if self.reasoner.evidence([value], self.known) is None:
+                self.overhangs |= step < 0
+                return None
 
         def prove() -> Fact | None:
             name = "telescope_down" if step < 0 else "telescope_up"
             fact = self.reasoner.lemma(name, function(i, term), self.low, self.high, known=self.known)
-            self.overhangs |= step < 0 and not fact
             return fact and concluded(self.reasoner, make("eq", self.total(integrand), value), [fact], self.known)
 
         return Part(integrand, value, prove)
