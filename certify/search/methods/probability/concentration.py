@@ -133,8 +133,11 @@ def _chernoff(mean: Mean, value: Term, event: Term) -> Iterator[Fact | None]:
     is_linear = expansion.quotient(r, t).variables.isdisjoint(t.variables)
     if r.terms:
         rate = expansion.quotient(r * (1 if is_linear else 2), t)
+        written = expansion.term(rate)
+        if find(lambda u: u.op == "sqrt", level):  # keep the root as it stands, and out of the denominator
+            written = times(expansion.term(expansion.quotient(r * 2, t * t)), level)
         each = ceiling * normal.exp(expansion.ctx, rate * t) * Fraction(1, len(deviations))
-        yield _exponential_markov(mean, value, event, tail, expansion.term(rate), expansion.term(each))
+        yield _exponential_markov(mean, value, event, tail, written, expansion.term(each))
 
 
 def _exponential_markov(

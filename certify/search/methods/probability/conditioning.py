@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from ....kernel.logic import rules
 from ....kernel.logic.rules import Fact
-from ....kernel.terms import Term, make, subterms
+from ....kernel.terms import INTEGER, RELATIONS, Term, make, subterms
 from ...logic.context import parts
 from ..lemmas import call
 from ..reasoner import Reasoner
 from ..sums.operators import Part
-from ..sums.shapes import ZERO, arguments, at, families, function
-from ..sums.steps import Known, by_lemma
+from ..sums.shapes import ZERO, arguments, at, families, function, law_of
+from ..sums.steps import Known, by_lemma, glance, in_use
 from ..sums.study import Study
 
 if TYPE_CHECKING:
@@ -58,20 +58,32 @@ def restricted(
     )
 
 
-def tells(kernel: Term, whole: Part, known: Known) -> bool:
-    """Whether a mean under the kernel occurs in the integrand, or in a fact about its random variables."""
-    ours = families(whole.integrand)
-    if families(kernel) <= ours:
-        return True
-    about = (fact.formula for fact in known if families(kernel) <= families(fact.formula))
-    return any(
-        families(formula) & ours and any(t.op in ("eq", "le", "ge") for t in subterms(formula)) for formula in about
-    )
+def worth_trying(mean: Mean, whole: Part) -> list[Fact]:
+    """The kernels with a mean in the integrand, or in a fact about its random variables; of a sequence, the latest first."""
+    ours, inside = families(whole.integrand), () if by_tower in in_use(mean.reasoner) else mean.inside
+    about = [fact.formula for fact in inside if fact.formula.op in RELATIONS and families(fact.formula) & ours]
+    laws = (law_of(t) for t in subterms(whole.integrand, *about))
+    used = {law.args[0].plain for law in laws if law and law.op == "apply"}
+    found: list[Fact] = []
+    for fact in mean.kernels:
+        if _kernel(fact).plain in used and all(_kernel(other).plain is not _kernel(fact).plain for other in found):
+            is_latest = found and _is_later(mean, _kernel(fact), _kernel(found[0]))
+            found.insert(0 if is_latest else len(found), fact)
+    return found
+
+
+def _kernel(conditional: Fact) -> Term:
+    return arguments(conditional.formula, "conditional")[1]
+
+
+def _is_later(mean: Mean, kernel: Term, other: Term) -> bool:
+    alike = kernel.op == other.op == "apply" and kernel.args[1].sort == other.args[1].sort == INTEGER
+    return alike and bool(glance(mean.reasoner, make("gt", kernel.args[1], other.args[1]), mean.known))
 
 
 def by_tower(mean: Mean, conditional: Fact, integrand: Term, whole: Part, relation: str) -> Fact | None:
     """A mean is >= 0, or is 0, if each conditional mean is. One that does not exist counts as 0."""
-    kernel, f = arguments(conditional.formula, "conditional")[1], mean.function(integrand)
+    kernel, f = _kernel(conditional), mean.function(integrand)
     law = at(kernel, mean.variable)
     each = make("implies", call("integrable", law, f), make(relation, call("mean", law, f), ZERO))
     fact = whole.proof and mean.reasoner.prove(each, (*mean.known, conditional))
@@ -86,7 +98,7 @@ def tower_parts(mean: Mean, study: Study, term: Term) -> Iterator[Part]:
     if not args or x in args[1].free:
         return
     for conditional in mean.kernels:
-        kernel = arguments(conditional.formula, "conditional")[1]
+        kernel = _kernel(conditional)
         if at(kernel, x).plain is args[0].plain:
             is_mean = bool(arguments(term, "mean"))
             inner = mean.whole(at(args[1], x) if is_mean else call("indicator", at(args[1], x)))

@@ -18,7 +18,7 @@ from ..reasoner import Reasoner
 from ..sums.expansion import Expansion, is_affine
 from ..sums.operators import Operator, Part, Weights, combined
 from ..sums.shapes import ZERO, arguments, at, distinct, families, find, function, law_of
-from ..sums.steps import Known, by_lemma, in_use, using
+from ..sums.steps import Known, by_lemma, using
 from ..sums.study import Study
 from . import conditioning, independence, laws, tails
 
@@ -223,12 +223,10 @@ class Mean(Operator):
     def lift_somehow(self, constant: Term, weights: Weights, relation: str, inside: Known) -> Fact | None:
         if relation != "gt" and all(part.proof for _, part in weights):
             whole = self.combination(constant, weights)
-            for conditional in self.kernels:
-                kernel = arguments(conditional.formula, "conditional")[1]
-                if kernel.plain not in in_use(self.reasoner) and conditioning.tells(kernel, whole, self.inside):
-                    with using(self.reasoner, [kernel.plain]):
-                        if fact := conditioning.by_tower(self, conditional, self._written[whole], whole, relation):
-                            return fact
+            for conditional in conditioning.worth_trying(self, whole):
+                with using(self.reasoner, [conditioning.by_tower]):
+                    if fact := conditioning.by_tower(self, conditional, self._written[whole], whole, relation):
+                        return fact
         return self.lift(constant, weights, relation, inside)
 
     @cached_property

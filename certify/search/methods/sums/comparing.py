@@ -102,11 +102,11 @@ class Comparison:
                 self.operator.assume([fact])
 
     def _may_stay(self, part: Part) -> bool:
-        """Whether one of the goal's own parts may be left in the remainder, since it will be there in any case."""
+        """Whether one of the goal's own parts may be left in the remainder, while the others are dealt with."""
         study, name = self.study, self.study.poly(part.value).lone
-        in_fact = any(is_comparison(f.formula) and name in self._fact(f).variables for f in study.linked)
         in_value = any(name in study.poly(other.value).variables for other in study.parts if other is not part)
-        return part in study.bent or self._is_inner(part) or in_value or (in_fact and len(study.own) > 1)
+        has_others = len(study.own) > 1 and len(study.parts) > len(study.own)
+        return part in study.bent or self._is_inner(part) or in_value or has_others
 
     def _is_inner(self, part: Part) -> bool:
         study = self.study
@@ -328,6 +328,8 @@ class Comparison:
             idle = {fact for row in study.rows if len(row.poly.terms) > 2 for fact in row.facts}
             lean = [fact for fact in inside if fact in plan.facts or not (fact in idle or _is_property(fact.formula))]
             return self.operator.lift(study.term(constant), terms, relation, lean)
+        if not all(part.proof for part in weights):
+            return None
         with self.reasoner.limited(ATTEMPT):
             return self.operator.lift_somehow(study.term(constant), terms, relation, inside)
 

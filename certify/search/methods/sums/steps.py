@@ -144,7 +144,7 @@ def rewriting(
     """
     changed = [fact if fact.formula.quantified else reasoner.rewritten(fact, equations) for fact in known]
     normal, fact = reasoner.normal(goal, equations)[0], None
-    if any(equation.formula.args[1] is ZERO for equation in equations):
+    if any(equation.formula.args[-1] is ZERO for equation in equations):
         fact = vanishing(reasoner, normal, changed)
     fact = fact or (first and first(reasoner, normal, changed)) or reasoner.again(normal, changed)
     return fact and reasoner.restored(goal, fact, equations, known)
