@@ -46,6 +46,7 @@ class Elimination:
         self.study, self.expansion, self.exact = study, study.expansion, exact
         self.rows = [row for row in study.rows if row.exact or not exact]
         self.steps = 0
+        self.seen: set[frozenset[Poly]] = set()  # the monomials of the lines met, so that no shift is undone
         self.values = {a for part in study.parts if (a := study.poly(part.value).lone)}
 
     def plans(self, weights: Mapping[Part, Poly], free: list[Part]) -> list[Plan]:
@@ -54,7 +55,7 @@ class Elimination:
         start = Line(study.split(total(c * study.parts[part] for part, c in weights.items())), dict(weights.items()))
         lines = [Line(study.split(study.parts[part]), {part: ONE}) for part in free]
         lines += [Line(study.split(row.poly), {row: ONE}) for row in self.rows]
-        self.steps = 0
+        self.steps, self.seen = 0, set()
         ends = {frozenset(line.uses.items()): line for line in (*self._search(start, lines, frozenset(), 3), start)}
         found = [plan for line in ends.values() if (plan := self._plan(line))]
         return sorted(found, key=lambda plan: (plan.doubtful, plan.unspoken, plan.left, plan.size))
@@ -68,7 +69,8 @@ class Elimination:
         weights = {part: c for part, c in line.uses.items() if isinstance(part, Part)}
         unspoken = sum(2 for part in weights if part in self.study.parts and not self.study.is_spoken_of(part))
         unspoken += sum(1 for part in weights if part in self.study.estimated)
-        unspoken += sum(1 for part in self.study.own.values() if part not in weights)
+        if all(self.study.operator.part(part.value) for part in weights):  # else the remainder goes to another method
+            unspoken += sum(1 for part in self.study.own.values() if part not in weights)
         facts = tuple(fact for row in rows for fact in row.facts)
         return Plan(weights, line.pieces, facts, len(doubtful), unspoken, len(left), len(line.uses))
 
@@ -87,22 +89,26 @@ class Elimination:
             return
         pivots = {key: self._pivots(line, key, lines) for key in keys}
         key = min(keys, key=lambda key: (self._is_harmless(key, line.pieces[key]), len(pivots[key])))
-        if spare:
-            for shifted, gain in self._telescoped(line, key):
-                if gain:
-                    yield from self._search(shifted, lines, kept, spare)
+        self.seen.add(frozenset(line.pieces))
+        shifted = [o for o in self._telescoped(line, key) if frozenset(o.pieces) not in self.seen] if spare else []
+        for other in shifted:
+            if len(other.pieces) < len(line.pieces):
+                yield from self._search(other, lines, kept, spare)
         for pivot in pivots[key]:
             if self.steps <= MOST_STEPS:
                 others = [self._less(other, pivot, key) for other in lines if other is not pivot]
                 yield from self._search(self._less(line, pivot, key), others, kept, spare)
-        for scaled in islice(self._scaled(line, key), 0 if pivots[key] or not spare else 2):
-            yield from self._search(scaled, lines, kept | {key}, spare - 1)
         if spare and not pivots[key]:
-            for shifted, gain in self._telescoped(line, key):
-                if not gain:
-                    yield from self._search(shifted, lines, kept, spare - 1)
+            longer = [(other, kept) for other in shifted if len(other.pieces) >= len(line.pieces)]
+            scaled = [(other, kept | {key}) for other in islice(self._scaled(line, key), 2)]
+            for other, settled in sorted([*longer, *scaled], key=lambda option: self._variety(option[0])):
+                yield from self._search(other, lines, settled, spare - 1)
         if self.steps <= MOST_STEPS:
             yield from self._search(line, [other for other in lines if key not in other.pieces], kept | {key}, spare)
+
+    def _variety(self, line: Line) -> int:
+        """How many unknown monomials a line has."""
+        return sum(map(self.study.is_unknown, line.pieces))
 
     def _pivots(self, line: Line, key: Poly, lines: list[Line]) -> list[Line]:
         """The lines that can cancel the monomial, those that bring in least first."""
@@ -159,8 +165,8 @@ class Elimination:
                     product = self.expansion.reduced(row.poly * weight)
                     yield self._plus(line, Line(self.study.split(product), {row._replace(poly=product): ONE}), -ONE)
 
-    def _telescoped(self, line: Line, key: Poly) -> Iterator[tuple[Line, bool]]:
-        """Move by one place all that holds an unknown of the monomial, and say whether something then cancels."""
+    def _telescoped(self, line: Line, key: Poly) -> Iterator[Line]:
+        """Move by one place all that holds an unknown of the monomial."""
         study, x = self.study, self.study.operator.variable
         if x.sort != INTEGER or self.steps > MOST_STEPS:
             return
@@ -168,7 +174,8 @@ class Elimination:
         present = present.union(
             *(row.poly.variables for row in self.rows), *(p.variables for p in study.parts.values())
         )
-        for a, t in self.expansion.sources(key).items():
+        above = {a for m in key.terms for a, e in m.powers if e > 0 and self.study.is_unknown(a.poly)}
+        for a, t in self.expansion.sources(total(a.poly for a in above) if above else key).items():
             for step in (-1, 1) if study.varies(a) else ():
                 neighbour = study.poly(substitute(t, {x: make("add", x, number(step))})).lone
                 if neighbour in present:
@@ -176,8 +183,7 @@ class Elimination:
                     for_part = study.operator.telescoped(study.term(moved), step)
                     if for_part:
                         pieces = study.split(study.poly(for_part.integrand))
-                        shifted = self._plus(line, Line(pieces, {for_part: ONE}), -ONE)
-                        yield shifted, len(shifted.pieces) < len(line.pieces)
+                        yield self._plus(line, Line(pieces, {for_part: ONE}), -ONE)
 
 
 def _divided(key: Poly, factor: Poly) -> Poly | None:
