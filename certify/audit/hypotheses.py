@@ -9,10 +9,11 @@ from ..kernel.errors import Rejected
 from ..kernel.logic import rules
 from ..kernel.logic.rules import Fact
 from ..kernel.logic.theorem import Point
-from ..kernel.terms import FALSE, SCALARS, Claim, Term, conjuncts, make, number
+from ..kernel.terms import FALSE, SCALARS, Claim, Term, make, number
 from ..language.modules import Lemma
 from ..language.outline import Hint, Item
 from ..search.logic import Context, Prover, Stuck
+from ..search.logic.context import parts
 from ..search.logic.shapes import is_scalar
 from .lemmas import Run
 from .points import candidate, opened
@@ -70,29 +71,30 @@ def _example(run: Run, claim: Claim, seconds: float) -> Point | None:
     return None if values is None else checker.confirmed(Point(values), claim, seconds)
 
 
-def _absurdity_by_methods(hypotheses: Sequence[Term], seconds: float) -> Fact | None:
-    """A method needs a goal of its own kind, so each comparison is also denied in turn."""
+def _absurdity_by_methods(hypotheses: Sequence[Term], last: Fact | Point | None, seconds: float) -> Fact | None:
+    """A method needs a goal of its own kind, so the conclusion, if it is proved, and each comparison are denied too."""
     from ..search import methods
 
+    def proof(goal: Term, facts: Sequence[Fact]) -> Fact | None:
+        found = methods.prove(goal, facts, seconds).evidence
+        return found if isinstance(found, Fact) else None
+
     known = [rules.assume(hypothesis) for hypothesis in hypotheses]
-    if isinstance(found := methods.prove(FALSE, known, seconds).evidence, Fact):
-        return found
-    comparisons = [
-        part for each in hypotheses for part in conjuncts(each) if part.op in _DENIED and not is_scalar(part)
-    ]
-    for comparison in comparisons[:MOST_DENIED]:
-        others = [fact for fact in known if fact.formula is not comparison]
-        denied = methods.prove(make(_DENIED[comparison.op], *comparison.args), others, seconds).evidence
-        if isinstance(denied, Fact) and isinstance(
-            found := methods.prove(FALSE, [*known, denied], seconds).evidence, Fact
-        ):
-            return found
+    if absurdity := proof(FALSE, known):
+        return absurdity
+    facts = [*([last] if isinstance(last, Fact) else []), *known]
+    comparisons = [part for fact in facts for part in parts(fact) if part.formula.op in _DENIED]
+    for comparison in [part for part in comparisons if not is_scalar(part.formula)][:MOST_DENIED]:
+        formula = comparison.formula
+        denied = proof(make(_DENIED[formula.op], *formula.args), [fact for fact in known if fact is not comparison])
+        if denied and (absurdity := proof(FALSE, [comparison, denied])):
+            return absurdity
     return None
 
 
 def _absurdity(run: Run, claim: Claim, cited: Sequence[Lemma], seconds: float) -> Fact | None:
     if run.checker.methods_first:
-        return _absurdity_by_methods(claim.assumptions, seconds)
+        return _absurdity_by_methods(claim.assumptions, run.checker.evidence[-1], seconds)
     return contradiction(claim.assumptions, seconds, cited, run.checker.prover)
 
 

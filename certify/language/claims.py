@@ -191,14 +191,15 @@ def _read_trees(
     readers = [Reader(source, names, free=free, setting=setting) for source in sources]
     for position, size in setting.named_sizes:
         setting.sizes.append(readers[position].read(size, INTEGER))
-    hypotheses = []
+    stated = setting.stated
     for reader, tree in zip(readers[:-1], trees, strict=False):
         is_plain_list = tree.kind == "list" and not is_latex(reader.source.text)
         formulas = [reader.read(node, BOOL) for node in (reader.separate(tree.parts) if is_plain_list else [tree])]
-        hypotheses += [formula for formula in formulas if formula is not TRUE or tree.kind != "chain"]
+        stated += [formula for formula in formulas if formula is not TRUE or tree.kind != "chain"]
     given = [order.constant for order in setting.orders]
-    stated, setting.hypotheses = tuple(hypotheses), hypotheses  # `as n -> infinity` takes some of them away
+    hypotheses = setting.hypotheses = list(stated)  # `as n -> infinity` takes some of them away
     goal = readers[-1].read(trees[-1], BOOL)
+    _refuse_hidden_dependence(readers[-1], trees[-1], hypotheses, goal)
     supplied = [*(make("gt", constant, number(0)) for constant in given), *setting.supplied]
     if setting.dimension is not None:
         variables = Claim((*hypotheses, *supplied), goal).variables
@@ -208,6 +209,20 @@ def _read_trees(
     if len(setting.orders) > len(given):
         claim = _with_absolute_constants(readers[-1], trees[-1], claim, given)
     return Reading(claim, tuple(supplied), hypotheses=(*stated, *supplied), trees=trees)
+
+
+def _refuse_hidden_dependence(reader: Reader, tree: Node, hypotheses: Sequence[Term], goal: Term) -> None:
+    """Under `y = x^2`, a reader lets y move with the x of an integral or a derivative, and the kernel would not."""
+    equations = [part for formula in hypotheses for part in conjuncts(formula) if part.op == "eq"]
+    for part in subterms(goal) if equations else ():
+        if part.op not in BINDERS or part.op in ("forall", "exists", "fun"):
+            continue
+        for equation in equations:
+            names = {var.name for var in equation.free}
+            tied = [var.name for var in equation.free & part.args[0].free if var.sort.name != "->"]
+            if part.name in names and (others := sorted(set(tied) - {part.name})):
+                message = f"an assumption ties `{others[0]}` to `{part.name}`, which is also a bound variable here"
+                raise reader.error(tree, message, f"write `{others[0]}` out, or rename the bound variable")
 
 
 def dimension_assumptions(reader: Reader, variables: Iterable[Term]) -> list[Term]:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from ..kernel import printing
+from ..kernel.errors import Rejected
 from ..kernel.logic.functions import applied, reduced, spine
 from ..kernel.terms import (
     BINDERS,
@@ -173,16 +175,20 @@ def presented(term: Term, context: Iterable[Term] = ()) -> Term:
     outcomes = [var for var in term.free if var.sort == OUTCOME]
     laws = [var for var in term.free if var.sort == LAW]
     if len(outcomes) <= 1 and len(laws) <= 1 and _SHOWN_NAMES.isdisjoint(var.name for var in term.free):
-        shown = substitute(term, dict.fromkeys(outcomes, OUTCOME_POINT))
-        if not outcomes and term.sort == BOOL and surely(_pointwise(term)).plain is term.plain:
-            shown = _pointwise(term)
-        elif not outcomes and term.sort.name == "->" and term.sort.args[0] == OUTCOME:
-            shown = reduced(applied(term, OUTCOME_POINT))
-        try:
-            return _View(parts, known, hides_outcome=True).of(shown)
-        except _Unfaithful:
-            pass
-    return _View(parts, known, hides_outcome=False).of(term)
+        with suppress(_Unfaithful, Rejected):
+            return _View(parts, known, hides_outcome=True).of(_at_the_outcome(term, outcomes))
+    with suppress(Rejected):  # a formula with a quantifier inside cannot be a symbol's argument
+        return _View(parts, known, hides_outcome=False).of(term)
+    return term
+
+
+def _at_the_outcome(term: Term, outcomes: Sequence[Term]) -> Term:
+    if outcomes:
+        return substitute(term, dict.fromkeys(outcomes, OUTCOME_POINT))
+    if term.sort == BOOL and surely(_pointwise(term)).plain is term.plain:
+        return _pointwise(term)
+    is_random = term.sort.name == "->" and term.sort.args[0] == OUTCOME
+    return reduced(applied(term, OUTCOME_POINT)) if is_random else term
 
 
 def has_one_setting(terms: Sequence[Term]) -> bool:

@@ -29,6 +29,7 @@ class Setting:
         self.dimension: Term | None = None  # once a formula needs it
 
         # Only a claim is surveyed before it is read, so only a claim has these.
+        self.stated: list[Term] = []  # its assumptions, as far as they have been read
         self.hypotheses: list[Term] = []  # its assumptions, once its goal is being read
         self.numbers: set[str] = set()  # the names that stand somewhere as a number, and not before a bracket
         self.functions: set[str] = set()  # those that stand before different brackets, and never alone

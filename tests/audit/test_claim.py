@@ -153,3 +153,7 @@ def test_a_proved_order_has_an_example_of_its_assumptions():
 def test_an_assumption_that_fails_where_the_variable_tends_is_refused(claim, assumption):
     with pytest.raises(InputError, match="fails where"):
         answer(claim, assumption)
+
+
+def test_a_claim_that_holds_only_by_what_was_supplied_is_vacuous():
+    assert answer(r"\max_{1 \le i \le n} a_i \ge 7", r"n \le 0").verdict == "vacuous"

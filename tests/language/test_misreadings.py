@@ -167,3 +167,62 @@ def test_an_order_in_a_check_is_a_constant_that_may_depend_on_the_assumed_ones()
     (constant,) = statement.constants
     assert (constant.variable.name, [var.name for var in constant.parameters], constant.derived) == ("C_1", ["C"], True)
     assert [show(line.formula) for line in statement.lines] == ["C > 0", "a <= C*b", "2*a <= C_1*b", "C_1 > 0"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "assumptions"),
+    [
+        (r"\frac{d}{dx} y = 0", ["y = x^2"]),
+        (r"\int_0^1 y\,dx = y", ["y = x"]),
+        (r"\lim_{n \to \infty} k/n = 0", ["k = n"]),
+        (r"\sum_{i=1}^n a = n a", ["a = i", "n >= 1"]),
+        (r"\sup_{x > 0} y = y", ["x^2 + y^2 = 1"]),
+    ],
+)
+def test_a_bound_variable_cannot_hide_one_that_an_equation_ties_to_the_body(claim, assumptions):
+    with pytest.raises(InputError, match="also a bound variable"):
+        parse_claim(claim, assumptions)
+
+
+def test_a_sum_of_known_terms_needs_a_range():
+    with pytest.raises(InputError, match="give its limits"):
+        parse_claim(r"\sum_k 2^{-k} \le 1", ["n >= 1"], integers=["n"])
+
+
+@pytest.mark.parametrize(
+    ("claim", "is_whole"),
+    [
+        (r"\max_{1 \le k \le n} k (n - k) = n^2/4", True),
+        (r"\sup_{k \ge 1} \frac{\log k}{k} \le n", True),
+        (r"\max_{0 \le x \le n} x (n - x) = n^2/4", False),
+        (r"\max_{0 \le k \le 1} k (1 - k) \le n", False),
+        (r"\inf_{k > 0} (k + 1/k) \le n", False),
+    ],
+)
+def test_a_letter_that_counts_is_an_integer(claim, is_whole):
+    assert (parse_claim(claim, integers=["n"]).goal.args[0].data[1].name == "integer") == is_whole
+
+
+@pytest.mark.parametrize(
+    ("matrix", "assumptions", "says_so"),
+    [
+        ("A + B", [], True),
+        ("A B", ["A is symmetric", "B is symmetric"], True),
+        (r"A^\top A + 2 B", [r"B \succeq 0"], False),
+    ],
+)
+def test_an_eigenvalue_says_that_its_matrix_is_symmetric(matrix, assumptions, says_so):
+    goal = parse_claim(rf"\lambda_{{\max}}({matrix}) \ge 0", assumptions, {"A": "mat", "B": "mat"}).goal
+    assert show(goal).startswith("transpose(") == says_so
+
+
+def test_almost_surely_stays_on_the_random_side_of_an_implication():
+    goal = parse_claim(r"X \ge 0 \implies \mathbb{E}[X] \ge 0", [], {"X": "random real"}).goal
+    assert (goal.op, goal.args[0].op) == ("implies", "forall")
+
+
+def test_an_outcome_outside_another_quantifier_is_printed():
+    statement = read_text(
+        "fix X : integer -> random real\nconclude forall w : 'outcome: forall i : integer: X(i)(w) >= 0"
+    )
+    assert "forall i" in readable(statement.theorem.statement.lines[-1].formula)

@@ -202,7 +202,7 @@ def test_the_constant_of_an_assumed_order_is_given():
         (r"\neg (t \lesssim c)", [], "cannot stand under"),
         (r"\Pr(X \lesssim t) > 0", [], "inside an event"),
         (r"n t = O(1) \text{ as } n \to \infty", [r"t \le 1/n"], "may fail as `n` moves"),
-        (r"n^2 = O(n) \text{ as } n \to \infty", ["n <= 10"], "may fail as `n` moves"),
+        (r"n^2 = O(n) \text{ as } n \to \infty", ["n <= 10"], "fails where `n` tends"),
         ("t = o(c)", [], "tends somewhere"),
         ("O(t) = c", [], "only on the right"),
         (r"\sum_{i \in S} 1/a_i > 0", [], "may be undefined where the condition fails"),

@@ -47,7 +47,9 @@ Change = Callable[[Term], Term]
 
 def _inside(formula: Term) -> tuple[Term, Change]:
     """The relation under a formula's quantifiers and conditions, and the way to put another in its place."""
-    if formula.op not in ("forall", "implies"):
+    first = formula.args[0] if formula.op == "and" else None  # such as that a matrix is invertible, or symmetric
+    has_proviso = first is not None and (first.op == "apply" or (first.op == "eq" and first.args[0].sort == MAT))
+    if formula.op not in ("forall", "implies") and not has_proviso:
         return formula, lambda new: new
     relation, put = _inside(formula.args[-1])
     return relation, lambda new: make(formula.op, *formula.args[:-1], put(new), data=formula.data)
@@ -106,7 +108,7 @@ def _formulas(fault: Fault, facts: tuple[Term, ...], cases: Screen, effort: Effo
         with suppress(Rejected):
             yield put(make(op, *relation.args)), ""
     meter = Meter(Budget(effort.share(0.25)))
-    for formula in variants(fault.written, facts):
+    for formula in map(put, variants(relation, facts)):
         charge(VARIANT)
         if meter.exhausted:
             break

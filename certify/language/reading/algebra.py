@@ -9,7 +9,21 @@ from ...kernel.errors import Rejected
 from ...kernel.logic.functions import applied, reduced, spine
 from ...kernel.printing import show_sort
 from ...kernel.sorts import MAT, VEC
-from ...kernel.terms import BOOL, END, EXTENDED, INTEGER, REAL, SCALARS, Sort, Term, arrow, make, number, variable
+from ...kernel.terms import (
+    BOOL,
+    END,
+    EXTENDED,
+    INTEGER,
+    REAL,
+    SCALARS,
+    Sort,
+    Term,
+    arrow,
+    conjuncts,
+    make,
+    number,
+    variable,
+)
 from ..meanings import arithmetic, binder
 from ..tree import Node
 from .core import ROW, Core
@@ -164,6 +178,14 @@ class Algebra(Core):
             setting.dimension = setting.sizes[0] if setting.sizes else self.implied(node, "dimension", "d", INTEGER)
         return setting.dimension
 
+    def eigenvalue(self, node: Node, name: str, matrix: Term) -> Term:
+        """The library's extreme values of a quadratic form are eigenvalues only if the matrix is symmetric."""
+        symmetry = make("eq", self.symbol("transpose", matrix), matrix)
+        stated = [part for formula in self.setting.stated for part in conjuncts(formula)]
+        if not _is_symmetric(matrix, stated):
+            self.provisos.append(symmetry)
+        return self.symbol(name, matrix, self.dimension(node))
+
     def inverse(self, node: Node, matrix: Term) -> Term:
         self.provisos.append(self.symbol("invertible", matrix, self.dimension(node)))
         return self.symbol("inverse", matrix, self.dimension(node))
@@ -194,3 +216,26 @@ def _continued(left: Term, product: Term) -> Term:
     if product.op != "mul":
         return make("mul", left, product)
     return make("mul", _continued(left, product.args[0]), product.args[1])
+
+
+def _call_of(term: Term) -> tuple[str, Sequence[Term]]:
+    head, args = spine(term)
+    return (head.name if head.op == "symbol" else ""), args
+
+
+def _is_symmetric(matrix: Term, stated: Sequence[Term]) -> bool:
+    """Whether that is plain from the way in which it is built, and from what is stated of its parts."""
+    for formula in stated:
+        name, args = _call_of(formula)
+        if name == "loewner" and matrix in args:
+            return True
+        sides = formula.args if formula.op == "eq" and matrix in formula.args else ()
+        if any(_call_of(side)[0] == "transpose" and side.args[1] is matrix for side in sides):
+            return True
+    name, args = _call_of(matrix)
+    if name == "*" and args[0].sort == MAT:
+        pairs = (args, args[::-1])
+        return any(_call_of(one)[0] == "transpose" and one.args[1] is other for one, other in pairs)
+    if name in ("+", "*", "inverse"):
+        return all(_is_symmetric(arg, stated) for arg in args if arg.sort == MAT)
+    return name in ("eye", "zero") or (name == "outer" and args[0] is args[1])

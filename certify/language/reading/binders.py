@@ -120,7 +120,10 @@ class Binders(Ranges):
             return self.unknown(node, fix=r"give it a variable and a range, as in \sum_{i=1}^{n} or \sup_{x > 0}")
         is_discrete = node.value in ("sum", "product", "union", "intersection") or upper.kind != "nothing"
         is_discrete = is_discrete or (self.in_event and node.value in ("forall", "exists"))
-        sorts = [INTEGER if is_discrete else self.bound_sort(name, [lower, body]) for name in names]
+        sorts = [
+            INTEGER if is_discrete or self.counts(name, conditions) else self.bound_sort(name, [lower, body])
+            for name in names
+        ]
         with self.scope() as guards:
             variables = list(map(self.introduce, names, sorts))
             formulas = self.range_of(conditions, upper)
@@ -145,6 +148,9 @@ class Binders(Ranges):
         runs, rest = self.runs(node, indices, formulas, endless=True)
         guards += [*(guard for run in runs for guard in _within(run)), *rest]
         term, op = self.term(node.parts[0]), node.value
+        is_concrete = not any(_is_unknown_in(index, part) for index in indices for part in subterms(term))
+        if self.setting.is_claim and not formulas and not self.setting.last_indices and is_concrete:
+            raise self.error(node, "nothing shows what this index runs over", "give its limits")
         is_finite = all(run.high for run in runs)
         if term.sort not in (*SCALARS, VEC, MAT) or (term.sort not in SCALARS and not (op == "sum" and is_finite)):
             return self.unknown(node)

@@ -156,7 +156,7 @@ class Calls(Letters):
         matrix = self.checked(arg, MAT)
         if name == "inverse":
             return self.inverse(node, matrix)
-        return self.symbol(name, matrix) if name == "trace" else self.symbol(name, matrix, self.dimension(node))
+        return self.symbol(name, matrix) if name == "trace" else self.eigenvalue(node, name, matrix)
 
     def root(self, node: Node, radicand: Term, degree: Term) -> Term:
         exponent = arithmetic("div", number(1), degree)

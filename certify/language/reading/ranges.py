@@ -15,6 +15,8 @@ from ..tree import Node, mentions, scripted, shape, walk
 from .chance import listed
 from .relations import INDEX_SET, Relations
 
+INDEX_LETTERS = ("i", "j", "k", "l", "m", "n")
+
 
 class Run(NamedTuple):
     """The integers from `low` to `high`, or without end, that an index runs over."""
@@ -61,6 +63,22 @@ class Ranges(Relations):
         """The sort of a variable that LaTeX binds, from its range and its uses."""
         meanings = {**self.names, **dict(self.bound)}
         return sort_of_bound(name, nodes, {other: explicit_sorts(meaning) for other, meaning in meanings.items()})
+
+    def counts(self, name: str, conditions: Sequence[Node]) -> bool:
+        """Whether a letter such as k runs over integers: up to an integer variable, or from 1 on, as in `n >= 1`."""
+        for chain in (node for node in conditions if node.kind == "chain" and mentions(node, name)):
+            ends = [side for side in chain.parts if side.value != name]
+            if len(ends) == len(chain.parts):
+                continue
+            parts = [part for end in ends for part in walk(end)]
+            meanings = [self.declared(part.value) for part in parts if part.kind == "name"]
+            is_whole = all(part.kind in ("name", "number", "+", "-") for part in parts)
+            is_whole &= all(isinstance(meaning, Term) and meaning.sort == INTEGER for meaning in meanings)
+            is_whole &= all(number(part.value).sort == INTEGER for part in parts if part.kind == "number")
+            is_onward = [sign.kind for sign in chain.value] == [">="] and chain.parts[1].kind == "number"
+            if is_whole and (name in INDEX_LETTERS if meanings else name in ("k", "n") and is_onward):
+                return bool(meanings) or chain.parts[1].value >= 1
+        return False
 
     def conditions(self, lower: Node) -> list[Node]:
         """The parts of a binder's subscript, in which `i, j = 1` speaks of both names."""
@@ -162,7 +180,9 @@ class Ranges(Relations):
         elif self.setting.last_indices:
             raise self.error(node, "the other sums have several ranges, and this one has none", "give its limits")
         elif self.is_known("n") and self.setting.is_claim and "n" in self.setting.unbound:
-            last = self.checked(Node("name", node.start, node.end, (), "n"), INTEGER)
+            last = self.term(Node("name", node.start, node.end, (), "n"))
+            if last.sort != INTEGER:
+                raise self.error(node, "nothing shows what this index runs over", "give its limits")
         else:
             last = self.implied(node, "last index", "n", INTEGER)
             self.supply(make("ge", last, number(1)))

@@ -8,7 +8,7 @@ from itertools import pairwise
 from ...kernel.printing import show_sort
 from ...kernel.sorts import MAT, ORDERED, VEC
 from ...kernel.terms import BOOL, END, INTEGER, REAL, SCALARS, TRUE, Sort, Term, arrow, make, number, variable
-from ..meanings import OUTCOME_POINT, as_random, binder, joined, under
+from ..meanings import OUTCOME_POINT, as_random, binder, joined, surely, under
 from ..notation import COMPARISONS
 from ..tokens import Token
 from ..tree import Node, number_set, require_clear_comma, scripted
@@ -47,6 +47,9 @@ class Relations(Rows):
             with self.scope() as guards:
                 guards += [left] if step.kind == "=>" else []
                 right = self.checked(second, BOOL)
+            is_mixed = (OUTCOME_POINT in left.free) != (OUTCOME_POINT in right.free)
+            if step.kind in ("=>", "<=>") and is_mixed and not self.in_event:  # X >= 0 => E[X] >= 0
+                left, right = surely(left), surely(right) if step.kind == "<=>" else right
             left = _equivalent(left, right) if step.kind == "<=>" else make(_CONNECTIVES[step.kind], left, right)
         return left
 
