@@ -7,7 +7,7 @@ definition, and stands only for terms that it expands to.
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
@@ -60,14 +60,15 @@ def _definition(name: str, value: Term) -> Definition:
     return Definition(name, tuple(parameters), value)
 
 
-def _listed(text: str, names: Sequence[Term]) -> Iterator[Definition]:
+def _listed(text: str, names: Sequence[Term]) -> list[Definition]:
+    """The certificate's own. A list that is malformed counts as none."""
     listed = json.loads(text).get(KEY) if f'"{KEY}"' in text else None
-    if not listed or len(listed["names"]) > MAX_ABBREVIATIONS or len(listed["terms"]) > MAX_SUBTERMS:
-        return
-    table = Decoder(listed["terms"], [])
-    for name, index in listed["names"].items():
-        if (value := table.term(index)).free <= set(names) and not value.loose:
-            yield _definition(name, value)
+    with suppress(Rejected, LookupError, TypeError, ValueError, AttributeError, ArithmeticError):
+        if listed and len(listed["names"]) <= MAX_ABBREVIATIONS and len(listed["terms"]) <= MAX_SUBTERMS:
+            table = Decoder(listed["terms"], [])
+            values = {name: table.term(index) for name, index in listed["names"].items()}
+            return [_definition(name, t) for name, t in values.items() if t.free <= set(names) and not t.loose]
+    return []
 
 
 @cache
@@ -77,10 +78,8 @@ def _of_the_library() -> list[Definition]:
     definitions = []
     for name, meaning in found.items():
         if isinstance(meaning, Abbreviation) and any(part.op in BINDERS for part in subterms(meaning.body)):
-            value = meaning.body
-            for parameter in reversed(meaning.parameters):
-                value = binder("fun", parameter, value)
-            definitions.append(_definition(name, value)._replace(keyword="define"))
+            named = {var: variable(var.name.partition("#")[0], var.sort) for var in meaning.parameters}
+            definitions.append(Definition(name, tuple(named.values()), instance(meaning.body, named), "define"))
     return definitions
 
 
@@ -149,7 +148,7 @@ def _abbreviated(found: Verified, text: str) -> list[str]:
     for definition in (*_listed(text, names), *(_of_the_library() if has_symbols else ())):
         if is_name(definition.name) and definition.name not in taken and 2 < _size(definition.body, sizes) < 500:
             usable.setdefault(definition.name, definition)
-    if not (usable or has_symbols) or any(_size(formula, sizes) > MAX_SUBTERMS for formula in formulas):
+    if not (stated and (usable or has_symbols)) or any(_size(formula, sizes) > MAX_SUBTERMS for formula in formulas):
         return []
     folder, shown = _Folder(usable.values()), list(found.statement)
     folded = [with_positive_parts(folder.folded(formula)) for formula in formulas]
@@ -158,7 +157,9 @@ def _abbreviated(found: Verified, text: str) -> list[str]:
     for line, formula, short in zip(stated, formulas, folded, strict=True):
         head = f"{line.kind} {line.label}: " if line.label else f"{line.kind} "
         old = head + show(with_positive_parts(formula), names)
-        at = next(at for at in range(places[-1], len(shown)) if shown[at].startswith(old))
+        at = next((at for at in range(places[-1], len(shown)) if shown[at].startswith(old)), None)
+        if at is None:
+            return []
         shown[at] = head + (readable(short, context) if may_hide else show(short, names)) + shown[at].removeprefix(old)
         places.append(at + 1)
     first = places[1] - 1
@@ -167,7 +168,7 @@ def _abbreviated(found: Verified, text: str) -> list[str]:
 
 def abbreviated(found: Verified, text: str) -> tuple[str, ...]:
     """The statement of the certificate with this text. Nothing, if that is just what the kernel prints."""
-    with suppress(Rejected, LookupError, TypeError, ValueError, AttributeError, RecursionError, StopIteration):
+    with suppress(Rejected, RecursionError):
         lines = tuple(_abbreviated(found, text))
         return () if lines == found.statement else lines
-    return ()  # the list of abbreviations is malformed, or the statement has no line
+    return ()

@@ -81,7 +81,7 @@ def test_a_display_is_cut_at_its_own_rows_and_each_sign_is_marked(page):
     assert 'class="sign bad">≤</mo>' in found[1].html
 
 
-@pytest.mark.parametrize("latex", [r"a = \frac{", r"a = \def\b{\b}\b", r"a \not\le b", "a = " + "b" * 3000])
+@pytest.mark.parametrize("latex", [r"a = \frac{", r"a = \def\b{\b}\b", r"a = b \not\le c", "a = " + "b" * 3000])
 def test_a_row_that_cannot_be_typeset_is_shown_as_its_source_and_keeps_its_link(latex, page):
     (line,) = lines(latex, {0: (3, "open")})
     assert (page(line.html).text, line.links) == (latex, (0,))
