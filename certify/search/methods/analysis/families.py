@@ -113,8 +113,11 @@ def _promising(scope: Scope, order: Order, s: Term) -> list[Family]:
         met &= ~points.fails(known) if isinstance(known, Comparison) else points.meets(known)
     met &= np.all([np.isfinite(x) for x in values.values()], axis=0)
     ratio = order.ratio(inner, points) if is_scalar(order.comparison) else np.full(size, np.inf)
+    if is_scalar(order.comparison):  # g may be exactly 0 at a round point, which its error bound does not show
+        f, g = (points.of(p)[0] for p in order.sides(inner))
+        ratio = np.where((np.abs(g) < 1e-180) & (f > 1e-6), np.inf, ratio)
     small, medium, large = ratio.reshape(-1, len(SIZES)).T
-    pace = np.where(large == np.inf, 1, np.where(large > medium * 1.001, (large - medium) / np.abs(medium - small), 0))
+    pace = np.where(large == np.inf, 2, np.where(large > medium * 1.001, (large - medium) / np.abs(medium - small), 0))
     pace = np.where(met.reshape(-1, len(SIZES))[:, -1], np.nan_to_num(pace), 0)
     ranked = [*np.flatnonzero(pace > 0.95), *np.flatnonzero((pace > 0.6) & (pace <= 0.95))]
     found = ({x: menu[j] for x, menu, j in zip(order.variables, choices, table[row], strict=True)} for row in ranked)
@@ -128,7 +131,7 @@ def _toward_its_place(order: Order, s: Term) -> list[Family]:
 
 
 def _without_binders(scope: Scope, order: Order) -> tuple[Order, list[Fact]]:
-    """A weaker order, in which each sum or binder has become its value or a bound, and the general facts that say so."""
+    """A weaker order, with a value or a bound for each sum or binder, and the general facts that justify it."""
     hypothesis, general = conjunction(*order.hypotheses), []
     inner = scope.mentioning(*order.variables).assuming(hypothesis)
     for t in dict.fromkeys(t for x in order.variables for t in growth.moving(x, order.comparison)):

@@ -53,7 +53,9 @@ def _binomial(here: Opened, shift: int) -> Fact:
     reduced = scope.lemma("sum_reduced", *functions, c, low, n, at_hand=[termwise])
     whole = scope.prove(make("eq", bind("sum", k, plain, ZERO, top), make("pow", plus(x, 1), top)))
     left_out = bind("sum", k, plain, ZERO, minus(plus(low, shift), 1))
-    known = scope.scalar(make("eq", bind("sum", k, g, low, n), minus(whole.formula.args[1], left_out)), whole)
+    moved = make("eq", bind("sum", k, g, low, n), bind("sum", k, plain, plus(low, shift), top))
+    facts = [whole, *([scope.prove(moved)] if shift else [])]
+    known = scope.scalar(make("eq", moved.args[0], minus(whole.formula.args[1], left_out)), *facts)
     return scope.reasoner.rewritten(reduced, [known])
 
 
@@ -77,5 +79,5 @@ def by_special_sums(scope: Scope, goal: Term) -> Fact:
     here = Opened(scope, t)
     if not any(part.op == "binomial" for part in subterms(here.body)):
         return scope.scalar(goal, attempt(_alternating, here) or _taylor(here))
-    equation = first(lambda shift: _binomial(here, shift), (0, 1, 2))
+    equation = first(lambda shift: _binomial(here, shift), (0, 1))
     return scope.follows(goal, equation, scope.prove(replaced(goal, t, equation.formula.args[1])))

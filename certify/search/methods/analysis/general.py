@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ....algebra.building import ONE, ZERO, minus, over, plus, term, times
-from ....algebra.polys import coefficient_of, collect, is_linear_in
+from ....algebra.polys import at, coefficient_of, collect, is_linear_in
+from ....algebra.solving import root
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar.polynomials import from_powers
 from ....kernel.terms import FALSE, INFINITY, INTEGER, SCALARS, Term, bind, body_at, make
 from .binders import Opened, binders_in, is_concrete
-from .scope import Scope, last_part, need
+from .scope import Scope, attempt, last_part, need
 
 LINEAR = {"integral": "integral_linear", "series": "series_linear"}
 
@@ -19,6 +20,21 @@ def gap(goal: Term) -> Term:
     """What an inequality says to be positive."""
     small, large = goal.args if goal.op in ("le", "lt") else reversed(goal.args)
     return make("sub", large, small)
+
+
+def helpful_side(scope: Scope, goal: Term, t: Term) -> int:
+    """1 if an upper bound on t helps the goal, -1 if a lower one does, and 0 if that is not clear."""
+    p, a = scope.poly(gap(goal)), need(scope.poly(t).lone)
+    return -(scope.sign(at(scope.ctx, p, a, a.poly + 1) - p) or 0)
+
+
+def target_for(scope: Scope, goal: Term, t: Term) -> Term | None:
+    """The value of t at which the goal is just met."""
+    for one, other in (goal.args, goal.args[::-1]):
+        if one is t and t not in binders_in(other):
+            return other
+    found = root(scope.ctx, scope.poly(gap(goal)), need(scope.poly(t).lone))
+    return found and attempt(scope.term, found.value)
 
 
 def combination(here: Opened, weighted: Sequence[tuple[Term, Term]], whole: Term | None = None) -> list[Fact]:

@@ -7,14 +7,12 @@ from contextlib import suppress
 from fractions import Fraction
 
 from ....algebra.building import ONE, plus, times
-from ....algebra.polys import at
-from ....algebra.solving import root
 from ....kernel.errors import Rejected
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar.domains import conditions
 from ....kernel.terms import Term, make, subterms
 from ...logic.shapes import is_scalar
-from . import extrema, general, growth, integrals, ranges, series
+from . import extrema, general, growth, integrals, nested, ranges, series
 from .binders import EXTREMA, LIMITS, Bound, Opened, binders_in, is_concrete, replaced
 from .derivatives import derivative_value
 from .estimates import best_point
@@ -71,23 +69,8 @@ def by_equations(scope: Scope, goal: Term, equations: list[Fact]) -> Fact:
     return need(scope.reasoner.restored(goal, fact, equations, (*scope.known, *scope.all_of(conditions(goal)))))
 
 
-def _side(scope: Scope, goal: Term, t: Term) -> int:
-    """1 if an upper bound on t helps the goal, -1 if a lower one does, and 0 if that is not clear."""
-    p, a = scope.poly(general.gap(goal)), need(scope.poly(t).lone)
-    return -(scope.sign(at(scope.ctx, p, a, a.poly + 1) - p) or 0)
-
-
-def _target(scope: Scope, goal: Term, t: Term) -> Term | None:
-    """The value of t at which the goal is just met."""
-    for one, other in (goal.args, goal.args[::-1]):
-        if one is t and t not in binders_in(other):
-            return other
-    found = root(scope.ctx, scope.poly(general.gap(goal)), need(scope.poly(t).lone))
-    return found and attempt(scope.term, found.value)
-
-
 def _bounds(scope: Scope, goal: Term, t: Term, side: int) -> Iterator[Bound]:
-    target = _target(scope, goal, t)
+    target = general.target_for(scope, goal, t)
     if t.op in EXTREMA:
         if not t.free and is_concrete(t):
             yield from extrema.at_points(scope, t, side, [best_point(extrema.Extremum(scope, t))])
@@ -113,7 +96,11 @@ def _by_bound(scope: Scope, goal: Term, t: Term, bound: Bound) -> Fact:
 
 
 def by_bounds(scope: Scope, goal: Term) -> Fact:
-    sides = {t: _side(scope, goal, t) for t in binders_in(goal) if t.op in ("sup", "inf", "integral", "series")}
+    sides = {
+        t: general.helpful_side(scope, goal, t)
+        for t in binders_in(goal)
+        if t.op in ("sup", "inf", "integral", "series")
+    }
 
     def urgency(t: Term) -> int:
         """A bound at every point comes first, since the others may then be taken at that point."""
@@ -155,6 +142,10 @@ def _with_each(step: Callable[[Scope, Term], Fact], scope: Scope, goal: Term) ->
 
 
 def exactly(scope: Scope, goal: Term) -> Fact:
+    if not is_concrete(goal) and (
+        fact := attempt(nested.by_congruence, scope, goal) or attempt(nested.at_one_point, scope, goal)
+    ):
+        return fact
     if any(t.op == "sum" for t in subterms(goal)) and (fact := attempt(ranges.by_ties, scope, goal)):
         return fact  # a closed form for the integral would only hide the comparison
     return _with_each(equation_for, scope, goal)

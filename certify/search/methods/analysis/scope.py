@@ -133,6 +133,8 @@ class Scope:
 
     def follows(self, goal: Term, *facts: Fact) -> Fact:
         """The goal from these facts, which leave little to do. What else is known comes in only if it must."""
+        if stated := next((fact for fact in facts if fact.formula.plain is goal.plain), None):
+            return stated
         shown = [self.using(*facts).prove(condition) for condition in conditions(goal)]
         found = self.reasoner.leaves.prove(goal, (*facts, *shown), SIDE_CONDITION / 4)
         return found or self.scalar(goal, *facts, *shown)
