@@ -99,3 +99,15 @@ def test_plain_step_is_proved_but_not_without_its_last_hypothesis(assumptions, g
     assert is_proved(plain_claim(assumptions, goal))
     if assumptions != ["n >= 1"]:
         assert not is_proved(plain_claim(assumptions[:-1], goal), 0.5)
+
+
+def test_martingale_differences_are_orthogonal_only_if_the_past_is_known():
+    filtration = [
+        "forall t : integer: conditional(P, F(t))",
+        "forall t : integer: integrable(P, fun w: D(t, w)^2)",
+        "forall t, w : integer: integrable(F(t - 1, w), D(t)) and mean(F(t - 1, w), D(t)) = 0",
+    ]
+    adapted = "forall s, t : integer: s <= t => known(F(t), D(s))"
+    goal = "mean(P, fun w: sum(D(t, w), t, 1, n)^2) = sum(mean(P, fun w: D(t, w)^2), t, 1, n)"
+    assert is_proved(plain_claim([*filtration, adapted], goal))
+    assert not is_proved(plain_claim(filtration, goal), 0.5)

@@ -86,7 +86,7 @@ def by_tower(mean: Mean, conditional: Fact, integrand: Term, whole: Part, relati
     kernel, f = _kernel(conditional), mean.function(integrand)
     law = at(kernel, mean.variable)
     each = make("implies", call("integrable", law, f), make(relation, call("mean", law, f), ZERO))
-    fact = whole.proof and mean.reasoner.prove(each, (*mean.known, conditional))
+    fact = whole.proof and mean.reasoner.prove(each, (*(mean.known if mean.equations else mean.inside), conditional))
     name = "conditional_sign" if relation == "ge" else "conditional_zero"
     return fact and mean.by(name, (kernel, f, whole.value), conditional, whole.proof, mean.generalized(fact))
 

@@ -21,6 +21,7 @@ from ..reasoner import GLANCE
 from . import shapes
 from .elimination import Elimination, Plan
 from .estimates import standard_estimates, triples
+from .expansion import denominator
 from .operators import Operator, Part
 from .rows import add_roots, enrich
 from .shapes import arguments, gap, is_comparison
@@ -318,7 +319,11 @@ class Comparison:
             others = [other for other in self.study.parts if other is not part and other not in done]
             for plan in Elimination(self.study, True).plans({part: ONE}, others)[:1]:
                 if plan.rest.keys() <= {ONE}:
-                    self.relations[part] = self._lift(plan.weights, -plan.rest.get(ONE, ZERO), "eq", plan)
+                    # An equation needs no division, and what it would divide by may be 0.
+                    constant, simplified = -plan.rest.get(ONE, ZERO), self.expansion.simplified
+                    scale = denominator([constant, *plan.weights.values()])
+                    weights = {other: simplified(c * scale) for other, c in plan.weights.items()}
+                    self.relations[part] = self._lift(weights, simplified(constant * scale), "eq", plan)
         return self.relations[part]
 
     def _lift(self, weights: Weighting, constant: Poly, relation: str, plan: Plan) -> Fact | None:

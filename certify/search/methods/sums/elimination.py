@@ -175,15 +175,16 @@ class Elimination:
             *(row.poly.variables for row in self.rows), *(p.variables for p in study.parts.values())
         )
         above = {a for m in key.terms for a, e in m.powers if e > 0 and self.study.is_unknown(a.poly)}
+        moves: dict[tuple[Atom, int], None] = {}
         for a, t in self.expansion.sources(total(a.poly for a in above) if above else key).items():
             for step in (-1, 1) if study.varies(a) else ():
                 neighbour = study.poly(substitute(t, {x: make("add", x, number(step))})).lone
-                if neighbour in present:
-                    moved = total(k * c for k, c in line.pieces.items() if a in k.variables)
-                    for_part = study.operator.telescoped(study.term(moved), step)
-                    if for_part:
-                        pieces = study.split(study.poly(for_part.integrand))
-                        yield self._plus(line, Line(pieces, {for_part: ONE}), -ONE)
+                if neighbour and neighbour in present:
+                    moves |= {(a, step): None, (neighbour, -step): None}
+        for a, step in sorted(moves, key=lambda move: move[1]):
+            moved = total(k * c for k, c in line.pieces.items() if a in k.variables)
+            if moved.terms and (part := study.operator.telescoped(study.term(moved), step)):
+                yield self._plus(line, Line(study.split(study.poly(part.integrand)), {part: ONE}), -ONE)
 
 
 def _divided(key: Poly, factor: Poly) -> Poly | None:

@@ -250,3 +250,12 @@ def is_bent(goal: Term, terms: Iterable[Term]) -> bool:
     expansion = Expansion()
     names = [a for t in terms if t.sort in SCALARS for a in expansion.poly(t).variables]
     return not is_affine(expansion.poly(gap(goal)[0]), names)
+
+
+def denominator(polys: Iterable[Poly]) -> Poly:
+    """A common denominator."""
+    lowest: dict[Atom, Rational] = {}
+    for a, e in (pair for p in polys for m in p.terms for pair in m.powers):
+        if e < 0 and a.op != "exp":
+            lowest[a] = min(lowest.get(a, 0), e)
+    return from_powers((a, -e) for a, e in lowest.items())
