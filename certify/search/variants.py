@@ -65,7 +65,7 @@ class _Variants:
                 term.data * 4,
                 term.data / 4,
             )
-            yield from map(number, values)
+            yield from (number(value) for value in values if value)
         elif term.sort in SCALARS:
             yield from self._resized(term, place)
         elif term.sort == VEC and _symbol(term) == "+":

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from certify.kernel.logic.theorem import Point
-from certify.kernel.terms import Term, make, number
+from certify.kernel.terms import Term
 from certify.numeric.budget import Budget, Meter, charge
 from certify.search.logic.shapes import is_scalar
 from certify.search.models import Finder
-from certify.search.variants import REVERSED, existence, reversed_relation, variants
+from certify.search.variants import existence, reversed_relation, variants
 
 from .conventions import goodwill
+from .evidence import is_convincing, strangers
 from .proving import FARTHEST, NO_BOUNDS, SCREEN, STAGES, Grounds, Proof, Scope, finder, staged
 from .relevance import sides
 
@@ -44,24 +45,6 @@ def _failing(scope: Scope) -> Slip | None:
             met = frozenset(formula.plain for formula in models.claim.assumptions)
             return Slip(point, grounds.within(met), models, "")
     return None
-
-
-def _between(printed: Term, corrected: Term) -> Term | None:
-    """The inequality that lies two fifths of the way from the corrected one to the printed one."""
-    if printed.op in ("forall", "implies"):
-        inner = _between(printed.args[-1], corrected.args[-1])
-        return inner and make(printed.op, *printed.args[:-1], inner, data=printed.data)
-    if printed.op not in REVERSED:
-        return None
-    pairs = zip(printed.args, corrected.args, strict=True)
-    return make(printed.op, *(make("add", make("mul", number(2), a), make("mul", number(3), b)) for a, b in pairs))
-
-
-def _is_tight(printed: Term, corrected: Term, grounds: Grounds) -> bool:
-    """Whether the correction has little to spare somewhere. A change that merely makes one side far too large, as a
-    change of sign often does, proves anything, and so is no evidence of what was meant."""
-    between = _between(printed, corrected)
-    return between is None or finder(between, grounds).seems_to_fail(2 * SCREEN)
 
 
 def _candidates(scope: Scope, slip: Slip) -> list[Term]:
@@ -114,7 +97,7 @@ def _correction(scope: Scope, slip: Slip) -> Proof | None:
         turned = next(_proved_variants(scope, slip, [backward]), None)
     for proof in _proved_variants(scope, slip, _candidates(scope, slip)):
         goal = proof.fact.formula
-        if _is_tight(scope.goal, goal, slip.grounds):
+        if is_convincing(scope.goal, proof, slip.grounds):
             closer = not turned or (slip.models.room(goal) or 0) < (slip.models.room(turned.fact.formula) or 0)
             return proof if closer else turned
     return turned
@@ -124,6 +107,10 @@ def _all_was_read(scope: Scope, grounds: Grounds) -> bool:
     """Whether the link is about numbers alone, and the point meets all that the paper says of them."""
     goal, reading = scope.goal, scope.reading
     if not is_scalar(goal) or not goal.free.isdisjoint(reading.unknown):
+        return False
+    defined = {fact.formula.args[0] for fact in grounds.facts if fact.formula.op == "eq"}
+    one_sided = goal.args[0].free ^ goal.args[1].free if goal.op == "eq" else strangers(goal)
+    if not one_sided <= defined:  # an equation to solve, a choice, or a new condition
         return False
     about = [fact for fact in reading.facts if not fact.formula.free.isdisjoint(goal.free)]
     return set(about) <= set(grounds.facts) and all(gap.variables.isdisjoint(goal.free) for gap in reading.gaps)

@@ -1,0 +1,67 @@
+"""Whether a provable variant of a link shows what was meant.
+
+Nearly any inequality is one change away from a true one, so a variant counts only if it is about as strong as the link.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from flint import fmpq
+
+from certify.kernel.terms import INTEGER, Term, make, number
+from certify.search.variants import REVERSED
+
+from .cores import core
+from .proving import SCREEN, Grounds, Proof, finder
+from .relevance import is_range, sides
+
+
+def _uses(term: Term) -> Iterator[Term]:
+    if term.op == "var":
+        yield term
+    for arg in term.args:
+        yield from _uses(arg)
+
+
+def strangers(goal: Term) -> set[Term]:
+    """The symbols that a link mentions just once, but for its indices and what its sides share.
+
+    Algebra cannot account for them: the link drops them, or else it rests on a fact about them.
+    """
+    counts = Counter(var for side in sides(core(goal) or goal) for var in _uses(side))
+    return {var for var, count in counts.items() if count == 1 and var.sort != INTEGER}
+
+
+def _rebuilt(printed: Term, corrected: Term, inequality: Callable[[Term, Term], Term]) -> Term | None:
+    """Another inequality, made of these two, under their quantifiers. None for any other relation."""
+    if printed.op in ("forall", "implies"):
+        inner = _rebuilt(printed.args[-1], corrected.args[-1], inequality)
+        return inner and make(printed.op, *printed.args[:-1], inner, data=printed.data)
+    return inequality(printed, corrected) if printed.op in REVERSED else None
+
+
+def _partly_undone(printed: Term, corrected: Term) -> Term:
+    """The inequality that lies two fifths of the way back from the corrected one to the printed one."""
+    pairs = zip(printed.args, corrected.args, strict=True)
+    return make(printed.op, *(make("add", make("mul", number(2), a), make("mul", number(3), b)) for a, b in pairs))
+
+
+def _with_margin(_: Term, corrected: Term) -> Term:
+    """That the larger side is at least three times the smaller, if both are positive."""
+    low, high = corrected.args if corrected.op in ("le", "lt") else corrected.args[::-1]
+    margin = make("mul", number(fmpq(1, 2)), make("add", make("abs", low), make("abs", high)))
+    return make("le", make("add", low, margin), high)
+
+
+def is_convincing(printed: Term, corrected: Proof, grounds: Grounds) -> bool:
+    """Whether the proof accounts for every symbol, and the corrected link somewhere has little to spare: both beside
+    the size of the change and beside the size of its sides."""
+    goal = corrected.fact.formula
+    explained = {var for fact in corrected.grounds.facts if not is_range(fact.formula) for var in fact.formula.free}
+    if not goal.free >= printed.free - explained or not strangers(goal) <= explained:
+        return False
+    smaller = core(goal) or goal
+    stronger = [_rebuilt(printed, goal, _partly_undone), _rebuilt(smaller, smaller, _with_margin)]
+    return all(finder(formula, grounds).seems_to_fail(2 * SCREEN) for formula in stronger if formula)
