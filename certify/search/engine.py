@@ -9,59 +9,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import count
 from math import inf
-from typing import NamedTuple
 
-from ..algebra.polys import complexity, is_algebraic, outer_atoms, weight
+from ..algebra.polys import complexity, is_algebraic, weight
 from ..kernel.errors import Rejected
 from ..kernel.scalar import Step
-from ..kernel.scalar.polynomials import Poly
 from ..kernel.scalar.sequents import Sequent
 from .budget import METER
 from .moves import algebraic_options, options
 from .plans import DETOUR, Note, Plan, Price
+from .rounds import FIRST, SIDE_GOAL, Round
 
 EVIDENT = Step("evident", (), ())
 MAX_DEPTH = 70
 ALGEBRAIC = -1  # in place of an order of the general strategies
 SMALL = 30  # the weight of a goal that the general strategies may try even in an algebraic round
-
-
-class Round(NamedTuple):
-    """One round of search."""
-
-    fuel: int
-    work: float  # the most new work that it may do
-    order: int  # which order of the strategies it follows
-    reserve: float  # the share of the work left that a plan leaves to those after it
-    algebra: float = 0.0  # the share of the work left that the algebraic strategies get first, at each goal
-
-
-# Short rounds find easy proofs early. The fuel grows by about one detour a round, and the two orders take turns.
-ROUNDS = (
-    Round(5, 2_000, 0, 0.25),
-    Round(18, 10_000, 0, 0.3, algebra=1),
-    Round(9, 3_000, 0, 0.3),
-    Round(7, 4_000, 1, 0.2),
-    Round(22, 55_000, 0, 0.3, algebra=1),
-    Round(13, 9_000, 0, 0.5, algebra=0.3),
-    Round(13, 10_000, 1, 0.4),
-    Round(18, 16_000, 0, 0.3),
-    Round(18, 20_000, 1, 0.3),
-    Round(26, 2e5, 0, 0.3, algebra=1),
-    Round(26, 1e5, 0, 0.4),
-    Round(26, 1e5, 1, 0.4, algebra=0.3),
-    Round(36, 1e9, 0, 0.3, algebra=0.5),
-)
-GENERAL = Round(9, 0, 0, 0.3, algebra=0.5)  # for a side goal of an algebraic round, which says how much work it gets
-
-
-def schedule(goal: Poly) -> tuple[Round, ...]:
-    """A sum of many fractions or roots goes to the algebraic strategies first, as the others would multiply it out."""
-    sums = [a for a in outer_atoms(goal) if a.op == "base" and a.variables]
-    plain = all(len(a.args[0].terms) == 2 and all(len(m.powers) < 2 for m in a.args[0].terms) for a in sums)
-    if len(sums) > 2 and is_algebraic(goal) and not (plain and len(sums) == 3):
-        return (ROUNDS[1], ROUNDS[0], *ROUNDS[2:])
-    return ROUNDS
 
 
 class _Options:
@@ -80,7 +41,7 @@ class Engine:
         self.starved = False  # whether more fuel could make a difference
         self._failed: dict[Sequent, int] = {}
         self._options: dict[tuple[Sequent, int], _Options] = {}
-        self._round, self._ceiling = ROUNDS[0], 0.0
+        self._round, self._ceiling = FIRST, 0.0
         self._active: set[Sequent] = set()
 
     def round(self, s: Sequent, limits: Round) -> Step | None:
@@ -128,8 +89,8 @@ class Engine:
     def _generally(self, s: Sequent) -> Step | None:
         """Within an algebraic round, a short general search for a side goal."""
         outer, ceiling = self._round, self._ceiling
-        self._round, self._ceiling = GENERAL._replace(work=outer.work), min(ceiling, METER.spent + outer.work / 10)
-        step = self._first_success(s, GENERAL.fuel, GENERAL.order)
+        self._round, self._ceiling = SIDE_GOAL._replace(work=outer.work), min(ceiling, METER.spent + outer.work / 10)
+        step = self._first_success(s, SIDE_GOAL.fuel, SIDE_GOAL.order)
         self._round, self._ceiling = outer, ceiling
         return step
 

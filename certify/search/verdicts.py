@@ -6,6 +6,7 @@ import gc
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from time import process_time
 from typing import Literal
 
@@ -18,12 +19,12 @@ from ..kernel.scalar.translation import sequents
 from ..kernel.terms import FALSE, Claim, Term, number
 from ..numeric.budget import OUT_OF_TIME, OUT_OF_WORK, Budget, Exhausted
 from .budget import METER, begin
-from .engine import ROUNDS, Engine, Round, children, schedule
+from .engine import Engine, children
 from .plans import seems_false
 from .relevance import FEW, selections
+from .rounds import USUAL, Round, Schedule, schedule
 from .wording import Wording
 
-REFUTE_AFTER = (0, 1, 5)  # the round of proof search after which each effort at a counterexample is made
 Point = dict[Term, Term]
 
 
@@ -67,16 +68,17 @@ class _Attempt:
     def _seems_false(self, used: tuple[int, ...]) -> bool:
         return any(seems_false(s) for s in sequents(self._using(used)) if not s.ctx.evident(s.goal))
 
-    def _rounds(self) -> tuple[Round, ...]:
+    @cached_property
+    def schedule(self) -> Schedule:
         goals = sequents(self.claim) if len(self.claim.assumptions) <= FEW else ()
-        return schedule(goals[-1].goal.poly) if goals else ROUNDS
+        return schedule(goals[-1]) if goals else USUAL
 
     def rounds(self) -> Iterator[Outcome | None]:
         """A proof, or None after each round that found none. Sets of assumptions that are too few drop out."""
         choices: Iterable[tuple[int, ...]] = selections(self.claim)
         starved = {False: True, True: True}  # whether more work could help the general rounds, and the algebraic ones
-        for limits in self._rounds():
-            if not starved[limits.algebra == 1] and not 0 < limits.algebra < 1:
+        for limits in self.schedule.rounds:
+            if not starved[limits.is_algebraic] and not 0 < limits.algebra < 1:
                 yield None
                 continue
             self.engine.starved, hopeful = False, []
@@ -87,7 +89,7 @@ class _Attempt:
                     hopeful.append(used)
             choices, self.looks_false = hopeful, not hopeful
             yield None
-            starved[limits.algebra == 1] = self.engine.starved
+            starved[limits.is_algebraic] = self.engine.starved
             if not hopeful or not any(starved.values()):
                 return
 
@@ -133,7 +135,7 @@ def _quietly() -> Iterator[None]:
 def _alternate(attempt: _Attempt, efforts: list[int]) -> Outcome | None:
     """Rounds of proof search, with a search for a counterexample at each effort in between."""
     for done, outcome in enumerate(attempt.rounds()):
-        while not outcome and efforts and done >= REFUTE_AFTER[efforts[0]]:
+        while not outcome and efforts and done >= attempt.schedule.refute_after[efforts[0]]:
             outcome = _refuted(attempt.claim, efforts.pop(0), attempt.open_goals())
         if outcome:
             return outcome

@@ -183,12 +183,14 @@ def _reduced(reductions: tuple[Reduction, ...], s: Sequent) -> Plan | None:
     return None
 
 
-def options(s: Sequent, order: int) -> Iterator[Plan | None]:
+def options(s: Sequent, order: int) -> Iterator[Plan | Price | None]:
     """The plans for a sequent, likeliest first. None marks a plan that was made and discarded, which is work too."""
     if plan := _reduced(EXACT, s):
         yield plan
     if seems_false(s):
         return
+    if (size := factors.numerator_size(s.goal.poly)) > 10 * factors.LARGE:
+        yield Price(size * len(s.goal.poly.terms) / 4)  # many strategies multiply the denominators out
     if s.goal == ABSURD or not samples(s.ctx).size:
         yield from _tried(WITHOUT_SAMPLES, s)
     if plan := _reduced(GUIDED, s):

@@ -54,9 +54,8 @@ def _later(price: float, offers: Offers) -> Offers:
 
 def _polynomial(s: Sequent) -> Offers:
     """Taking a root of a constraint raises the degree, and solving an equation breaks the symmetry. So they wait."""
-    found = (
-        systems(s) if max(homogeneous.by_degree(s.goal.poly), default=0) <= MAX_LIFTED or not s.goal.poly.depth else []
-    )
+    degree = max(homogeneous.by_degree(s.goal.poly), default=0)
+    found = systems(s) if degree <= MAX_LIFTED or not s.goal.poly.depth else []
     return cheapest_first(
         means.means(s),
         *(_on_system(s, system, not k) for k, system in enumerate(found)),
