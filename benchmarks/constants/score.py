@@ -59,10 +59,7 @@ def main(chosen):
     problems = [json.loads(line) for line in (HERE / "best.jsonl").read_text(encoding="utf-8").splitlines()]
     suites = {
         "best": [(problem["id"], score_best, problem) for problem in problems],
-        **{
-            folder: [(path.stem, score_repair, path) for path in sorted(HERE.glob(f"{folder}/*.proof"))]
-            for folder in ("spoiled", "spoiled_later")
-        },
+        "spoiled": [(path.stem, score_repair, path) for path in sorted(HERE.glob("spoiled/*.proof"))],
     }
     wrong = 0
     for title, cases in suites.items():

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import count
-from math import inf
 
 from ..algebra.polys import complexity, is_algebraic, weight
 from ..kernel.errors import Rejected
@@ -152,7 +151,7 @@ class Engine:
         known = self._options[s, order]
         for position in count():
             while position == len(known.made):
-                if METER.spent + known.price > min(self._ceiling, METER.limit if known.price else inf):
+                if known.price and METER.spent + known.price > min(self._ceiling, METER.limit):
                     self.starved = True
                     return
                 METER.spend(known.price or weight(s.goal.poly))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import combinations
 from typing import NamedTuple
 
 from ..algebra.polys import is_algebraic, outer_atoms
@@ -23,9 +24,9 @@ class Round(NamedTuple):
 
 # Short rounds find easy proofs early. The fuel grows by about one detour a round, and the two orders take turns.
 FIRST, SECOND, THIRD = Round(5, 2_000, 0, 0.25), Round(9, 3_000, 0, 0.3), Round(7, 4_000, 1, 0.2)
-MIDDLE = (Round(13, 9_000, 0, 0.5, algebra=0.3), Round(13, 10_000, 1, 0.4), Round(18, 16_000, 0, 0.3))
+MIDDLE = (Round(13, 9_000, 0, 0.5), Round(13, 4_000, 0, 0.3, algebra=0.6), Round(13, 10_000, 1, 0.4))
+LONG = (Round(18, 16_000, 0, 0.3), Round(18, 20_000, 1, 0.3))
 LATE = (
-    Round(18, 20_000, 1, 0.3),
     Round(26, 2e5, 0, 0.3, algebra=1),
     Round(26, 1e5, 0, 0.4),
     Round(26, 1e5, 1, 0.4, algebra=0.3),
@@ -40,15 +41,19 @@ class Schedule(NamedTuple):
     refute_after: tuple[int, int, int]  # the position of the round after which each effort at a counterexample is made
 
 
-USUAL = Schedule((FIRST, SECOND, SHORT_ALGEBRA, THIRD, *MIDDLE, LONG_ALGEBRA, *LATE), (0, 0, 4))
-SYMMETRIC = Schedule((FIRST, SHORT_ALGEBRA, SECOND, THIRD, LONG_ALGEBRA, *MIDDLE, *LATE), (0, 1, 4))
+USUAL = Schedule((FIRST, SECOND, SHORT_ALGEBRA, THIRD, *MIDDLE, *LONG, LONG_ALGEBRA, *LATE), (0, 0, 4))
+SYMMETRIC = Schedule((FIRST, SHORT_ALGEBRA, SECOND, THIRD, LONG_ALGEBRA, *MIDDLE, *LONG, *LATE), (0, 1, 4))
 MANY_FRACTIONS = Schedule((SHORT_ALGEBRA, FIRST, *SYMMETRIC.rounds[2:]), (0, 1, 4))
 
 
-def _is_cyclic(s: Sequent) -> bool:
+def _is_symmetric(s: Sequent) -> bool:
+    """Whether the goal has three variables or more, and is the same after a cyclic shift of them, or a swap of two."""
     variables = sorted(s.goal.variables, key=lambda v: v.key)
+    if not 2 < len(variables) < 9:
+        return False
     shift = {v: w.poly for v, w in zip(variables, variables[1:] + variables[:1], strict=True)}
-    return 2 < len(variables) < 9 and Substitution(s.ctx, shift)(s.goal.poly) == s.goal.poly
+    swaps = ({v: w.poly, w: v.poly} for v, w in combinations(variables, 2))
+    return any(Substitution(s.ctx, images)(s.goal.poly) == s.goal.poly for images in (shift, *swaps))
 
 
 def schedule(s: Sequent) -> Schedule:
@@ -63,4 +68,4 @@ def schedule(s: Sequent) -> Schedule:
     plain = all(len(p.terms) == 2 and all(len(m.powers) < 2 for m in p.terms) for p in sums)
     if len(sums) > (3 if plain else 2):
         return MANY_FRACTIONS
-    return SYMMETRIC if _is_cyclic(s) else USUAL
+    return SYMMETRIC if len(s.goal.poly.terms) > 3 and _is_symmetric(s) else USUAL

@@ -64,6 +64,14 @@ KINDS = [
     ("angle of a sum", "", "", "sin(x + y) <= {}*(abs(sin(x)) + abs(sin(y)))", "1", "0.99"),
     ("factors that turn together", "", "y > 0", "(exp(x) - {}*y)*(x - log(y)) >= 0", "1", "1.01"),
     ("distance in a hypothesis", "", "abs(x - y) >= 1; w >= x^2 + y^2", "w >= {}", "1/2", "0.51"),
+    (
+        "nested discs",
+        "",
+        "r >= 0; sqrt((x - 2)^2 + y^2) <= 2",
+        "sqrt((x - 2 - r)^2 + y^2) <= 2 + {}*r",
+        "1",
+        "0.9",
+    ),
     ("guarded definedness", "", "", "x = {} or 1/x^2 > 0", "0", "1"),
 ]
 

@@ -122,6 +122,7 @@ MOVES: tuple[Move, ...] = (
     equations.by_sign,
     hypotheses.logged,
     hypotheses.factored,
+    hypotheses.squared,
     eliminate.partly,
     cases.order,
     waves.circle,

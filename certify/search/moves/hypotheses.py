@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from math import prod
 
-from ...algebra.polys import facts_in, facts_of, outer_atoms, unknowns
+from ...algebra.polys import facts_in, facts_of, free_part, outer_atoms, unknowns
 from ...kernel.scalar.context import ABSURD, Comparison, Either
 from ...kernel.scalar.factoring import factor, together
 from ...kernel.scalar.normal import Substitution, log
@@ -14,7 +14,8 @@ from ...kernel.scalar.polynomials import ONE, UNIT, Atom, Poly, product, raised
 from ...kernel.scalar.rules.algebra import Product
 from ...kernel.scalar.sequents import Sequent
 from ..isolating import solve
-from ..plans import Plan
+from ..plans import Plan, may_vanish, sign
+from .radicals import radicals
 
 
 @lru_cache(maxsize=1 << 12)
@@ -115,6 +116,20 @@ def factored(s: Sequent) -> Iterator[Plan]:
             test = Comparison(f * (s.ctx.sign(f) or 1), ">")
             if not s.ctx.evident(test):
                 yield Plan(s, "take cases on the sign of {}", f).cases(test, 1)
+
+
+def squared(s: Sequent) -> Iterator[Plan]:
+    """Replace a fact a >= sqrt(b) by a^2 >= b, or the reverse: multiply it by its conjugate."""
+    for fact in facts_of(s.ctx):
+        roots = [a for a, order in radicals(fact.poly).items() if a.op == "base" and order == 2]
+        if len(roots) == 1 and fact.relation in (">", ">="):
+            rest = free_part(fact.poly, roots[0], False)
+            conjugate = (rest * 2 - fact.poly) * (sign(s, rest) or 1)
+            if sign(s, conjugate) == 1:
+                relation = ">" if fact.relation == ">" and not may_vanish(s, conjugate) else ">="
+                proof, node = Plan(s, "square {}", fact).have(Comparison(fact.poly * conjugate, relation))
+                proof.sum_of([fact, Comparison(conjugate, relation)])
+                yield node.without([fact]).root.priced(1)
 
 
 def logged(s: Sequent) -> Iterator[Plan]:
