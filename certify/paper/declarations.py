@@ -16,7 +16,10 @@ ABOUT_SYMBOLS = ("scalar", "integer", "vector", "matrix", "function", "factor", 
 _WORDS = (*ABOUT_SYMBOLS, "assume", "log", "norm")
 _BASE_IN_PROSE = re.compile(r"(?:[Ll]ogarithms?|\\log\$?)[^.]{0,60}?\bbase[ ~$\\(]*(2|two|10)\b")
 _CHANCE = re.compile(r"expectation|expected value|random variable")
-_OTHER_NORMS = re.compile(r"dual norm|Banach|Sobolev|(?:arbitrary|general|some|any) norm|normed (?:vector )?space")
+_OTHER_NORMS = re.compile(
+    r"dual norm|Banach|Sobolev|(?:arbitrary|general|some|any) norm|normed (?:vector )?space"
+    r"|\\cdot\s*(?:\\right)?\\(?:\||r?Vert)\s*\$\s+(?:be|is|denotes?|for)\s+(?:an?\s+norm|the\s+(?:sup|max|\$\\ell[_^]\{?[1p\\]))"
+)
 
 
 class Declaration(NamedTuple):

@@ -11,13 +11,19 @@ from .model import Display, Link
 from .source.expansion import Text
 from .structure.blocks import references
 from .structure.model import COMPARISONS, Block, Clause, Kind, Role
-from .structure.roles import last_sentence, plain_words
+from .structure.roles import first_sentence, last_sentence, plain_words
 
 _GIVEN_BLOCKS = (Kind.STATEMENT, Kind.ASSUMPTION, Kind.DEFINITION, Kind.ALGORITHM)
 _RECALLS = re.compile(
     r"\b(recall\w*|definition|defined|given by|is|are|as follows|condition|form|namely|ie)\W*(that)?\W*$"
 )
-_DEMANDS = re.compile(r"\b(such that|so that|ensure\w*|requir\w+|solv\w+|satisf\w+|condition|need\w*)\b")
+_SUPPOSED_IN_WORDS = re.compile(
+    r"(suppose|assume) (not|otherwise|the contrary)|contradiction|by symmetry|without loss|wlog|may (assume|take)"
+    r"|to zero|first.order (optimality )?condition"
+)
+_DEMANDS = re.compile(
+    r"\b(solutions?|roots?|such that|so that|ensure\w*|requir\w+|solv\w+|satisf\w+|condition|need\w*)\b"
+)
 
 
 def in_proof(block: Block) -> bool:
@@ -53,14 +59,20 @@ def given(clause: Clause, index: int) -> str:
         return block.kind.value
     if clause.role in (Role.CLAIM, Role.REASON):
         return ""
-    is_worked_out = index > 0 and (clause.has_defining_form or clause.role is Role.GOAL)
+    is_long = clause.formula.displayed and len(clause.sides[index].tokens) > 8
+    is_worked_out = index > 0 and (clause.has_defining_form or clause.role is Role.GOAL or is_long)
     return "" if is_worked_out else clause.role.value
 
 
 def _tentative(clause: Clause, index: int, context: Context) -> str:
     if clause.role is Role.GOAL:
         return "it is part of a goal"
+    if clause.role not in (Role.CLAIM, Role.REASON) and not clause.has_defining_form:
+        return "it is part of a condition"
     lead = last_sentence(clause.lead)
+    around = plain_words(context.text[max(clause.formula.block.start, clause.start - 300) : clause.start]).lower()
+    if len(clause.signs) == 1 and (_SUPPOSED_IN_WORDS.search(around) or "contradict" in first_sentence(clause.trail)):
+        return "it rests on a supposition in words"
     if index == 0 and not clause.continues:
         if clause.has_defining_form and (_RECALLS.search(lead) or not _was_met(clause, context)):
             return "it may be a definition"

@@ -92,3 +92,20 @@ def test_a_bad_declaration_is_a_located_error(written, line, message):
     with pytest.raises(InputError, match=message) as caught:
         written(f"Text.\n% certify: {line}\n")
     assert (caught.value.file, caught.value.line) == ("main.tex", 2)
+
+
+@pytest.mark.parametrize(
+    ("words", "link", "inside"),
+    [
+        (r"Let $\eta_k = 1/\|g_k\|$.", r"\mathbb{E}[\eta_k \|g_k\|] = \eta_k \mathbb{E}\|g_k\|", "eta(k, w)"),
+        (r"Let $v_k = \sum_{j=1}^k g_j^2$.", r"\mathbb{E}_k[g_k v_k] = v_k \mathbb{E}_k[g_k]", "v(k, w)"),
+        (r"Let $v_k = \sum_{j=1}^{k-1} g_j^2$.", r"\mathbb{E}_k[g_k v_k] = v_k \mathbb{E}_k[g_k]", "g(k, w)*v(k)"),
+        (r"Let $X$ and $Y$ be random variables.", r"\mathbb{E}[XY \mid Z] = Y \mathbb{E}[X \mid Z]", "Y(w)"),
+        (r"Let $N$ be a stopping time.", r"\mathbb{E}\sum_{i=1}^N X_i = \sum_{i=1}^N \mathbb{E} X_i", "N(w)"),
+        (r"For each $i$ let $r = a_i$.", r"\sum_{i=1}^n r a_i = r \sum_{i=1}^n a_i", "r(i)"),
+        (r"Let $S$ and $T$ be linear operators.", r"ST - TS = 0", "zero"),
+        (r"Let $z \in \mathbb{C}$.", r"|z|^2 = z^2", "unknown"),
+    ],
+)
+def test_standing_outside_does_not_make_a_symbol_constant_nor_a_number(written, words, link, inside):
+    assert inside in written(rf"\begin{{lemma}} {words} Then it works. \end{{lemma}}" + proof(link)).goal()

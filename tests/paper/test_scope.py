@@ -141,3 +141,38 @@ def test_an_assumption_on_the_noise_is_taken_at_the_latest_sample(written):
     assumption = r"\begin{assumption} For all $x$, $\mathbb{E}_\xi[g(x, \xi)] = h(x)$. \end{assumption}"
     paper = written(assumption + r"\begin{proof} \[ \mathbb{E}_t[g(x_t, \xi_t)] \le h(x_t) \] \end{proof}")
     assert "mean(Q(t), fun w: g(x(t), xi(t, w))) = h(x(t))" in paper.facts()
+
+
+def test_an_algorithm_is_found_by_its_name_and_is_not_what_the_next_proof_proves(written):
+    rule = (
+        r"\begin{algorithm}\caption{%s}\begin{algorithmic} \State $x_{k+1} = %s x_k$ \end{algorithmic}\end{algorithm}"
+    )
+    lemma = r"\begin{lemma} Run ABC with $x_k > 0$. Then it works. \end{lemma}"
+    paper = written(
+        rule % ("ABC", 2)
+        + rule % ("fast-ABC", 3)
+        + lemma
+        + rule % ("DEF", 4)
+        + r"\begin{proof} \[ x_{k+1} \le 1 \] \end{proof}"
+    )
+    assert {"x(k + 1) = 2*x(k)", "x(k + 1) > 0"} <= set(paper.facts())
+
+
+@pytest.mark.parametrize("words", [r"With probability $1 - \delta$,", "On the event $A$,"])
+def test_what_holds_on_an_event_bounds_no_mean(written, words):
+    paper = written(rf"\begin{{proof}} {words} \[ X \le b. \] So \[ \mathbb{{E}}[X] \le b. \] \end{{proof}}")
+    assert not [fact for fact in paper.facts() if "forall w" in fact]
+
+
+@pytest.mark.parametrize(
+    "words", [r"$\rho$-weakly convex", "locally convex", "$L$-smooth relative to $h$", "quasi convex"]
+)
+def test_a_weaker_property_is_not_taken_for_the_stronger(written, words):
+    lemma = rf"\begin{{lemma}} Let $f$ be {words}. Then it works. \end{{lemma}}"
+    assert written(lemma + r"\begin{proof} \[ f(y) \le \|\nabla f(x)\| \] \end{proof}").facts() == []
+
+
+def test_a_letter_that_is_introduced_anew_loses_its_value(written):
+    assert written(r"\begin{proof} Set $t = 1$. Now let $t > 0$. Then \[ t^2 x \le x. \] \end{proof}").facts() == [
+        "t > 0"
+    ]

@@ -24,6 +24,8 @@ MAX_EARLIER = 60  # relations of the same argument that are looked at
 _SAME_HYPOTHESES = re.compile(
     r"(?:assumptions|conditions|hypotheses|setting|setup|notations?) (?:of|in|as)\b[^.$]{0,60}"
 )
+_CAPTION = re.compile(r"\\caption\b.*")
+_ACRONYM = re.compile(r"(?<![\w\\-])[\w-]*[A-Z][\w-]*[A-Z][\w-]*")
 _LASTING = ("minimizer", "constant")  # properties that a symbol keeps once the text has introduced it so
 _STANDING = re.compile(r"\b(assume|throughout)\b")
 _SENTENCE_END = re.compile(r"[.?!]\s+(?=[A-Z\\])|\n[ \t]*\n")
@@ -262,4 +264,15 @@ class Argument:
     def cited_blocks(self) -> list[Block]:
         """Those that the statement or the proof cites."""
         labels = [*self.cited, *references(self.context.text, self.block.start, self.block.end)]
-        return [block for label in labels if (block := self.context.outline.labelled.get(label))]
+        cited = [block for label in labels if (block := self.context.outline.labelled.get(label))]
+        if any(block.kind is Kind.ALGORITHM for block in cited):
+            return cited
+        names = {
+            name for block in self.statements for name in _ACRONYM.findall(self.context.text, block.start, block.end)
+        }
+        return cited + [block for block in self.context.outline.blocks if names & self._acronyms(block)]
+
+    def _acronyms(self, block: Block) -> set[str]:
+        """The names in an algorithm's caption, such as SVRG."""
+        caption = _CAPTION.search(self.context.text, block.start, block.end) if block.kind is Kind.ALGORITHM else None
+        return set(_ACRONYM.findall(caption[0])) if caption else set()

@@ -12,6 +12,11 @@ from ..structure.roles import plain_words
 from . import standing
 from .statements import parts
 
+_ON_EVENT = re.compile(
+    r"with\s+(high\s+|overwhelming\s+)?probability(?!\s+(one|\$?1\$?[\s,.]))|w\.h\.p|\b(on|under)\s+th(e|is|at)\s+(\w+\s+)?event",
+    re.IGNORECASE,
+)
+
 
 class Rank(IntEnum):
     BESIDE = 0  # given as the reason for this step, or cited for it
@@ -46,6 +51,13 @@ def stated(block: Block, why: str, rank: Rank) -> Iterator[Line]:
                 is_granted = clause.role is Role.DEFINITION and not standing.is_overwritten(clause)
             if clause.signs and is_granted:
                 yield Line(clause, why, rank, conditions_beside(clause), foreign=True)
+
+
+def is_on_event(clause: Clause, text: str) -> bool:
+    """Whether the words of its statement or proof, so far, make this line hold only on some event."""
+    end = clause.end + len(clause.trail.partition(". ")[0][:200])
+    is_claimed = clause.role in (Role.CLAIM, Role.REASON) and clause.formula.block.kind is not Kind.ASSUMPTION
+    return is_claimed and bool(_ON_EVENT.search(text, max(clause.formula.block.start, clause.start - 5000), end))
 
 
 def bare_words(text: str) -> str:

@@ -26,7 +26,8 @@ _ADJECTIVE = re.compile(
     | (?P<concave>concave)
     | (?P<semidefinite>positive\ semi-?\ ?definite|psd) | (?P<definite>positive[-\ ]definite)
     | (?P<nonnegative>non-?\ ?negative) | (?P<positive>positive) | (?P<symmetric>symmetric)
-    | (?P<integer>integers?|natural\ numbers?) | (?P<matrix>matri(?:x|ces))
+    | (?P<integer>integers?|natural\ numbers?) | (?P<matrix>matri(?:x|ces)|(?:linear|bounded|self-adjoint)\ operators?)
+    | (?P<no_number>complex(?:\ numbers?)?(?!\ \w)|(?:sub)?sets?(?!\ to)|groups?(?=\ *$|\ and))
     | (?P<unit>unit\ vectors?)
     | (?P<vector>vectors?)(?!\ (?:space|field)) | (?P<random>random|martingale|rv)
     | (?P<independent>iid|independent(?!\ (?:of|from|cop)))(?<!wise\ independent)(?<!ally\ independent)
@@ -55,6 +56,11 @@ _BOUNDED_BELOW = re.compile(
     r"<(?P<subject>\d+)> (?:is|be|has)\b(?:[^<]|<\d+>(?= ?-))*"
     r"(?:lower[- ]bounded|bounded (?:from )?below) by <(?P<bound>\d+)>"
 )
+_WEAKENS = re.compile(
+    r"\b((?!strictly|only|uniformly|mutually|globally)\w+ly|quasi|pseudo|log|exp|star|almost|piecewise|jointly) $"
+)
+_RELATIVE = re.compile(r"( function)? (relative|with respect|wrt|under|in the sense)")
+_RANDOM = re.compile(r"<(\d+)>[^<]*\b(an?|the) (random (variable|time|number|index)|stopping time)")
 _HAS_GRADIENT = re.compile(r"(?P<subjects><\d+>) (?:has|have)\b(?P<words>(?:[^<]|<\d+>(?= ?-))*gradients?)")
 
 
@@ -95,6 +101,8 @@ def supposes_event(clause: Clause) -> bool:
 def properties(clauses: Sequence[Clause]) -> Iterator[Property]:
     """Those that one sentence states or supposes."""
     text = sentence_text(clauses)
+    for found in _RANDOM.finditer(text):
+        yield from _stated("random", clauses, int(found[1]), None)
     for found in _INVOKED.finditer(text):
         parameter = clauses[int(found["parameter"])].sides[0] if found["parameter"] else None
         yield from _stated(_NOUNS[found["noun"]], clauses, int(found["subject"]), parameter)
@@ -110,6 +118,14 @@ def properties(clauses: Sequence[Clause]) -> Iterator[Property]:
             if re.search(r"\b(not|or|no|neither|local)\b", words):
                 continue
             for adjective in _ADJECTIVE.finditer(words):
+                if _WEAKENS.search(words[: adjective.start()]) or _RELATIVE.match(words, adjective.end()):
+                    continue
+                if (
+                    adjective.lastgroup == "no_number"
+                    and pattern is _ATTRIBUTE
+                    and re.search(r"\b(we|to)\b|^set", words)
+                ):
+                    continue  # the verb
                 parameter = clauses[int(adjective["parameter"])].sides[0] if adjective["parameter"] else None
                 numbers = re.findall(r"\d+", found["subjects"])
                 if (
@@ -125,7 +141,12 @@ def _stated(name: str, clauses: Sequence[Clause], at: int, parameter: Side | Non
     clause = clauses[at]
     if at and last_sentence(clause.lead) == ":":  # the domain in `f : A \to B`
         clause = clauses[at - 1]
-    if clause.role not in (Role.GOAL, Role.ASIDE):
+    is_verb = (
+        name == "no_number"
+        and clause.signs
+        and not re.search(r"\b(an?|the|finite)\b", last_sentence(clause.lead)[-25:])
+    )
+    if clause.role not in (Role.GOAL, Role.ASIDE) and not is_verb:
         following = clauses[at + 1] if name == "minimizer" and at + 1 < len(clauses) else None
         function = following.sides[0].head if following and last_sentence(following.lead).endswith(" of") else ""
         yield from (Property(name, subject, parameter, clause, function) for subject in subjects_of(clause))

@@ -44,10 +44,11 @@ def subject(clause: Clause) -> str:
     if clause.role in (Role.GOAL, Role.ASIDE, Role.CASE, Role.RANGE):
         is_explained = kind is Kind.DEFINITION and clause.has_defining_form and clause.formula.displayed
         return clause.sides[0].head if is_explained else ""
-    if clause.relation(len(clause.signs) - 1) == "=:":
+    if clause.relation(len(clause.signs) - 1) == "=:" and not clause.sides[0].is_number:
         return clause.sides[-1].head
     if kind in (Kind.PROOF, Kind.STATEMENT):
-        return clause.sides[0].head if clause.has_defining_form and clause.role is Role.DEFINITION else ""
+        is_named = clause.relation(0) == ":=" or re.search(r"\b(defin|denot|where)", last_sentence(clause.lead))
+        return clause.sides[0].head if clause.has_defining_form and clause.role is Role.DEFINITION and is_named else ""
     if clause.has_defining_form:
         return clause.sides[0].head if _is_laid_down(clause) else ""
     letters = {side.head for side in clause.sides if not side.is_number}

@@ -45,8 +45,9 @@ def parts(statement: Block) -> Parts:
         supposed and not claimed and not re.search(r"\b[Tt]hen\b", words.partition(NEW_BLOCK)[0])
     ):  # what is to be proved must never pass for a hypothesis
         last = next((clause for clause in reversed(supposed) if clause.formula.displayed), supposed[-1])
-        supposed.remove(last)
-        claimed.append(last)
+        if last.formula.displayed or not (last.has_defining_form or last.is_condition):
+            supposed.remove(last)
+            claimed.append(last)
     local = []
     for clause in supposed:
         is_late = clause.role is not Role.DEFINITION and any(clause.sentence > claim.sentence for claim in claimed)

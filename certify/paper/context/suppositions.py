@@ -15,8 +15,15 @@ _OPENS_CASE = re.compile(
     r"|\bconversely\b|\b(now|next|finally|first|hand|instead)\W+(we )?(suppose|assume|consider the case)"
     r"|\b(suppose|assume) (now|next|first|instead)|\bthe case (where|when|that|of)\b"
 )
-_ENDS_CASES = re.compile(r"\b(both|either|all|two|three|the|these|any|each) cases\b|\b(either|any) case|contradict")
+_ENDS_CASES = re.compile(
+    r"\b(both|either|all|two|three|the|these|any|each) cases\b|\b(either|any) case"
+    r"|contradict|\bin general\b|general case"
+)
 _PARAGRAPH = re.compile(r"\n[ \t]*\n|\\item\b")
+
+
+def _subjects(clause: Clause) -> set[str]:
+    return {side.latex for side in clause.sides if not side.is_number}
 
 
 def conflicts(old: Clause, new: Clause) -> bool:
@@ -24,6 +31,10 @@ def conflicts(old: Clause, new: Clause) -> bool:
     if not old.signs or not new.signs:
         return False
     if {side.latex for side in old.sides} == {side.latex for side in new.sides}:
+        return True
+    if old.has_defining_form and new.is_condition and new.role is Role.HYPOTHESIS and "let" in last_sentence(new.lead):
+        return _subjects(new) == {old.sides[0].latex}  # the letter is introduced anew
+    if old.role is new.role is Role.CASE and _subjects(old) == _subjects(new):
         return True
     fixes_value = {old.relation(0), new.relation(0)} <= {"=", ":="}
     same_kind = old.role is new.role and old.role in (Role.CASE, Role.RANGE)

@@ -8,7 +8,7 @@ from functools import reduce
 
 from flint import fmpq
 
-from certify.kernel.logic.functions import applied, reduced
+from certify.kernel.logic.functions import applied, reduced, spine
 from certify.kernel.sorts import MAT, VEC
 from certify.kernel.terms import BOOL, INTEGER, REAL, SCALARS, Sort, Term, make, number
 from certify.language.errors import Source
@@ -67,6 +67,8 @@ class Arithmetic(ABC):
         self.measure: Expr | None = None  # that the outcome is drawn from
         self.differentiated: set[Symbol] = set()  # the functions whose gradient is the library's
         self.mentioned: set[Symbol] = set()  # by the link and its facts
+        self.no_numbers: set[Symbol] = set()  # arithmetic on these is unknown notation
+        self.dependent: dict[Symbol, list[Expr]] = {}  # plain letters whose definitions hold these indices
         self.dimension_letter: Expr | None = None
         self.uses_dimension = False
 
@@ -108,6 +110,7 @@ class Arithmetic(ABC):
     def applied(self, expr: Expr, values: Sequence[Term], result: Sort, prefix: str = "") -> Term:
         symbol, variables = expr.value, self.variables
         last = self.outcomes(None if result == BOOL else expr)
+        last = [variables.bound[index] for index in self.dependent.get(symbol, ()) if index in variables.bound] + last
         if symbol.is_hidden:
             last = [bound for bound in variables.open if bound is not self.outcome] + last
         sorts = [value.sort if at < symbol.indices else as_argument(value) for at, value in enumerate(values)]
@@ -204,11 +207,22 @@ class Arithmetic(ABC):
         if base.sort == MAT and exponent is number(-1):
             self.variables.supply(call("invertible", base, self.dimension))
             return call("inverse", base, self.dimension)
-        if base.sort == MAT and exponent is number(2):
-            return call("*", base, base)
+        if base.sort == MAT and exponent in (number(2), number(3), number(4)):
+            return ALGEBRA.product([base] * int(exponent.data))
+        if base.sort == MAT and exponent.op == "num" and abs(exponent.data) == fmpq(1, 2):
+            return self.root(base, is_inverted=exponent.data < 0)
         if base.sort == MAT:
             return self.unknown(expr, MAT, "power of a matrix")
         return make("pow", scalar(base), exponent)
+
+    def root(self, matrix: Term, is_inverted: bool) -> Term:
+        root = self.variables.notation("root", "root", [matrix], MAT, "the root of a matrix")
+        self.variables.supply(make("eq", call("*", root, root), matrix))
+        self.variables.supply(call("loewner", zero(MAT), root))
+        if not is_inverted:
+            return root
+        self.variables.supply(call("invertible", root, self.dimension))
+        return call("inverse", root, self.dimension)
 
     def transposed(self, expr: Expr) -> Term:
         inner = self.operand(expr.parts[0])
@@ -220,6 +234,8 @@ class Arithmetic(ABC):
 
     def product(self, expr: Expr) -> Term:
         terms = [self.operand(factor) for factor in factors(expr)]
+        if terms[-1] is number(0):  # which may be the zero vector
+            return terms[-1]
         vectors = [term for term in terms if term.sort not in SCALARS]
         if expr.kind == "dot" and [term.sort for term in vectors] == [VEC, VEC]:
             terms = [*(term for term in terms if term.sort in SCALARS), ALGEBRA.inner(*vectors)]
@@ -264,8 +280,19 @@ class Arithmetic(ABC):
         if inner.sort == VEC and tag == "other" and self.sorts.of(expr.parts[1]) == MATRIX:
             return make("sqrt", call("inner", inner, call("*", self.term(expr.parts[1]), inner)))
         others = [self.term(part) for part in expr.parts[1:]]
+        return self.unknown_norm(tag, inner, others, depth=2)
+
+    def unknown_norm(self, tag: str, inner: Term, others: Sequence[Term], depth: int) -> Term:
+        """Of a norm nothing is presumed but that it is homogeneous and subadditive."""
+        head, arguments = spine(inner)
+        if head.op == "symbol" and head.name == "*" and arguments[0].sort in SCALARS:
+            rest = self.unknown_norm(tag, arguments[1], others, depth)
+            return rest if arguments[0] is number(-1) else make("mul", make("abs", arguments[0]), rest)
         fix = "norm euclidean" if tag == "general" else ""
         size = self.variables.notation(
             ("norm", tag), f"norm_{tag}", [inner, *others], REAL, rf"\|\cdot\|_{{{tag}}}", fix
         )
+        if head.op == "symbol" and head.name == "+" and depth and tag != "0":
+            first, second = (self.unknown_norm(tag, part, others, depth - 1) for part in arguments)
+            self.variables.supply(make("le", make("abs", size), make("add", first, second)))
         return make("abs", size)

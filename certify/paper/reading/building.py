@@ -62,6 +62,10 @@ class Builder(Averages):
     universe = "range"  # the set that a sum runs over if it names none
 
     def operand(self, expr: Expr) -> Term:
+        if self._holds_no_number(expr) and expr.kind != "symbol":
+            return self.unknown(expr, REAL)
+        if expr.kind == "bars" and self._holds_no_number(expr.parts[0]):
+            return make("abs", self.unknown(expr, REAL, "size"))
         if expr.kind == "order":
             raise Unreadable("`O(...)` hides a constant")
         if expr.kind in _FORMULAS or (expr.kind == "over" and expr.value in ("some", "all")):
@@ -98,6 +102,11 @@ class Builder(Averages):
             return builders.get(expr.kind, self.unknown)(expr)
         except (Mismatch, Rejected):
             return self.unknown(expr)
+
+    def _holds_no_number(self, expr: Expr) -> bool:
+        if expr.kind in ("+", "-", "neg", "row", "dot", "/", "^"):
+            return any(map(self._holds_no_number, expr.parts)) if self.no_numbers else False
+        return expr.kind == "symbol" and expr.value in self.no_numbers
 
     def formula(self, expr: Expr) -> Term:
         kind, parts = expr.kind, expr.parts

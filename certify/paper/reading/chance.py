@@ -32,6 +32,11 @@ def _taken_over(measure: Expr) -> Iterator[Expr]:
                 yield subject
 
 
+def _stops_short(whole: Expr) -> bool:
+    """Whether a sum ends before the present step, as one up to k - 1 does."""
+    return any(offset(condition.parts[1])[1] < 0 for condition in whole.parts[2:] if condition.kind == "relation")
+
+
 class Chance:
     """`formulas` starts with the link. `random` and `constant` are what the paper or the user says outright."""
 
@@ -46,6 +51,8 @@ class Chance:
         for formula in with_averages:
             for average in averages(formula):
                 self.random.update(part.value for part in _taken_over(average.parts[1]))
+                given = average.parts[1].parts if average.parts[1].value == "expectation" else ()
+                self.random.update(part.value for part in given if part.kind == "symbol" and part.value.is_bare)
         for formula in with_averages:
             self._note_outside(formula)
         for formula in with_averages:
@@ -53,6 +60,7 @@ class Chance:
                 self._keep_random(average, formula is self.link)
         for _ in range(2):
             for formula in formulas[1:]:
+                self._release(formula)
                 self._follow_definition(formula)
 
     def _note_outside(self, formula: Expr) -> None:
@@ -65,7 +73,9 @@ class Chance:
             drawn = set(_taken_over(measure))
             is_total = measure == EXPECTATION or measure.value == "integral"
             for part in outside if measure in outermost_measures(formula) else ():
-                if not drawn.isdisjoint(occurrences(part)) or (is_total and part.value in self.random):
+                if not drawn.isdisjoint(occurrences(part)) or (
+                    (is_total or not part.parts) and part.value in self.random
+                ):
                     continue
                 if formula is self.link and self._is_later(part, outside):
                     continue
@@ -101,6 +111,20 @@ class Chance:
         symbol = part.value
         is_vector = self.sorts.of(part) not in (SCALAR, None) and not symbol.arity
         return ("_star" not in symbol.name, is_vector, bool(symbol.indices), not symbol.arity, symbol.name[0].isupper())
+
+    def _release(self, formula: Expr) -> None:
+        """What is defined from something that the link averages over is no constant, wherever it stands."""
+        if formula.kind != "relation" or formula.value != "=" or formula.parts[0].kind != "symbol":
+            return
+        left, right = formula.parts
+        sums = [part for part in outside_averages(right) if part.kind == "over" and not _stops_short(part)]
+        summed = {part.value for whole in sums for part in occurrences(whole) if whole.parts[1] in part.parts}
+        for body, measure in (average.parts for average in averages(self.link)):
+            averaged = [part for part in occurrences(body) if self.varies(part, measure) and part != left]
+            is_adaptive = self.sorts.of(left) in (SCALAR, None) and any(part.value in summed for part in averaged)
+            if left in occurrences(self.link) and (is_adaptive or not set(averaged).isdisjoint(_outside(right))):
+                self.random.add(left.value)
+                self.fixed.get(measure, set()).discard(left)
 
     def _follow_definition(self, formula: Expr) -> None:
         """A step size that is defined from the gradients is random."""

@@ -14,8 +14,8 @@ from ..model import Place, Premise, Reading
 from ..structure.model import Clause, Role
 from . import gaps
 from .arithmetic import Mismatch
-from .expressions import Expr, Unreadable, free_letters, numeral, relation
-from .facts import Fact, Facts, end_to_end, whole_chain
+from .expressions import Expr, Unreadable, free_letters, numeral, relation, symbols
+from .facts import Fact, Facts, end_to_end, is_range, whole_chain
 from .notation import Notation
 from .orders import HIDDEN, loosened
 from .selection import Selection
@@ -36,9 +36,10 @@ class Claim:
             sign in ("prec", "succ", "in", "notin") and self.goal.kind != "and"
         ):
             raise Unreadable("its relation is no comparison of numbers")
-        letters = {part.value.name for part in free_letters(self.goal)}
-        if notation.survey.has_loose_constants and any(re.fullmatch(r"[cC](_\d+|_prime)*", name) for name in letters):
+        if notation.survey.has_loose_constants and _has_constant(self.goal):
             self.doubts += ("a constant may change from line to line",)
+        if notation.is_modular:
+            self.doubts += ("its arithmetic may be modular",)
         self.facts = Facts(notation, clause)
         self.lines = notation.argument.lines(clause, index)
         own, self.adjacent = self._own_chain()
@@ -46,6 +47,8 @@ class Claim:
         selection = Selection(self.goal, self.facts, [line for line in self.lines if line.clause not in chain], own)
         self.left_out = selection.left_out
         self.chosen = [fact for fact in selection.chosen if not self._restates(fact)]
+        if notation.survey.renames_constants:
+            self.chosen = [f for f in self.chosen if not _has_constant(f.body) or is_range(f.body) or self._is_only(f)]
         self.goal = loosened(self.goal, (fact.body for fact in self.chosen if fact.line.rank <= Rank.SUPPOSED))
         self.translation = Translation(notation, clause, self.goal, self.chosen, selection.pool, place)
         self.builder, self.said = self.translation.builder, self.translation.said
@@ -71,6 +74,10 @@ class Claim:
                 body = self.notation.resolver(latex, None).term(tree(latex))
                 line = Line(self.clause, f"declared at {place}", Rank.BESIDE, foreign=True)
                 yield from self.facts.general(Fact(body, (), (), line, latex))
+
+    def _is_only(self, fact: Fact) -> bool:
+        """Whether this is the nearest fact with a constant. Those of two lines need not be the same."""
+        return fact is next(other for other in self.chosen if _has_constant(other.body) and not is_range(other.body))
 
     def _restates(self, fact: Fact) -> bool:
         """Whether the fact is the link itself, announced before it or repeated after it."""
@@ -118,6 +125,10 @@ class Claim:
         except Unreadable:
             return None
         return self.translation.built(partial(self.builder.formula, loosened(goal, ())))
+
+
+def _has_constant(expr: Expr) -> bool:
+    return any(re.fullmatch(r"[cC](_\d+|_prime)*", symbol.name) and not symbol.arity for symbol in symbols(expr))
 
 
 def _distinct(premises: Sequence[Premise]) -> list[Premise]:

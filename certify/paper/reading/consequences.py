@@ -26,22 +26,38 @@ from .expressions import (
 from .facts import Fact, argument_letters, index_letters
 from .notation import Notation
 
+SUPPOSED_EVENT = "the event that is supposed"
 _SAMPLES = ("xi", "zeta", "z", "omega")
 _PROJECTION = re.compile(r"(?:Pi|[pP]roj|P_cal)(?:_(.+))?")
 
 
 def consequences(fact: Fact) -> Iterator[Fact]:
-    if fact.defined is None:
+    if fact.body.kind != "relation":
         return
     left, right = fact.body.parts
-    if right.kind == "over" and right.value in ("min", "inf", "max", "sup") and right.parts[0].kind != "over":
-        body, variable, *conditions = right.parts
-        rival = letter(variable.value.name + "#rival")
-        bound = relation("<=" if right.value in ("min", "inf") else ">=", left, substituted(body, {variable: rival}))
-        within = substituted(all_of(conditions), {variable: rival})
-        yield fact._replace(body=bound, conditions=(*fact.conditions, within), general=(*fact.general, rival))
-    if left.value.arity == 1 and left.parts[-1] in fact.general and (gradient := _gradient(right, left.parts[-1])):
+    sign = fact.body.value
+    if sign in ("<", "<=", "="):
+        yield from _bounds(fact, left, right)
+    if sign in (">", ">=", "="):
+        yield from _bounds(fact, right, left)
+    if (
+        fact.defined
+        and left.value.arity == 1
+        and left.parts[-1] in fact.general
+        and (gradient := _gradient(right, left.parts[-1]))
+    ):
         yield fact._replace(body=relation("=", left._replace(kind="gradient"), gradient))
+
+
+def _bounds(fact: Fact, small: Expr, large: Expr) -> Iterator[Fact]:
+    """A bound above a maximum, or below a minimum, is one for each member."""
+    for extreme, names in ((small, ("max", "sup")), (large, ("min", "inf"))):
+        if extreme.kind == "over" and extreme.value in names and extreme.parts[0].kind != "over":
+            body, variable, *conditions = extreme.parts
+            rival = letter(variable.value.name + "#rival")
+            member, within = (substituted(part, {variable: rival}) for part in (body, all_of(conditions)))
+            bound = relation("<=", member, large) if extreme is small else relation("<=", small, member)
+            yield fact._replace(body=bound, conditions=(*fact.conditions, within), general=(*fact.general, rival))
 
 
 def _gradient(expr: Expr, point: Expr) -> Expr | None:
@@ -116,7 +132,7 @@ def holding(definition: Fact, event: Expr) -> Iterator[Fact]:
     name, meaning = definition.body.parts
     if not all(map(is_letter, name.parts)):
         return
-    line = definition.line._replace(why="the event that is supposed", rank=Rank.SUPPOSED)
+    line = definition.line._replace(why=SUPPOSED_EVENT, rank=Rank.SUPPOSED)
     pending = [
         Fact(substituted(meaning, dict(zip(name.parts, event.parts, strict=True))), (), (), line, definition.latex)
     ]

@@ -9,7 +9,7 @@ from itertools import pairwise
 from operator import eq, ge, gt, le, lt, ne
 from typing import NamedTuple
 
-from ..context.lines import Line
+from ..context.lines import Line, Rank
 from ..structure.model import Clause, Kind, Role
 from ..structure.roles import first_sentence, last_sentence
 from .expressions import (
@@ -242,7 +242,7 @@ class Facts:
             return
         letters = sorted(self._general_letters(fact), key=repr)
         conditions = list(fact.conditions)
-        for clause, link in self.restrictions if not line.foreign and line.rank != 2 else ():
+        for clause, link in self.restrictions if not line.foreign and line.rank != Rank.SUPPOSED else ():
             restricted = [letter for letter in letters if letter in free_letters(link)]
             is_earlier = clause.start < line.clause.start and link.kind not in ("drawn", "optimal")
             if is_earlier and not all(self._is_universal(clause, link, letter) for letter in restricted):
@@ -251,6 +251,8 @@ class Facts:
 
     def simplified(self, fact: Fact) -> Fact | None:
         """Without the conditions that are in force or go without saying. None if one plainly fails."""
+        if any(part.kind == "/" and part.parts[1] == numeral(0) for part in walk(fact.body)):
+            return None
         in_force = {part for _, link in self.restrictions for part in _conjuncts(link)}
         kept = []
         for condition in dict.fromkeys(part for whole in fact.conditions for part in _conjuncts(whole)):
@@ -258,7 +260,7 @@ class Facts:
             verdict = _evident(condition)
             if verdict is False:
                 return None
-            is_usual = fact.line.foreign and _is_index_range(condition, fact.body)
+            is_usual = (fact.line.foreign or fact.line.rank == Rank.SUPPOSED) and _is_index_range(condition, fact.body)
             if not verdict and (is_general or not (condition in in_force or is_usual)):
                 kept.append(condition)
         return fact._replace(conditions=tuple(kept))

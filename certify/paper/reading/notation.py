@@ -21,6 +21,7 @@ MAX_WITNESSES = 25  # clauses from elsewhere in the paper that are asked how a l
 _LOOSE_CONSTANTS = re.compile(
     r"line\s+to\s+line|(universal|absolute|numerical|generic|some(\s+positive|\s+large|\s+small)?)\s+constants?"
 )
+_MODULAR = re.compile(r"\\pmod|modulo|\\mathbb\s*\{?[FZ]\}?_\{?[2pq]")
 _UNREAD_SIGNS = {
     "to": "is about a limit or a map",
     "subset": "is about sets",
@@ -48,6 +49,7 @@ class Survey:
         self.speaks_of_projections = (
             bool(re.search(r"projection|projected", context.text)) and self.conventions.is_euclidean
         )
+        self.renames_constants = bool(re.search(r"line\s+to\s+line|place\s+to\s+place", context.text))
         self.has_loose_constants = bool(_LOOSE_CONSTANTS.search(context.text))
         self.spellings: dict[Symbol, str] = {}
         self.usage_in = cache(self._usage_in)
@@ -226,6 +228,11 @@ class Notation:
                 if self.declared.has(word, part.value.name):
                     sorts.known[part.value] = SCALAR if word == "integer" else word
                     sorts.integers.update([part.value] if word == "integer" else [])
+
+    @cached_property
+    def is_modular(self) -> bool:
+        blocks = [self.argument.block, *self.argument.statements]
+        return any(_MODULAR.search(self.survey.context.text, block.start, block.end) for block in blocks)
 
     @cached_property
     def dimension(self) -> Expr | None:

@@ -47,6 +47,8 @@ def said(notation: Notation, stated: Sequence[Property], formulas: Sequence[Expr
         parameter = notation.mention(source.clause, source.parameter) if source.parameter else None
         if subject is None or subject.kind not in ("symbol", "gradient"):
             continue
+        if source.name in ("smooth", "strongly_convex", "lipschitz") and not notation.declared.is_euclidean:
+            continue
         symbol = subject.value
         if source.name == "lipschitz" and symbol.name.startswith("nabla_"):
             source, symbol = source._replace(name="smooth"), symbol._replace(name=symbol.name.removeprefix("nabla_"))

@@ -95,6 +95,8 @@ class Ranges(Symbols, ABC):
             variable, place = map(self.term, lower.parts[:2])
             if is_letter(variable) and place == Expr("constant", "infinity"):
                 return Expr("limit", None, (self.term(body_node), variable))
+        if name == "sum" and lower.kind == "nothing" and len(indices := _subscripts(body_node)) == 1:
+            lower = indices[0]
         is_counted = lower.kind == "chain" and (
             upper.kind != "nothing" or re.search(r"\[|\\le|dots", self.quote(lower))
         )
@@ -167,6 +169,12 @@ class Ranges(Symbols, ABC):
         if variable not in free_letters(body) and free_letters(body):  # as in `\int_\Omega u \, dx`
             return Expr("mean", None, (body, Expr("measure", "integral", (variable, *ends))))
         return Expr("integral", "line" if len(ends) == 2 else "set", (body, variable, *ends))
+
+
+def _subscripts(node: Node) -> list[Node]:
+    """The letters i and j in the subscripts of a term, each once."""
+    inside = (part for script in walk(node) if script.kind == "sub" for part in walk(script.parts[1]))
+    return list({part.value: part for part in inside if part.kind == "name" and part.value in ("i", "j")}.values())
 
 
 def _is_index(header: Node) -> bool:

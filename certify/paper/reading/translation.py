@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
@@ -11,25 +12,28 @@ from certify.kernel.sorts import MAT, VEC
 from certify.kernel.terms import TRUE, Term, conjunction, make, number, variable
 from certify.language.meanings import binder
 
-from ..context.lines import Rank
+from ..context.lines import Rank, is_on_event
 from ..model import Place, Premise
-from ..structure.model import Clause
+from ..structure.model import Clause, Kind, Role
 from . import properties
 from .arithmetic import Mismatch, call
 from .building import Builder
 from .chance import Chance, averages, outermost_measures
+from .consequences import SUPPOSED_EVENT
 from .expressions import (
     EXPECTATION,
     Expr,
+    Symbol,
     Unreadable,
     beyond_arguments,
+    is_letter,
     letter,
     occurrences,
     outside_averages,
     symbols,
     walk,
 )
-from .facts import Fact, is_range, names_event
+from .facts import Fact, index_letters, is_range, names_event
 from .notation import Notation
 from .orders import HIDDEN
 from .selection import ground_terms
@@ -63,7 +67,7 @@ class Translation:
         if sorts.clashes(goal):  # a letter may have another use elsewhere in the argument
             afresh = self._sorts(from_argument=False)
             sorts = sorts if afresh.clashes(goal) else afresh
-        self.builder = self._builder(sorts, self._chance(sorts, pool))
+        self.builder = self._builder(sorts, self._chance(sorts, pool), pool)
         near = [goal, *(fact.body for fact in self.chosen if fact.line.rank <= Rank.RECENT and averages(fact.body))]
         self.outside = {part for formula in near for part in outside_averages(formula)}
         self.inside = {part for formula in near for average in averages(formula) for part in walk(average)}
@@ -99,11 +103,17 @@ class Translation:
         chance.random -= told
         return chance
 
-    def _builder(self, sorts: Sorts, chance: Chance) -> Builder:
+    def _builder(self, sorts: Sorts, chance: Chance, pool: Sequence[Fact]) -> Builder:
         notation = self.notation
         builder = Builder(sorts, chance, notation.survey.spellings, notation.declared.is_euclidean)
         builder.mentioned = {part.value for formula in self.formulas for part in beyond_arguments(formula)}
         builder.events = {symbol: fact.body for symbol, fact in self.events.items()}
+        builder.no_numbers = self._no_numbers(pool)
+        builder.dependent = {
+            fact.body.parts[0].value: sorted(index_letters(fact.body.parts[1]), key=repr)
+            for fact in pool
+            if fact.defined and is_letter(fact.defined) and fact.line.clause.role is not Role.CLAIM
+        }
         builder.is_ambient = notation.is_ambient
         builder.differentiated = {said.example.value for said in self.said if said.name in properties.OF_FUNCTIONS}
         members = [part.parts for formula in self.formulas for part in walk(formula) if part.kind == "member"]
@@ -114,6 +124,19 @@ class Translation:
             builder.dimension_letter = notation.dimension
             sorts.integers.add(notation.dimension.value)
         return builder
+
+    def _no_numbers(self, pool: Sequence[Fact]) -> set[Symbol]:
+        """Sets, complex numbers and the elements of a group."""
+        found = {said.example.value for said in self.said if said.name == "no_number"}
+        text = self.notation.survey.context.text
+        for fact in pool:
+            if fact.body.kind == "member" and fact.body.parts[1].kind == "symbol":
+                element, whole = fact.body.parts
+                block = fact.line.clause.formula.block
+                has_group = re.search(r"\bbe an? (\w+ )?(group|ring)\b", text[block.start : block.end])
+                if whole.value.name.startswith(("C_bb", "F_bb")) or (has_group and block.kind is Kind.STATEMENT):
+                    found.add(element.value)
+        return found
 
     def built(self, build: Callable[[], Term]) -> tuple[Term, tuple[Term, ...]] | None:
         """A formula with what it presumes, or None if it cannot be built."""
@@ -156,6 +179,12 @@ class Translation:
             measures = [measure for measure in measures if measure == EXPECTATION]
         elif own:
             measures = [EXPECTATION] if EXPECTATION in measures else []
+        if (
+            measures
+            and not own
+            and (fact.line.why == SUPPOSED_EVENT or is_on_event(fact.line.clause, self.notation.survey.context.text))
+        ):
+            measures = []
         versions = [self.built(partial(self._fact, fact, measure)) for measure in [*measures[:2], None]]
         here = versions.pop()
         if here is None:

@@ -8,12 +8,12 @@ from .model import Block, Formula, Kind
 from .tokens import group_end
 
 DISPLAYS = "equation|align|gather|multline|eqnarray|displaymath|alignat|flalign|xalignat|dmath|IEEEeqnarray|empheq"
-_KINDS = {
+_KINDS = {  # the first that fits: "algorithm" holds "thm"
+    Kind.ALGORITHM: r".*algorithm.*|algo?|procedure|protocol",
     Kind.PROOF: r".*proof.*|pf\w*|prf|preuve|beweis|solution|dem(o|onstration)?",
     Kind.ASSUMPTION: r".*(assum|hypoth|condition|axiom).*|ass|asm|asmp|asp|assu|assn|hyp|cond|[ahs]",
     Kind.DEFINITION: r".*(definition|notation|property).*|def|defn|defi|dfn|defin",
     Kind.STATEMENT: r".*(theorem|thm|lemma|propos|coroll|claim).*|theo|lem|lemm|lm|prop|prp|cor|coro|fact|observation",
-    Kind.ALGORITHM: r"algorithm\w*|algo|procedure|protocol",
     Kind.REMARK: r".*(remark|example|exercise|conjecture|question|problem).*|rem|rmk|ex|exa|note|figure|table|abstract",
 }
 _EVENT = re.compile(

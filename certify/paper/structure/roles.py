@@ -30,7 +30,7 @@ _CUES: list[tuple[str, Role | None]] = [  # None: back to what the sentence is a
         rf"(?:to|will|shall|must|we|us|ll|now|first|next|then|by) {_VERBS}|(?:show|prov|verify|establish)ing that"
         r"|we claim|claim(?: is)? that|(?:goal|aim|objective) is|suffices|(?:sufficient|enough) (?:to|that)"
         r"|we(?: \w+)? (?:need|want|require|wish|would like)(?! to (?:bound|compute|estimate|control|handle))"
-        r"|remains to|needs? to (?:have|be|satisfy|hold)"
+        r"|requires(?= *$)|remains to|needs? to (?:have|be|satisfy|hold)"
         r"|to (?:get|obtain|have|make|achieve)(?= *$)(?<=order to get)"
         r"|equivalent statement|seek to|reduces? to showing",
         Role.GOAL,
@@ -65,6 +65,15 @@ _CUES: list[tuple[str, Role | None]] = [  # None: back to what the sentence is a
         r"|and (?:get|obtain)|says|states|means",
         None,
     ),
+]
+_CUES += [  # the commonest cues of papers in Russian and in French
+    (r"покажем|докажем|достаточно|montrons|il suffit", Role.GOAL),
+    (r"обозначим|определим|введ[её]м|положим|posons|notons", Role.DEFINITION),
+    (r"пусть|предположим|выберем|возьм[её]м|soit|soient|supposons", Role.HYPOTHESIS),
+    (r"если|при(?= *$)|lorsque|si(?= *$)", Role.CASE),
+    (r"для (?:всех|любого|любых)|pour tout", Role.RANGE),
+    (r"где|так как|поскольку|où|puisque", Role.REASON),
+    (r"тогда|то|имеем|получаем|получим|следовательно|alors|donc", None),
 ]
 _CUE = re.compile("|".join(rf"\b(?P<c{at}>{pattern})\b" for at, (pattern, _) in enumerate(_CUES)))
 _SUPPOSING = (Role.HYPOTHESIS, Role.CASE, Role.RANGE)
@@ -229,6 +238,8 @@ class _Sentence:
             r"\W*(or\W*$|(is|are) (equivalent|false|impossible)|if and only if|iff\b|does not|fails|cannot)", after
         ):
             return Role.ASIDE if role not in _SUPPOSING or after.startswith("or") else role
+        if role in (Role.HYPOTHESIS, Role.REASON) and re.match(r"\W*in the [\w-]+ (case|setting)", after):
+            return Role.ASIDE
         if role is Role.DEFINITION and not clause.has_defining_form:
             return Role.HYPOTHESIS if clause.is_condition else Role.CLAIM
         if clause.has_defining_form:

@@ -48,6 +48,8 @@ def _respelling(tokens: Tokens, at: int) -> tuple[str, int]:
         for end in range(at + 9, at + 3, -1):
             if end <= len(tokens) and (run := latex(tokens[at:end])) in _RUNS:
                 return _RUNS[run], end
+    elif token.text in (r"\cup", r"\cap") and at + 1 < len(tokens) and tokens[at + 1].text == "_":
+        return token.text.replace("\\", r"\big"), at + 1
     elif token.text in _INFIX and at + 1 < len(tokens) and tokens[at + 1].text not in ("_", "^") and before:
         return _INFIX[token.text], at + 1
     elif token.text.isascii() and token.text.isalpha() and before not in ("_", "^") and not before.isalpha():
