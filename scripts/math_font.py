@@ -32,6 +32,8 @@ def main(source: str) -> None:
     for table in font["cmap"].tables:
         if table.isUnicode():
             table.cmap |= primes
+    # Browsers measure this from the foot of a letter too, as TeX does not, so g and y would have sunken subscripts.
+    font["MATH"].table.MathConstants.SubscriptBaselineDropMin.Value = 0
     subsetter = subset.Subsetter(subset.Options(layout_features=[], hinting=False, desubroutinize=True))
     subsetter.populate(unicodes=subset.parse_unicodes(",".join(RANGES)))
     subsetter.subset(font)  # which keeps the MATH table, with each kept sign's larger sizes

@@ -6,6 +6,7 @@ import sys
 from argparse import Namespace
 from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from certify.cli.output import print_json
 from certify.cli.progress import Progress
@@ -13,12 +14,21 @@ from certify.files import is_summary
 from certify.tasks import certificates, exit_status
 from certify.workers.pool import cores, in_order
 
+if TYPE_CHECKING:
+    from certify.report import Verification
+
+FEW = 3  # with more certificates than this, their verdicts are counted at the end
+
 
 def _files(name: str, with_repairs: bool) -> list[str]:
     """A folder with no certificate stays as it is, and is then refused as a file that cannot be read."""
     places = ["", "certificates/", *(["repairs/", "certificates/repairs/"] if with_repairs else [])]
     found = [path for place in places for path in sorted(Path(name).glob(f"{place}*.json"))]
     return [str(path) for path in found if not is_summary(path)] or [name]
+
+
+def _verdict(verification: Verification) -> str:
+    return verification.result.verdict if verification.result else "invalid"
 
 
 def verify(given: Namespace) -> int:
@@ -42,8 +52,12 @@ def verify(given: Namespace) -> int:
     else:
         for verification in verifications:
             report.show(verification._replace(abbreviated=()) if given.expanded else verification)
+        if len(verifications) > FEW:
+            from certify.report.theorems import tally
+
+            print(f"{len(verifications):,} certificates: {tally(map(_verdict, verifications))}.")
     if rejected := [each for each in verifications if each.result is None]:
         sys.stdout.flush()
         others = f" (and {len(rejected) - 1:,} more)" if rejected[1:] else ""
         print(f"certify: error: {rejected[0].file} is rejected{others}: {rejected[0].reason}", file=sys.stderr)
-    return exit_status(each.result.verdict if each.result else "invalid" for each in verifications)
+    return exit_status(map(_verdict, verifications))

@@ -176,6 +176,7 @@ LAYOUTS = {
     ("TV", 2): Layout(r"\mathrm{TV}<(#1, #2)>"),
     ("convex_on_reals", 1): _phrase("@1 is convex"),
     ("prime!", 2): Layout("@1'<(#2)>", "@1'(#2)"),
+    ("unit!", 1): Layout(r"\mathbf{e}_{#1}", "unit(#1)", "atom"),
     ("eye!", 0): Layout("I", "I", "atom"),
     ("inverse!", 1): Layout("@1^{-1}", "inverse(#1)"),
     ("invertible!", 1): _phrase("@1 is invertible"),

@@ -43,10 +43,6 @@ def read(main: Path) -> Contents:
     return Contents(source, (*paper.displays,), (*paper.links,), sign_ends, (*paper.missing,), (*paper.files,))
 
 
-def holds(digest: str) -> bool:
-    return digest in _open
-
-
 def load(source: Source) -> None:
     _open.clear()
     _open[source.digest] = read_paper(source.main, source.texts)
@@ -89,8 +85,10 @@ def _finding(step: Step, with_certificates: bool) -> Finding:
     )
 
 
-def judge(digest: str, number: int, with_certificates: bool) -> Finding:
-    paper = _open[digest]
+def judge(digest: str, number: int, with_certificates: bool) -> Finding | None:
+    """None if this process has yet to `load` the paper."""
+    if not (paper := _open.get(digest)):
+        return None
     return _finding(judge_link(paper, paper.links[number]), with_certificates)
 
 
@@ -135,9 +133,10 @@ def _spelt(value: object, places: list[Place]) -> object:
     return value
 
 
-def fingerprint(digest: str, number: int) -> tuple[str, list[Place]]:
-    """A key for all that a link's verdict depends on, and the places that the key leaves out."""
-    paper = _open[digest]
+def fingerprint(digest: str, number: int) -> tuple[str, list[Place]] | None:
+    """A key for all that a link's verdict depends on, and the places that the key leaves out. None as for `judge`."""
+    if not (paper := _open.get(digest)):
+        return None
     link = paper.links[number]
     reading = paper.read(link)
     edits = [] if isinstance(reading, Unread) else paper.edits(link)

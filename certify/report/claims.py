@@ -57,10 +57,12 @@ def answer_card(answer: Answer) -> Card:
 
 def _optimality(best: Best) -> Phrase:
     worse, side = ("smaller", "below") if best.direction == "minimize" else ("larger", "above")
+    is_restricted = any(best.constant in assumption.free for assumption in best.claim.assumptions)
+    allowed = " that the assumptions allow" if is_restricted else ""
     if best.exact:
-        return (f"The claim is proved for this value, and fails for every {worse} one.",)
+        return (f"The claim is proved for this value, and fails for every {worse} one{allowed}.",)
     if best.value is None:
-        return (f"The claim fails for every value {side} ", best.limit) if best.limit and best.model else ()
+        return (f"The claim fails for every value{allowed} {side} ", best.limit) if best.limit and best.model else ()
     if best.limit is None:
         return (f"The claim is proved for this value. Whether a {worse} one works is not decided.",)
     limit = (best.limit, *phrases.approximation(best.limit))

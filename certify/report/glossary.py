@@ -14,9 +14,11 @@ from certify.kernel.terms import BINDERS, Sort, Term, subterms, variable
 from certify.language.layout import sentences
 
 from .card import Item, Phrase
+from .familiar import UNIT, familiar
 
 _DECLARED = re.compile(r"\s*(\w+)(?:\((.*)\)\s*:)?", re.DOTALL)
 _ANY_SPACE = "Any measurable space."
+_UNIT_VECTOR = "The vector whose entry j is 1, and whose other entries are 0."
 _EXTENDED = "A number in [0, ∞]."
 
 
@@ -81,7 +83,7 @@ def _example(symbol: Term, parameters: Iterable[str]) -> Term:
 
 def legend(terms: Iterable[Term]) -> list[tuple[Phrase, Item]]:
     """Each sort and symbol of the library that the terms show, with its meaning."""
-    parts = subterms(*terms)
+    parts = subterms(*map(familiar, terms))
     symbols = {part.name: part for part in reversed(parts) if part.op == "symbol"}
     shown = [part.data[1] if part.op in BINDERS else part.sort for part in parts if part.op in ("var", *BINDERS)]
     sorts = {name for sort in shown for name in _sort_names(sort)}
@@ -97,4 +99,6 @@ def legend(terms: Iterable[Term]) -> list[tuple[Phrase, Item]]:
             meanings.append(
                 ((_example(symbols[name], parameters),), Item((prose,), (f"{name}({', '.join(parameters)})",)))
             )
+    if UNIT in symbols:
+        meanings.append(((_example(symbols[UNIT], "j"),), Item((_UNIT_VECTOR,), ("unit(j)",))))
     return meanings

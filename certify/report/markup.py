@@ -14,12 +14,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from certify import __version__
-from certify.kernel.logic.functions import applied, spine
-from certify.kernel.terms import Term, arrow, make, rewrite, subterms
+from certify.kernel.terms import Term
 from certify.language.latex import to_latex
 
 from .card import LemmaName, Phrase, Prose, as_meant, printed, tone
 from .escaping import paragraphs, visible
+from .familiar import familiar
 from .mathml import mathml, prose_html
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -44,28 +44,10 @@ def typeset(latex: str, display: bool = True) -> str | None:
     return mathml(*_words(latex), display=display)
 
 
-def _argument_of(name: str, term: Term) -> Term | None:
-    head, arguments = spine(term)
-    return arguments[0] if head.op == "symbol" and head.name == name and len(arguments) == 1 else None
-
-
-def _squares_told_apart(term: Term) -> Term:
-    """`sq(u)` and `norm(u)^2` are typeset alike. Where a formula has both, the first becomes `inner(u, u)`."""
-    squared = {_argument_of("norm", part.args[0]) for part in subterms(term) if part.op == "pow"} - {None}
-
-    def as_product(part: Term, _: int) -> Term | None:
-        if (vector := _argument_of("sq", part)) is None or vector not in squared:
-            return None
-        inner = make("symbol", data=("inner", arrow(vector.sort, arrow(vector.sort, part.sort))))
-        return applied(inner, vector, vector)
-
-    return rewrite(term, as_product) if squared else term
-
-
 @lru_cache(maxsize=4096)
 def formula(term: Term, before: str = "", display: bool = True) -> str:
     try:
-        markup = typeset(before + to_latex(_squares_told_apart(as_meant(term))), display)
+        markup = typeset(before + to_latex(familiar(as_meant(term))), display)
     except RecursionError:
         markup = None
     return markup or f"<code>{escape(before + visible(printed(term)))}</code>"

@@ -21,6 +21,7 @@ _TOKENS = frozenset({"mi", "mn", "mo", "mtext"})
 _ROWS = frozenset({"mrow", "msqrt", "mstyle", "mtd", "mpadded", "mphantom"})
 _SCRIPTS = frozenset({"msub", "msup", "msubsup", "munder", "mover", "munderover"})
 _TAGS = _TOKENS | _ROWS | _SCRIPTS | {"mfrac", "mroot", "mspace", "mtable", "mtr"}
+_TALL, _BIG = frozenset({"mfrac", "mtable", "msqrt", "mroot"}), frozenset("∑∏∫⋃⋂")
 _ATTRIBUTES = frozenset({"accent", "displaystyle", "linethickness", "mathvariant", "maxsize", "minsize", "stretchy"})
 _SPACE = re.compile(r"[0-2](\.\d+)?em")
 
@@ -176,6 +177,7 @@ def _spaced(parts: Iterable[_Part]) -> Iterator[_Part]:
 def _token(tag: str, text: str, attributes: str, small: bool) -> _Part:
     """`small` is for scripts, where operators get no space."""
     kind = "text" if tag == "mtext" else "operand"
+    text = "∗" if text == "*" and tag != "mtext" else text  # the star of text is raised already
     variant = re.search(' mathvariant="([^"]*)"', attributes)
     if variant and variant[1] in _ALPHABETS and tag != "mtext":
         letters = "".join(_styled(character, _ALPHABETS[variant[1]]) for character in text)
@@ -194,7 +196,7 @@ def _token(tag: str, text: str, attributes: str, small: bool) -> _Part:
             attributes += ' stretchy="false"'
         tag, kind = "mo", "operator"
         attributes += ' lspace="0" rspace="0"' if small or text in _TIGHT | _OPENING | _CLOSING else ""
-    is_wide = text in _RELATIONS or text in _SIGNS or text in ("∑", "∏", "∫")
+    is_wide = text in _RELATIONS or text in _SIGNS or text in _BIG
     width = _OPERATOR if is_wide and not small else _LETTER * len(text)
     return _Part(f"<{tag}{attributes}>{escape(text)}</{tag}>", kind, text, width)
 
@@ -237,6 +239,9 @@ def _part(node: Element, small: bool) -> _Part:
     font = tag == "mrow" and len(node) and node[0].get("mathvariant")
     if font and all(child.tag in ("mi", "mn") and child.get("mathvariant") == font for child in node):
         return _token("mi", "".join(map(_text, node)), _attributes(node[0]), small)
+    if _is_fenced(node) and not any(inner.tag in _TALL or _text(inner) in _BIG for inner in node.iter()):
+        for bracket in (node[0], node[-1]):  # or a mere subscript would make them grow
+            bracket.set("stretchy", "false")
     if tag in _ROWS:
         parts = list(_spaced(_part(child, small) for child in node))
     else:

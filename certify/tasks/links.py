@@ -89,18 +89,20 @@ class Auditor:
         return contents
 
     def _judged(self, worker: Worker, source: Source, link: Link) -> Finding:
-        def call(name: str, *args: object, seconds: float = LINK_SECONDS) -> Any:
-            return worker.call(f"{_RUNNING}:{name}", *args, seconds=seconds)
+        def call(name: str, *args: object) -> Any:
+            """A worker that is new, or has been replaced, reads the paper first."""
+            asked = source.digest, link.number, *args
+            while (answer := worker.call(f"{_RUNNING}:{name}", *asked, seconds=LINK_SECONDS)) is None:
+                worker.call(f"{_RUNNING}:load", source, seconds=READING_SECONDS)
+            return answer
 
-        if not call("holds", source.digest):
-            call("load", source, seconds=READING_SECONDS)
-        key, places = call("fingerprint", source.digest, link.number) if self._remembers else ("", [])
+        key, places = call("fingerprint") if self._remembers else ("", [])
         if key in self._earlier:
             earlier, were = self._earlier[key]
             self._reused.append(link.number)
             return _moved(earlier, link, dict(zip(were, places, strict=True)))
         try:
-            finding: Finding = call("judge", source.digest, link.number, self._with_certificates)
+            finding: Finding = call("judge", self._with_certificates)
         except Died:
             raise
         except Stopped as why:  # it would be stopped again, so this is worth remembering too

@@ -90,3 +90,11 @@ def test_a_forged_abbreviation_is_not_used(audit_of, name, value):
 def test_malformed_abbreviations_leave_the_kernels_statement(audit_of, listed):
     found, short = verify_file("", json.dumps(audit_of(SCALARS).certificate | {"abbreviations": listed}), None)
     assert (found.verdict, short) == ("proved", ())
+
+
+def test_unit_vectors_and_the_identity_look_as_in_a_paper_and_their_lookalikes_do_not(audit_of, page):
+    lookalike = "vector(fun i: indicator(i = 2), 1)"
+    theorem = audit_of(f"import vectors\nfix u : vec\nassume u = identity(3)*unit(2) + {lookalike}\nconclude 1 > 0")
+    text = page(to_html(Audit((theorem,)))).text
+    assert "u=I3𝐞2+vector(i↦𝟏[i=2],1)" in text
+    assert "The vector whose entry j is 1" in text

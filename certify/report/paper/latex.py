@@ -82,7 +82,7 @@ def _text(found: re.Match[str]) -> str:
 def _typeset(latex: str) -> str | None:
     latex = _TEXT.sub(_text, _ARRANGING.sub(" ", " ".join(latex.split())))
     for pattern, replacement in _SPELLINGS:
-        latex = pattern.sub(replacement, latex)  # type: ignore[call-overload]
+        latex = pattern.sub(replacement, latex)
     if _NEGATED.search(latex):
         return None
     return mathml(latex, display=True) if latex.strip() else ""
