@@ -132,7 +132,7 @@ def _toward_its_place(order: Order, s: Term) -> list[Family]:
 
 def _without_binders(scope: Scope, order: Order) -> tuple[Order, list[Fact]]:
     """A weaker order, with a value or a bound for each sum or binder, and the general facts that justify it."""
-    hypothesis, general = conjunction(*order.hypotheses), []
+    hypothesis, general = conjunction(*order.hypotheses), list[Fact]()
     inner = scope.mentioning(*order.variables).assuming(hypothesis)
     for t in dict.fromkeys(t for x in order.variables for t in growth.moving(x, order.comparison)):
         if fact := attempt(growth.exact, inner, t):
