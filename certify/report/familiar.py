@@ -1,4 +1,4 @@
-"""The same term, with the library's constructions in the forms by which a reader knows them. It is only for printing."""
+"""A term with the library's constructions in the forms by which a reader knows them. It is only for printing."""
 
 from __future__ import annotations
 
