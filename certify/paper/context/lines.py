@@ -13,7 +13,7 @@ from . import standing
 from .statements import parts
 
 _ON_EVENT = re.compile(
-    r"with\s+(high\s+|overwhelming\s+)?probability(?!\s+(one|\$?1\$?[\s,.]))|w\.h\.p|\b(on|under)\s+th(e|is|at)\s+(\w+\s+)?event",
+    r"with\s+(high\s+|overwhelming\s+)?probability(?!\s+(one|\$1\$|1[\s,.]))|w\.h\.p|\b(on|under)\s+th(e|is|at)\s+(\w+\s+)?event",
     re.IGNORECASE,
 )
 
