@@ -23,6 +23,10 @@ def is_capital(expr: Expr) -> bool:
     return expr.kind == "symbol" and (expr.value.name[0].isupper() or expr.value.name.startswith("hessian"))
 
 
+def _is_usual_constant(expr: Expr) -> bool:
+    return is_letter(expr) and expr.value.letter in _USUAL_CONSTANTS
+
+
 def factors(expr: Expr) -> list[Expr]:
     return [factor for part in expr.parts for factor in factors(part)] if expr.kind in ("row", "dot") else [expr]
 
@@ -63,7 +67,10 @@ class Sorts:
         if guess:
             open_symbols = [p.value for p in parts if p.kind == "symbol" and p.value not in self.known]
             for symbol in open_symbols:
-                if sort := self.stated(symbol) or self._of_relatives(symbol):
+                stated = self.stated(symbol)
+                if sort := (None if stated == SCALAR and symbol in self.never_scalar else stated) or self._of_relatives(
+                    symbol
+                ):
                     self.known[symbol] = sort
             self._spread(parts)
             self._guessing = True
@@ -95,8 +102,10 @@ class Sorts:
             self._count(parts[0] if expr.value == "integer" else numeral(0), certain=True)
         elif kind in ("symbol", "gradient"):
             is_bold = "bf" in expr.value.name.split("_") and expr.value.lower < 2 and not expr.value.arity
-            if is_bold and is_capital(expr) and not self.stated(expr.value):
+            if is_bold and is_capital(expr):
                 self.never_scalar.add(expr.value)
+            if expr.value.letter in ("diag", "Diag", "hessian") and not expr.value.lower:
+                self.known.setdefault(expr.value, MATRIX)
             for index in parts[: expr.value.indices]:
                 self._count(index)
         elif kind == "entry":
@@ -184,6 +193,9 @@ class Sorts:
         sorts = [self.of(part) for part in parts]
         open_parts = [part for part, found in zip(parts, sorts, strict=True) if found is None]
         has_top = any(part.kind == "top" and found != SCALAR for part, found in zip(parts, sorts, strict=True))
+        if sort == MATRIX:
+            for part in open_parts:
+                self.want(part, MATRIX if is_capital(part) and not _is_usual_constant(part) else None)
         if not open_parts or has_top:
             return
         if sort == SCALAR and VECTOR in sorts and expr.kind == "dot":
@@ -240,10 +252,11 @@ class Sorts:
                 and self.of(part) is None
                 and part.kind != "over"
             ):
-                is_constant = is_letter(part) and part.value.letter in _USUAL_CONSTANTS
                 has_capital = any(map(is_capital, occurrences(part))) and part.kind != "/"
-                self.want(part, MATRIX if has_capital and not is_constant else SCALAR)
+                self.want(part, MATRIX if has_capital and not _is_usual_constant(part) else SCALAR)
         last = parts[-1]
+        if self._guessing and len(parts) > 1 and self.of(parts[-2]) == MATRIX and is_capital(last):
+            self.want(last, MATRIX)
         if last.kind == "top" and last.value == "top" and len(parts) > 1 and not is_capital(last):
             self.want(last.parts[0], VECTOR)
             self.want(parts[-2], VECTOR)

@@ -13,6 +13,7 @@ from .expressions import Expr, Symbol, Unreadable, letter, numeral, shifted
 from .usage import INDEX_LETTERS, Stem, Usage, is_index_like, is_plain_argument, name_of, peeled, stem, undoubted
 
 _INDICATORS = frozenset({"I", "I_bf", "I_bb", "chi"})
+_POINTS = frozenset({*"ghmuvwxyz", "theta"})
 _ORDERS = re.compile(r"(O|O_cal|O_bb|o)(_tilde|_hat)?|O_tilde_cal|(Omega|Theta)(_tilde)?|poly(log)?")
 _USUAL_FACTORS = re.compile(r"alpha|beta|gamma|delta|(var)?epsilon|eta|kappa|lambda|theta|[LnkcC]")
 _GREEK_NAMES = re.compile(
@@ -71,6 +72,9 @@ class Symbols(ABC):
         """Whether the superscripts of this symbol are indices. That is the more general reading."""
         if self.declared.has("index", found[0]) or self.declared.has("power", found[0]):
             return self.declared.has("index", found[0])
+        may_be_number = found[0] not in _POINTS or found in next(self.usages("")).powers
+        if not may_be_number and any(found in usage.iterates for usage in self.usages(found[0])):
+            return True
         is_raised = False
         for usage in self.usages(found[0]):
             if found in usage.iterates or ((found[0], False) in usage.iterates and found not in usage.unraised):

@@ -44,7 +44,7 @@ _CUES: list[tuple[str, Role | None]] = [  # None: back to what the sentence is a
         Role.DEFINITION,
     ),
     (
-        r"let(?:ting)?(?! us)|suppos(?:e|ing)|assum(?:e|ing)|fix|(?:choos|chos)(?:e|en|ing)|choice|pick(?:ing)?|select"
+        r"let(?:ting)?(?! us)|suppos(?:e|ing)|assum(?:e|ing)|fix|(?:choos|chos)(?:e|en|ing)|choice(?=(?: of)? *$)(?<!by the choice)(?<!by our choice)|pick(?:ing)?|select"
         r"|set(?:ting)?(?= *$)|we set|tak(?:e|ing)(?= *$)|consider|given(?= *$)"
         r"|(?:induct\w+) (?:hypothesis|assumption) is",
         Role.HYPOTHESIS,
@@ -213,7 +213,9 @@ class _Sentence:
         if self.mood is Role.ASIDE:
             return not before.signs
         starts_display = clause.formula.displayed and clause.formula is not before.formula
-        return not (starts_display and before.signs and re.fullmatch(r"[,:]?", lead) and not clause.has_defining_form)
+        return not (
+            starts_display and re.fullmatch(r"[,:]?" if before.signs else ",", lead) and not clause.has_defining_form
+        )
 
     def role(self, at: int) -> Role:
         clause, role = self.clauses[at], self.mood

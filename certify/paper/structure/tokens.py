@@ -160,7 +160,8 @@ def _text(command: str, text: str, start: int, end: int, before: Tokens) -> list
         return [Token("gap", "", start, end)]
     is_script = bool(before) and before[-1].text in ("_", "^")
     is_operand = bool(before) and (before[-1].kind == "sign" or before[-1].text in OPERATORS)
-    bare = re.sub(r"\\(rm|sf|tiny|it|bf|sc)\b", "", words).strip()
+    bare = re.sub(r"\\(rm|sf|tiny|it|bf|sc|text[a-z]*|math[a-z]+)\b|[{}]", "", words).strip()
+    is_script |= bare.isalpha() and text.startswith(("_", "^"), end + 1)
     is_name = re.fullmatch(r"[A-Za-z][\w\-]*", bare) and not _PROSE.fullmatch(bare) and not words.startswith(" ")
     if is_name or is_script or (is_operand and "$" not in words):
         name = re.sub(r"\W", "", bare) or "text"
