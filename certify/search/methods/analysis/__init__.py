@@ -40,10 +40,14 @@ def _directly(scope: Scope, goal: Term) -> Fact:
 
 
 def _by_estimates(scope: Scope, goal: Term) -> Fact:
-    """Existence comes first, and in this scope: a case split that it needs is one that the bounds will need too."""
-    for condition in conditions(goal):
-        if condition.op in OF_TWIN and is_concrete(condition) and not scope.reasoner.recall(condition, scope.known):
-            scope = scope.using(existence.exists(scope, condition))
+    """Existence comes first: cases that it needs are cases that the bounds will need too."""
+    for condition in (c for c in conditions(goal) if c.op in OF_TWIN and is_concrete(c)):
+        fact = scope.reasoner.recall(condition, scope.known) or existence.exists(scope, condition)
+        options = fact.premises[0].formula.args if fact.rule == "cases" else ()
+        if options and not any(scope.easily(option) for option in options):
+            scope.doubt(options[0])
+            raise Stuck("the bounds depend on a case")
+        scope = scope.using(fact)
     return relations.by_estimates(scope, goal)
 
 

@@ -6,18 +6,18 @@ from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from ....algebra.polys import at, atoms
+from ....algebra.polys import at, atoms, collect
 from ....algebra.zeros import zeros
 from ....kernel.logic import analysis
 from ....kernel.logic.rules import Fact
 from ....kernel.operators import TWINS
 from ....kernel.scalar import normal
-from ....kernel.scalar.polynomials import Atom, Poly
+from ....kernel.scalar.polynomials import Atom, Poly, from_powers
 from ....kernel.scalar.translation import atom_of
 from ....kernel.terms import SCALARS, Term, bind, body_at, make, rewrite, subterms
 from ...logic.shapes import is_scalar
 from ..sums.extrema import limits_of
-from .scope import Scope
+from .scope import Scope, attempt, first
 
 EXTREMA = ("sup", "inf", "greatest", "least")
 LIMITS = ("limit", "limit_below", "limit_above")
@@ -99,29 +99,34 @@ class Opened:
             if scope.sign(a.args[0]) == 1:
                 p = at(scope.ctx, p, a, normal.exp(scope.ctx, a.args[1] * normal.log(scope.ctx, a.args[0])))
         while True:
-            for a, first, second in corners(p, self.v):
-                if (side := scope.sign(first - second)) is not None:
-                    p = at(scope.ctx, p, a, first if side >= 0 else second)
+            for a, one, other in corners(p, self.v):
+                if (side := scope.sign(one - other)) is not None:
+                    p = at(scope.ctx, p, a, one if side >= 0 else other)
                     break
             else:
                 return p
 
     def kinks(self) -> list[Term]:
         """The places at which the body changes its branch."""
-        gaps = [first - second for _, first, second in corners(self.f, self.v)]
+        gaps = [one - other for _, one, other in corners(self.f, self.v)]
         return [self.scope.term(z) for gap in gaps for z in zeros(self.scope.ctx, gap, self.v) if self.crosses(z)]
 
     def crosses(self, z: Poly) -> bool:
         return self.v not in z.variables and self.scope.sign(self.v.poly - z) is None
 
     def pointwise(self, inner: Scope, claim: Term) -> Fact:
-        """A bound on the body, if need be by cases on which of two summands inside it is the greater."""
-        sums = [
-            t for t in subterms(self.body) if t.op == "add" and self.x in t.free and not t.loose and t is not self.body
-        ]
-        if len(sums) != 1:
+        """A bound on the body. A sum of two bounds may need cases on which of two summands in the body is greater."""
+        sums = [t for t in subterms(*self.body.args) if t.op == "add" and self.x in t.free and not t.loose]
+        small, large = claim.args
+        parts = collect(inner.poly(large), self.v)
+        if len(sums) != 1 or len(parts) != 2:
             return inner.prove(claim)
-        return inner.easily(claim) or inner.cases(make("le", *sums[0].args), lambda case: case.prove(claim))
+
+        def by_one_part(case: Scope) -> Fact:
+            bounds = [make("le", small, case.term(c * from_powers(part))) for part, c in parts.items()]
+            return case.follows(claim, first(case.prove, bounds))
+
+        return attempt(inner.cases, make("le", *sums[0].args), by_one_part) or inner.prove(claim)
 
     def function(self, body: Term | None = None) -> Term:
         return bind("fun", self.x, body or self.body)

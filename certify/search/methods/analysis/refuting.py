@@ -33,35 +33,8 @@ from .relations import closed_form
 from .scope import Scope, attempt, first, need, opposite, some
 
 Values = dict[Term, Term]
-ROUND = tuple(
-    map(
-        Fraction,
-        [
-            "1",
-            "2",
-            "1/2",
-            "3",
-            "0",
-            "1/4",
-            "-1",
-            "10",
-            "1/10",
-            "4",
-            "3/2",
-            "100",
-            "1/100",
-            "3/4",
-            "-2",
-            "5/4",
-            "9/10",
-            "1000",
-            "-1/2",
-            "1/1000",
-            "-10",
-            "99/100",
-        ],
-    )
-)
+_ROUND = "1 2 1/2 3 0 1/4 -1 10 1/10 4 3/2 100 1/100 3/4 -2 5/4 9/10 1e3 -1/2 1e-3 -10 99/100 5 30 1e6 1e-6"
+ROUND = tuple(map(Fraction, _ROUND.split()))  # the simplest first
 MOST_POINTS, MOST_TRIED = 60, 24
 
 
@@ -74,7 +47,7 @@ def _round_values(scope: Scope, x: Term) -> list[Fraction]:
     return [q for q in found if all((q - end) * side >= 0 for end, side in ends)]
 
 
-def round_points(scope: Scope, claim: Claim) -> tuple[list[Values], Points]:
+def round_points(scope: Scope, claim: Claim, most: int = MOST_POINTS) -> tuple[list[Values], Points]:
     """Points that seem to meet the assumptions: the simplest, and some on each side of each doubt.
 
     An equation for a variable gives its value.
@@ -96,8 +69,8 @@ def round_points(scope: Scope, claim: Claim) -> tuple[list[Values], Points]:
     for doubt in (doubt for doubt in scope.doubts if doubt.op in RELATIONS and doubt.free <= set(claim.variables)):
         kinds = 3 * kinds + points.signs(scope.poly(make("sub", *doubt.args)))
     one_of_each = good[np.sort(np.unique(kinds[good], return_index=True)[1])]
-    spread = good[:: len(good) * 2 // MOST_POINTS + 1]
-    chosen = list(dict.fromkeys([*one_of_each, *good[:8], *spread[:8], *good[: MOST_POINTS // 2], *spread]))
+    spread = good[:: len(good) * 2 // most + 1]
+    chosen = list(dict.fromkeys([*one_of_each, *good[:8], *spread[:8], *good[: most // 2], *spread]))
     found = []
     for row in chosen:
         values = {x: term(menus[j][rows[row][j]]) for j, x in enumerate(free)}
@@ -242,7 +215,10 @@ def _refuted(reasoner: Reasoner, claim: Claim) -> Point:
         return point
     if point := some(false_at, _by_closed_forms(scope, claim)):
         return point
-    return first(false_at, candidates[:MOST_TRIED] if failing is None else ())
+    if failing is None:
+        return first(false_at, candidates[:MOST_TRIED])
+    candidates, points = round_points(scope, claim, 10 * MOST_POINTS)
+    return first(false_at, [candidates[position] for position in _failing(scope, goal, points)[:2]])
 
 
 def refute(reasoner: Reasoner, claim: Claim) -> Point | None:
