@@ -190,7 +190,7 @@ def options(s: Sequent, order: int) -> Iterator[Plan | Price | None]:
         yield plan
     if seems_false(s):
         return
-    if (size := factors.numerator_size(s.goal.poly)) > 10 * factors.LARGE:
+    if (size := factors.bulk(s.goal.poly)) > 10 * factors.LARGE:
         yield Price(size * len(s.goal.poly.terms) / 4)  # many strategies multiply the denominators out
     if s.goal == ABSURD or not samples(s.ctx).size:
         yield from _tried(WITHOUT_SAMPLES, s)

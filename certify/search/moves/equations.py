@@ -12,11 +12,11 @@ from ...kernel.scalar.polynomials import Atom
 from ...kernel.scalar.sequents import Sequent, meeting, needs
 from ..isolating import Solved, solve
 from ..plans import Plan, sign
-from .factors import LARGE, numerator_size
+from .factors import LARGE, bulk
 
 
 def identity(s: Sequent) -> Plan | None:
-    if s.goal.relation == ">=" and numerator_size(s.goal.poly) > LARGE and sign(s, s.goal.poly) != 0:
+    if s.goal.relation == ">=" and bulk(s.goal.poly) > LARGE and sign(s, s.goal.poly) != 0:
         return None  # it would take long to multiply out
     if s.goal.relation in ("=", ">=") and is_zero(s.goal.poly):
         return Plan(s, "the two sides are identical").sum_of()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from math import ceil, comb, prod
 
-from ...algebra.polys import coefficient_of, outer_atoms
+from ...algebra.polys import coefficient_of, is_algebraic, outer_atoms
 from ...kernel.scalar.context import Comparison
 from ...kernel.scalar.factoring import factor, together
 from ...kernel.scalar.polynomials import ONE, ZERO, Poly, Rational, constant, from_powers, product, raised, ratio
@@ -45,6 +45,11 @@ def numerator_size(g: Poly) -> int:
     return min(dense, prod(comb(len(f.terms) + k - 1, k) for f, k in powers.items()))
 
 
+def bulk(g: Poly) -> int:
+    """The same, for a sum of fractions that the algebraic strategies can take; for any other goal 0."""
+    return numerator_size(g) if g.depth == 1 and len(g.variables) > 2 and is_algebraic(g) else 0
+
+
 def clear(s: Sequent) -> Plan | None:
     """Write the goal as its numerator times the reciprocals. The kernel then multiplies out as little as it can."""
     g, relation = s.goal
@@ -68,7 +73,7 @@ def clear(s: Sequent) -> Plan | None:
 def split_product(s: Sequent) -> Plan | None:
     """Prove the sign of each factor, if each seems to have one."""
     g, relation = s.goal
-    if (size := numerator_size(g)) > LARGE and relation in (">", ">="):
+    if (size := bulk(g)) > LARGE and relation in (">", ">="):
         return clear(s) if size < 10 * LARGE else None
     c, powers = factor(g)
     if not c or (len(powers) == 1 and powers[0][1] == 1 and not together(g)[0]):
