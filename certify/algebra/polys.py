@@ -29,8 +29,8 @@ def atoms(p: Poly) -> dict[Atom, None]:
     found: dict[Atom, None] = {}
     for a in outer_atoms(p):
         for position, arg in enumerate(a.args):
-            bound = a.op == "sum" and position == 0
-            found |= {b: None for b in atoms(arg) if a.data not in b.variables} if bound else atoms(arg)
+            bound = a.bound is not None and position == 0
+            found |= {b: None for b in atoms(arg) if a.bound not in b.variables} if bound else atoms(arg)
         found[a] = None
     return found
 
@@ -54,7 +54,7 @@ def unknowns(p: Poly) -> dict[Atom, None]:
             found[a] = None
         else:
             for position, arg in enumerate(a.args):
-                found |= {v: None for v in unknowns(arg) if not (a.op == "sum" and position == 0 and v is a.data)}
+                found |= {v: None for v in unknowns(arg) if not (position == 0 and v is a.bound)}
     return found
 
 

@@ -12,6 +12,7 @@ from typing import Any, ParamSpec, TypeVar
 
 import sympy
 
+from ..kernel.operators import FUNCTIONS
 from ..kernel.terms import INTEGER, SCALARS, Term, make
 from .building import plus, product, term
 
@@ -20,8 +21,8 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _RENAMED = {"abs": "Abs", "min": "Min", "max": "Max", "ceil": "ceiling", "add": "Add", "mul": "Mul", "pow": "Pow"}
-_SAME = "sqrt exp log floor factorial binomial gamma erf erfc sin cos tan asin acos atan sinh cosh tanh atanh"
-_FUNCTIONS = {op: getattr(sympy, _RENAMED.get(op, op)) for op in (*_RENAMED, *_SAME.split())}
+_NAMES = {op: _RENAMED.get(op, op) for op in FUNCTIONS if op != "div"}  # sympy's `div` is another function
+_FUNCTIONS = {op: getattr(sympy, name) for op, name in _NAMES.items() if hasattr(sympy, name)}
 _OPERATIONS = {function: op for op, function in _FUNCTIONS.items()}
 _FUNCTIONS |= {
     "sub": lambda a, b: a - b,

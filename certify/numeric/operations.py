@@ -8,9 +8,13 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
+from fractions import Fraction
 from functools import partial
 
-from flint import arb, ctx
+from flint import arb, ctx, fmpq
+
+from ..kernel.formulas import Formula
+from ..kernel.operators import FUNCTIONS
 
 NAN, ZERO, ONE = arb.nan(), arb(0), arb(1)
 TIE = arb((1, -(1 << 60)))  # the margin of a weak inequality between equal sides
@@ -59,9 +63,22 @@ def _binomial(n: arb, k: arb) -> arb:
     return value if whole is None else arb(whole)
 
 
-_BY_ARB = "sqrt exp log floor ceil min max erf erfc sin cos tan asin acos atan sinh cosh tanh atanh"
-# Each of these encloses the true value, wherever there is one.
-ENCLOSURES: dict[str, Operation] = {op: getattr(arb, op) for op in _BY_ARB.split()} | {
+def _number(q: int | Fraction) -> arb:
+    return arb(fmpq(q.numerator, q.denominator))
+
+
+def _from_table(op: str) -> Operation:
+    """A function as the kernel's table gives it: by a formula, or by Arb's of the same name."""
+    how = FUNCTIONS[op].value
+    if isinstance(how, Formula):
+        return lambda *args: how.read(args, _number, lambda inner, *xs: ENCLOSURES[inner](*xs))
+    found: Operation = getattr(arb, op)
+    return found
+
+
+# Each of these encloses the true value, wherever there is one. They are spelled out only where Arb has no such
+# function, or has one with a wider domain than the kernel's.
+ENCLOSURES: dict[str, Operation] = {
     "e": arb.const_e,
     "pi": arb.pi,
     "add": operator.add,
@@ -71,12 +88,11 @@ ENCLOSURES: dict[str, Operation] = {op: getattr(arb, op) for op in _BY_ARB.split
     "neg": operator.neg,
     "abs": abs,
     "pow": _power,
-    "log2": lambda x: x.log() / arb.const_log2(),
     "gamma": lambda x: x.gamma() if x > ZERO else NAN,
     "factorial": lambda x: x.fac() if _is_natural(x) else NAN,
     "binomial": _binomial,
-    "normal_cdf": lambda x: (-x / arb(2).sqrt()).erfc() / 2,
 }
+ENCLOSURES |= {op: _from_table(op) for op in FUNCTIONS if op not in ENCLOSURES}
 
 
 def snapped_floor(x: arb) -> arb:

@@ -140,3 +140,11 @@ def test_the_witness_does_not_depend_on_the_hash_seed():
     )
     runs = [subprocess.check_output([sys.executable, "-c", program], env={"PYTHONHASHSEED": s}) for s in "12"]
     assert runs[0] == runs[1] != b"None\n"
+
+
+def test_a_very_long_value_from_z3_is_read():
+    import z3
+
+    from certify.search.counterexample.smt import _choice
+
+    assert _choice(z3.RealVal("1" + "0" * 5000 + "/3")) * 3 == 10**5000

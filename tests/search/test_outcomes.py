@@ -1,7 +1,9 @@
 """What an outcome tells the user, and that it depends on nothing but the claim and the budget."""
 
 from certify.kernel.scalar import encode_proof
+from certify.kernel.terms import BOOL, FALSE, REAL, Claim, arrow, make, variable
 from certify.language import parse_claim
+from certify.numeric.budget import OUT_OF_TIME, OUT_OF_WORK
 from certify.search import Budget, decide, prove
 
 BUDGET = Budget(seconds=1, clock=60)
@@ -28,7 +30,8 @@ def test_an_unknown_names_the_goal_left_open():
 def test_a_small_budget_says_that_it_ran_out():
     claim = parse_claim("x^4*y^2 + x^2*y^4 + 1 >= 3*x^2*y^2")
     outcome = prove(claim, Budget(seconds=0.001, clock=60))
-    assert (outcome.verdict, outcome.exhausted) == ("unknown", True)
+    assert (outcome.verdict, outcome.exhausted, outcome.reason) == ("unknown", True, OUT_OF_WORK)
+    assert prove(claim, Budget(seconds=5, clock=-1)).reason == OUT_OF_TIME
     assert prove(claim, Budget(seconds=5, clock=60)).verdict == "proved"
 
 
@@ -54,3 +57,10 @@ def test_earlier_claims_do_not_change_a_certificate():
     first = encode_proof(prove(claim, BUDGET).proof)
     prove(parse_claim("p*log(p/q) >= p - q", ["0 < p < 1", "0 < q < 1"]), BUDGET)
     assert encode_proof(prove(claim, BUDGET).proof) == first
+
+
+def test_an_open_goal_is_in_the_users_words():
+    holds = make("apply", variable("A", arrow(REAL, BOOL)), variable("x"))
+    small = parse_claim("x < 1").goal
+    texts = [prove(Claim((small,), goal), BUDGET).open_goal for goal in (holds, FALSE, parse_claim("x < 0").goal)]
+    assert texts == ["A(x), given x < 1", "a contradiction", "x < 0, given x < 1"]
