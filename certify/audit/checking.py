@@ -25,6 +25,7 @@ from .confirming import model_of
 from .options import Options
 from .points import BRIEF, candidate, denial, opened, supported
 from .results import Check
+from .wording import explained
 
 NEARBY = 40  # facts without a quantifier that a search is given
 FEW = 3  # earlier checks, past which a line is first tried without them
@@ -56,6 +57,8 @@ class Checker:
         self.evidence: list[Fact | Point | None] = []
         self.origins: dict[Fact, int] = {}  # the line of the file that gave a fact
         self.lemma_names: dict[Term, str] = {}
+        self.names: dict[Term, Term] = {}  # the `let` name of each value
+        self.left_by_methods: Term | None = None  # of the line that is being decided
         self.example: Point | None = None
 
     def put(self, term: Term) -> Term:
@@ -70,6 +73,10 @@ class Checker:
             h._replace(formulas=tuple(map(self.put, h.formulas)), values=tuple(v and self.put(v) for v in h.values))
             for h in item.hints
         ]
+
+    def why(self, stuck: Stuck) -> tuple[str, str]:
+        """The reason, and the goal left open."""
+        return explained(stuck, self.names, list(self.ledger.hypotheses))
 
     def may_search(self, item: Item) -> bool:
         key = self.file, item.line, item.index
@@ -93,7 +100,7 @@ class Checker:
             return self.search_with_methods_first(line, context, attempt)
         if not hints and (found := self.as_a_claim(line, context)):
             return found
-        remark, why = "", Stuck("")
+        remark, why, self.left_by_methods = "", Stuck(""), None
         for effort in dict.fromkeys([min(seconds, FIRST_TRY), seconds]):
             if effort <= FIRST_TRY or why.starved:
                 if isinstance(result := attempt(effort, context.has_granted), Fact):
@@ -107,8 +114,9 @@ class Checker:
                 return found
         if context.has_granted and isinstance(result := attempt(min(seconds, FIRST_TRY), False), Fact):
             return result
-        reason, left_open = why.explained()
-        return Stuck("; ".join(filter(None, [reason, remark])), left_open)
+        reason, left_open = self.why(why)
+        is_reduced = not hints and self.left_by_methods not in (None, owed(line))
+        return Stuck("; ".join(filter(None, [reason, remark])), (is_reduced and self.left_by_methods) or left_open)
 
     def as_a_claim(self, line: Line, context: Context) -> Fact | Point | None:
         """A quick answer from the hypotheses alone, so that a line costs no more for having many others before it."""
@@ -159,7 +167,8 @@ class Checker:
         self.open_library()
         self.used_methods = True
         sound = [fact for fact in known if not fact.granted]
-        if fact := methods.prove(goal, sound, seconds).evidence:
+        fact, _, self.left_by_methods = methods.prove(goal, sound, seconds)
+        if fact:
             return fact
         claim = self.ledger.to_refute(line)
         with suppress(Rejected):
@@ -194,7 +203,7 @@ class Checker:
         values = {**(self.example.values if self.example else {}), **values}
         if point := self.confirmed(Point(values), claim):
             return point, ""
-        if not claim.goal.free and not is_scalar(claim.goal):  # nothing was evaluated
+        if not is_scalar(claim.goal):  # the values of its functions were guessed, or nothing was evaluated
             return None, ""
         shown = ", ".join(f"{var.name} = {show(values[var])}" for var in Claim((), claim.goal).variables)
         return None, f"it fails{' at ' + shown if shown else ''}, but no point is confirmed to meet every earlier fact"
@@ -256,7 +265,7 @@ class Checker:
         elif isinstance(result, Point):
             check = replace(check, witness=finding.witness, model=model_of(finding), under=under)
         elif finding.verdict == "unknown":
-            reason, left_open = result.explained()
+            reason, left_open = self.why(result)
             check = replace(check, reason=reason, open_goal=left_open)
         if finding.verdict == "cited":
             return check, rules.assume(line.formula)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from certify.kernel.terms import Claim, Term, variable
+from certify.kernel.terms import Claim, Term, conjuncts, variable
 
 Verdict = Literal["proved", "refuted", "unknown", "cited", "conditional", "vacuous", "invalid"]
 Direction = Literal["minimize", "maximize"]
@@ -218,6 +218,17 @@ class Best:
     @property
     def exact(self) -> bool:
         return self.value is not None and self.value is self.limit
+
+
+def mattering(point: Point | None, goal: Term | None, facts: Iterable[Term]) -> Point | None:
+    """The values of the goal's variables, and of those that the facts tie to them."""
+    if point is None or goal is None or not goal.free:
+        return point
+    reached, ties = set(goal.free), [part.free for fact in facts for part in conjuncts(fact)]
+    while more := {var for tie in ties if not reached.isdisjoint(tie) for var in tie} - reached:
+        reached |= more
+    names = {var.name.partition("#")[0] for var in reached}
+    return {var: value for var, value in point.items() if var.name.partition("#")[0] in names}
 
 
 def walk(checks: Iterable[Check]) -> Iterator[Check]:

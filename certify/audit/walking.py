@@ -91,7 +91,10 @@ class Block:
         self.keep(self.context.assume(line.formula), item.line)
 
     def run_let(self, item: Item) -> None:
-        self.context.abbreviated.append(self.checker.put(item.terms[2]))
+        name, value = item.terms[0], self.checker.put(item.terms[2])
+        self.context.abbreviated.append(value)
+        if value.args:
+            self.checker.names[value.plain] = name
         if item.index < 0:
             self.note(item)
         else:
@@ -238,7 +241,7 @@ class Block:
             self.checker.example = point
             self.note(item, verdict="proved", method="the hypotheses hold here", children=tuple(inner.checks))
         else:
-            reason, left_open = point.explained()
+            reason, left_open = self.checker.why(point)
             self.note(item, verdict="unknown", reason=reason, open_goal=left_open, children=tuple(inner.checks))
 
     def run_refute(self, item: Item) -> None:

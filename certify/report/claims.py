@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from certify.audit.results import Answer, Best
+from certify.audit.results import Answer, Best, mattering
 from certify.kernel.terms import SCALARS, Claim, Term
 
 from . import phrases
@@ -26,6 +26,7 @@ def answer_card(answer: Answer) -> Card:
     at = () if answer.example is None else phrases.point(answer.example, answer.model)
     example: Phrase = ("The assumptions hold at ", *at) if at else ()
     growing = {var for _, value in answer.family for var in value.free}
+    witness = mattering(answer.witness, answer.claim.goal, answer.claim.assumptions)
     existing = {formula.plain for formula in answer.exists}
     supplied = joined((formula,) for formula in answer.supplied if formula.plain not in existing)
     rows = filled(
@@ -45,7 +46,7 @@ def answer_card(answer: Answer) -> Card:
         row("Base lemmas", joined((lemma.name,) for lemma in answer.lemmas)),
         row("Example", example if proved and assumes else ()),
         row("Caution", (phrases.NOT_MET,) if proved and assumes and answer.example is None else ()),
-        *phrases.witness_rows(answer.claim.goal, answer.witness, answer.model),
+        *phrases.witness_rows(answer.claim.goal, witness, answer.model),
         *phrases.repair_rows(answer.repair, carried=False),
         *phrases.open_rows(answer.reason, answer.open_goal),
     )
