@@ -125,6 +125,7 @@ class Unfolding:
             return self.value(self.numbers.get(var) or self.model.definitions[var])
         require(var in self.model.tables, "a variable has no value")
         sources, target = signature(var.sort)
+        self.model.width(target)  # rejects a sort that has no coordinates
 
         def looked_up(*values: Any) -> Any:
             indices, numbers = list[Any](), list[Term]()

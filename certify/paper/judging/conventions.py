@@ -12,31 +12,13 @@ from certify.kernel.terms import INTEGER, REAL, SCALARS, TRUE, Term, conjuncts, 
 
 from ..model import Reading
 
-# Letters that by custom take either sign: points, observations, means, noise and generic functions.
-_SIGNED = frozenset(["x", "y", "z", "u", "v", "w", "f", "g", "X", "Y", "Z", "theta", "xi", "phi", "psi", "varphi"])
-# Those that by custom are step sizes, weights, scales or counts, even with an index.
+# The letters that by custom are step sizes, weights, scales, constants or counts. The first stay so with an index.
 _POSITIVE_SEQUENCES = frozenset(
-    [
-        "alpha",
-        "beta",
-        "gamma",
-        "delta",
-        "eta",
-        "lambda",
-        "rho",
-        "sigma",
-        "tau",
-        "omega",
-        "n",
-        "m",
-        "N",
-        "T",
-        "L",
-        "M",
-        "B",
-        "p",
-    ]
+    {"alpha", "beta", "gamma", "delta", "eta", "lambda", "rho", "sigma", "tau", "omega", *"nmpNTLMB"}
 )
+_POSITIVE = _POSITIVE_SEQUENCES | {"epsilon", "varepsilon", "kappa", "nu", "zeta", "ell", *"cdkqrCDGHKR"}
+_CONSTANTS_OF = ("smooth", "strongly_convex", "lipschitz")
+_CALLED_REAL = re.compile(r"\breal(s| numbers?)\b|\\in\s*\\mathbb\s*\{?R\}?(?![}\s]*[_^])|\bmeans?\b")
 
 
 def _letter(var: Term) -> str:
@@ -81,16 +63,46 @@ def _variables(formulas: Iterable[Term]) -> list[Term]:
     return sorted({var for formula in formulas for var in formula.free}, key=lambda var: var.data)
 
 
-def signs(reading: Reading) -> list[Term]:
-    """A sign for each symbol that has one by custom, unless the paper's notation suggests otherwise."""
-    formulas = [reading.goal, *(fact.formula for fact in reading.facts)]
-    signed, counts = _shown_to_be_signed(formulas) | reading.unknown.keys(), _counts(formulas)
+def _used_as_positive(formulas: Iterable[Term]) -> set[Term]:
+    """The symbols that are divided by, that stand under a root or a logarithm, or that measure a function."""
     found = []
-    for var in (var for var in _variables(formulas) if var not in signed):
+    for term in subterms(*formulas):
+        function, args = spine(term)
+        if term.op in ("div", "sqrt", "log"):
+            found += _factors(term.args[-1])
+        elif function.op == "symbol" and function.name in _CONSTANTS_OF and len(args) > 1:
+            found.append(args[1])
+    return set(found)
+
+
+def _may_be_negative(term: Term) -> bool:
+    return any(part.op in ("sub", "neg", "log", "apply") for part in subterms(term))
+
+
+def _settled(reading: Reading) -> set[Term]:
+    """The symbols whose sign the paper speaks of itself: by a lower bound, by a definition, or by calling them real."""
+    found = {var for gap in reading.gaps if gap.rank <= 2 and _CALLED_REAL.search(gap.text) for var in gap.variables}
+    for formula in (part for fact in reading.facts for part in conjuncts(fact.formula)):
+        while formula.op in ("forall", "implies"):
+            formula = formula.args[-1]
+        if formula.op in ("le", "lt", "ge", "gt", "eq"):
+            low, high = formula.args[::-1] if formula.op in ("ge", "gt", "eq") else formula.args
+            if _may_be_negative(low) if formula.op == "eq" else not low.free:
+                found.add(spine(high)[0])
+    return found
+
+
+def signs(reading: Reading) -> list[Term]:
+    """A sign for each symbol that has one by custom, unless the paper says or suggests otherwise."""
+    formulas = [reading.goal, *(fact.formula for fact in reading.facts)]
+    barred = _shown_to_be_signed(formulas) | _settled(reading) | reading.unknown.keys()
+    counts, positive = _counts(formulas), _used_as_positive(formulas)
+    found = []
+    for var in (var for var in _variables(formulas) if var not in barred):
         letter = _letter(var)
         if var.sort == INTEGER:
             found.append(make("ge", var, number(int(var in counts or letter.isupper() or letter in ("n", "d")))))
-        elif letter not in _SIGNED if var.sort == REAL else letter in _POSITIVE_SEQUENCES:
+        elif var in positive or letter in (_POSITIVE if var.sort == REAL else _POSITIVE_SEQUENCES):
             found.append(_everywhere_positive(var))
     return [formula for formula in found if formula]
 

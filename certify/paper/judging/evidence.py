@@ -10,12 +10,14 @@ from collections.abc import Callable, Iterator
 
 from flint import fmpq
 
-from certify.kernel.terms import INTEGER, Term, make, number
+from certify.kernel.logic.functions import spine
+from certify.kernel.terms import INTEGER, Term, make, number, subterms
 from certify.search.variants import REVERSED
 
+from ..model import Reading
 from .cores import core
 from .proving import SCREEN, Grounds, Proof, finder
-from .relevance import is_range, sides
+from .relevance import is_equation, is_range, sides
 
 
 def _uses(term: Term) -> Iterator[Term]:
@@ -32,6 +34,18 @@ def strangers(goal: Term) -> set[Term]:
     """
     counts = Counter(var for side in sides(core(goal) or goal) for var in _uses(side))
     return {var for var, count in counts.items() if count == 1 and var.sort != INTEGER}
+
+
+def keeps_unknown_terms(reading: Reading, corrected: Term) -> bool:
+    """Whether an inequality's correction leaves alone the notation that was not understood.
+
+    What is inside that may obey a law that we do not know, such as a triangle inequality.
+    """
+
+    def unknown_terms(goal: Term) -> set[Term]:
+        return {term.plain for term in subterms(goal) if spine(term)[0] in reading.unknown}
+
+    return is_equation(corrected) or unknown_terms(reading.goal) == unknown_terms(corrected)
 
 
 def _rebuilt(printed: Term, corrected: Term, inequality: Callable[[Term, Term], Term]) -> Term | None:

@@ -19,8 +19,8 @@ from ..model import Premise, Reading
 from . import conventions
 from .relevance import is_bound, is_range, is_setting, ranked
 
-NO_BOUNDS, FARTHEST = -1, 4
-STAGES = ((0, NO_BOUNDS), (0, 2), (2, 3), (5, FARTHEST), (14, FARTHEST))  # how many facts, and how far the short ones
+RANGES_ONLY, FARTHEST = -1, 4
+STAGES = ((0, RANGES_ONLY), (0, 2), (2, 3), (5, FARTHEST), (14, FARTHEST))  # how many facts, and how far the short ones
 MOST_BOUNDS = 14
 STEPS = 2500  # of putting a model into a link and its facts
 TRIMMING = 0.25  # seconds for finding which facts a proof does without
@@ -73,7 +73,7 @@ class Scope:
         """These facts, the short ones about the same symbols up to the rank `reach`, and what is understood of all."""
         symbols = self.goal.free.union(*(fact.formula.free for fact in facts))
         near = [fact for fact in self.bounds if not symbols.isdisjoint(fact.formula.free)]
-        near = [fact for fact in near if fact.rank <= reach or (reach >= 0 and is_range(fact.formula))]
+        near = [fact for fact in near if fact.rank <= reach or is_range(fact.formula)]
         near = [fact for fact in near if len(fact.formula.free - symbols) <= (fact.rank <= 2) + 1]
         facts = tuple(dict.fromkeys((*facts, *near[:MOST_BOUNDS])))
         symbols = symbols.union(*(fact.formula.free for fact in facts))
@@ -140,7 +140,9 @@ def established(goal: Term, grounds: Grounds, seconds: float) -> Proof | None:
     work = meter.spent / 1e6
     proof = trimmed(goal, proof, work)
     if not is_contradictory(goal, proof.grounds, work):
-        return proof
+        stated = {fact.formula.plain for fact in proof.grounds.facts}
+        unsaid = tuple(dict.fromkeys(f for f in proof.grounds.understood if f.plain not in stated))
+        return proof._replace(grounds=proof.grounds._replace(understood=unsaid))
     # Letters are reused and cases end unannounced, so it is the farthest of these facts that is likeliest to be stale.
     if not proof.grounds.facts:
         return None
@@ -156,6 +158,7 @@ class Attempt(NamedTuple):
 def staged(scope: Scope, seconds: float, stages: int = len(STAGES)) -> Attempt:
     """A proof of the link from the fewest of its likeliest facts."""
     meter = Meter(Budget(seconds))
+    seems_true = False
     passed_over: set[Term] = set()  # facts that no model could express, with which a proof has been tried
     for grounds in scope.stages(stages):
         if meter.exhausted:
@@ -167,9 +170,11 @@ def staged(scope: Scope, seconds: float, stages: int = len(STAGES)) -> Attempt:
             continue
         passed_over |= models.left_out
         is_met = models.is_met and not fails
-        share = 0.7 if is_met else 0.25
+        share = 0.6 if is_met else 0.25
         if proof := established(scope.goal, grounds, share * meter.seconds_left):
             return Attempt(proof, True)
         if is_met and not models.seems_to_fail(3 * SCREEN):
-            return Attempt(None, True)  # more facts would only distract
-    return Attempt(None)
+            if seems_true:  # one more stage may bring a bound that small models meet anyway; others only distract
+                break
+            seems_true = True
+    return Attempt(None, seems_true)

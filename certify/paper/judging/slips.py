@@ -13,8 +13,8 @@ from certify.search.models import Finder
 from certify.search.variants import existence, reversed_relation, variants
 
 from .conventions import goodwill
-from .evidence import is_convincing, strangers
-from .proving import FARTHEST, NO_BOUNDS, SCREEN, STAGES, Grounds, Proof, Scope, finder, staged
+from .evidence import is_convincing, keeps_unknown_terms, strangers
+from .proving import FARTHEST, RANGES_ONLY, SCREEN, STAGES, Grounds, Proof, Scope, finder, staged
 from .relevance import sides
 
 ONE_MODEL, SIFTING, CORRECTING = 0.06, 0.3, 0.8  # seconds of work
@@ -83,7 +83,7 @@ def _proved_variants(scope: Scope, slip: Slip, goals: list[Term]) -> Iterator[Pr
         if any((other.room(goal) or 0) < 0 for other in finders):
             continue
         variant = variant_scope(scope, goal)
-        further = finder(goal, variant.grounds(slip.grounds.facts, NO_BOUNDS))
+        further = finder(goal, variant.grounds(slip.grounds.facts, RANGES_ONLY))
         if further.seems_to_fail(SCREEN):
             finders.append(further)
         elif proof := staged(variant, min(CORRECTING * 0.7, meter.seconds_left), len(STAGES) - 1).proof:
@@ -97,7 +97,7 @@ def _correction(scope: Scope, slip: Slip) -> Proof | None:
         turned = next(_proved_variants(scope, slip, [backward]), None)
     for proof in _proved_variants(scope, slip, _candidates(scope, slip)):
         goal = proof.fact.formula
-        if is_convincing(scope.goal, proof, slip.grounds):
+        if keeps_unknown_terms(scope.reading, goal) and is_convincing(scope.goal, proof, slip.grounds):
             closer = not turned or (slip.models.room(goal) or 0) < (slip.models.room(turned.fact.formula) or 0)
             return proof if closer else turned
     return turned

@@ -18,7 +18,7 @@ from ..document import Paper
 from ..model import Edit, Link, Unread
 from .certificates import certified
 from .cores import core
-from .proving import GLANCE, NO_BOUNDS, Grounds, Proof, Scope, derived, staged
+from .proving import GLANCE, RANGES_ONLY, Grounds, Proof, Scope, derived, staged
 from .relevance import is_equation
 from .slips import Slip, find_slip
 from .steps import Step
@@ -73,8 +73,7 @@ def _in_the_source(paper: Paper, link: Link, scope: Scope, slip: Slip, corrected
 def _suspect(step: Step, scope: Scope, paper: Paper) -> Step | None:
     link = step.link
     # If the reading is in doubt, or the link may be a goal, only an identity that one change restores will do.
-    is_understood = (core(scope.goal) or scope.goal).free.isdisjoint(scope.reading.unknown)
-    wary = bool(scope.reading.doubts or link.tentative) or not is_understood
+    wary = bool(scope.reading.doubts or link.tentative)
     if (wary and not is_equation(scope.goal)) or (link.tentative and link.starts_chain):
         return None
     if not (slip := find_slip(scope)) or (wary and not slip.corrected):
@@ -96,7 +95,7 @@ def _suspect(step: Step, scope: Scope, paper: Paper) -> Step | None:
 
 def _needs(step: Step, scope: Scope) -> Step | None:
     smaller = core(scope.goal)
-    if smaller is None or not (proof := derived(scope.goal, scope.grounds((), NO_BOUNDS), 2 * GLANCE, smaller)):
+    if smaller is None or not (proof := derived(scope.goal, scope.grounds((), RANGES_ONLY), 2 * GLANCE, smaller)):
         return None
     checked = certified(
         f"{_title(step.link)}, if the smaller fact holds",

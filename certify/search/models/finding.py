@@ -96,18 +96,21 @@ def _window(demands: Demands, plan: Plan, steps: int) -> tuple[int, int]:
     return min(used) - 1, max(used) + 1
 
 
-def _sampled(formula: Term, true: bool = True) -> Term:
-    """A formula without quantifiers that is likely to have this truth value where the given one has."""
+def _sampled(formula: Term, true: bool = True, count: int = len(SAMPLES)) -> Term:
+    """A formula without quantifiers that is likely to have this truth value where the given one has.
+
+    A quantifier takes `count` samples, and those inside it fewer and fewer.
+    """
     if not formula.quantified:
         return formula
     if formula.op == "not":
-        return fold("not", _sampled(formula.args[0], not true))
+        return fold("not", _sampled(formula.args[0], not true, count))
     if formula.op in ("and", "or", "implies"):
         left, right = formula.args
-        return fold(formula.op, _sampled(left, true != (formula.op == "implies")), _sampled(right, true))
-    if formula.op == "forall" and true and formula.args[0].depth < 40:
-        charge(STEP * len(SAMPLES) * len(subterms(formula)))
-        return every(_sampled(folded(body_at(formula, number(x)))) for x in SAMPLES)
+        return fold(formula.op, _sampled(left, true != (formula.op == "implies"), count), _sampled(right, true, count))
+    if formula.op == "forall" and true and count > 1 and (size := len(subterms(formula))) < SMALL:
+        charge(STEP * count * size)
+        return every(_sampled(folded(body_at(formula, number(x))), true, count // 2) for x in SAMPLES[:count])
     return FALSE if true else TRUE
 
 

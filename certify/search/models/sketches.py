@@ -12,7 +12,8 @@ from flint import fmpq
 from ...kernel.models import Model, Unfolding
 from ...kernel.models.folding import ONE, ZERO, dot, fold, total
 from ...kernel.models.model import is_finite, signature
-from ...kernel.terms import BOOL, INTEGER, REAL, SCALARS, Sort, Term, bind, make, number, variable
+from ...kernel.sorts import VEC
+from ...kernel.terms import BOOL, INTEGER, REAL, SCALARS, Sort, Term, arrow, bind, make, number, variable
 from .reading import Demands
 
 Row = tuple[Term, ...]
@@ -128,7 +129,12 @@ class Sketch:
 
     def _function(self, var: Term, z: list[Term]) -> Term:
         form, centre = self.plan.form, self.demands.centre(var)
-        if form == "centred" and centre is not None and self.model.width(centre.sort) == len(z):
+        if (
+            form == "centred"
+            and centre is not None
+            and centre.sort in (REAL, VEC)
+            and var.sort == arrow(centre.sort, REAL)
+        ):
             at = self.unfolding.value(centre)
             z = [fold("sub", x, c) for x, c in zip(z, at if isinstance(at, list) else [at], strict=True)]
             return self._polynomial([ONE, *(fold("mul", a, b) for a, b in combinations_with_replacement(z, 2))])
