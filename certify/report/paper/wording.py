@@ -19,6 +19,8 @@ _NOUNS = {
     "mat": ("a matrix", "matrices"),
     "event": ("an event", "events"),
     "random real": ("a random number", "random numbers"),
+    "law('outcome)": ("a probability law", "probability laws"),
+    "random integer": ("a random integer", "random integers"),
     "random vec": ("a random vector", "random vectors"),
     "random mat": ("a random matrix", "random matrices"),
 }
