@@ -17,7 +17,7 @@ _WORDS = (*ABOUT_SYMBOLS, "assume", "log", "norm")
 _BASE_IN_PROSE = re.compile(r"(?:[Ll]ogarithms?|\\log\$?)[^.]{0,60}?\bbase[ ~$\\(]*(2|two|10)\b")
 _CHANCE = re.compile(r"expectation|expected value|random variable")
 _OTHER_NORMS = re.compile(
-    r"dual norm|Banach|Sobolev|(?:arbitrary|general|some|any) norm|normed (?:vector )?space"
+    r"dual norm|Banach|Sobolev|(?:arbitrary|general|some|any) norm|normed (?:vector )?space|\\in\s*L[_^]\{?[1p\\]"
     r"|\\cdot\s*(?:\\right)?\\(?:\||r?Vert)\s*\$\s+(?:be|is|denotes?|for)\s+(?:an?\s+norm|the\s+(?:sup|max|\$\\ell[_^]\{?[1p\\]))"
 )
 
@@ -60,6 +60,8 @@ class Conventions(NamedTuple):
     log_base: int  # 0 stands for e
     is_euclidean: bool  # a norm with no subscript
     has_plain_means: bool  # whether `E(X)` is an expectation
+    has_convolutions: bool
+    has_integer_parts: bool  # so that a square bracket or a brace may be no mere bracket
 
 
 class Declared:
@@ -67,7 +69,7 @@ class Declared:
 
     def __init__(self, declarations: Iterable[Declaration], told: Conventions) -> None:
         self.declarations = list(declarations)
-        self.log_base, self.is_euclidean, self.has_plain_means = told
+        self.log_base, self.is_euclidean, self.has_plain_means, self.has_convolutions, self.has_integer_parts = told
         self._names: set[tuple[str, str]] = set()
         for word, subjects, _ in self.declarations:
             if word == "log":
@@ -86,4 +88,10 @@ def conventions(text: str) -> Conventions:
     has_plain_means = (
         bool(_CHANCE.search(text)) and len(re.findall(r"(?<![\w\\{])E\s*(\\left|\\[bB]igl?)?\(", text)) > 1
     )
-    return Conventions(int(base[1].replace("two", "2")) if base else 0, not _OTHER_NORMS.search(text), has_plain_means)
+    return Conventions(
+        log_base=int(base[1].replace("two", "2")) if base else 0,
+        is_euclidean=not _OTHER_NORMS.search(text),
+        has_plain_means=has_plain_means,
+        has_convolutions=bool(re.search(r"convolution\b", text)),
+        has_integer_parts=bool(re.search(r"(integer|integral|fractional)\s+part", text)) and r"\lfloor" not in text,
+    )

@@ -78,8 +78,11 @@ class _Lemma:
         self.notation = paper.survey.notation(argument.block)
         self.title = _quoted(heading(argument.statement or argument.block) or "Text")
         self.is_complete = True  # whether all that the lemma concludes was read
+        self.used: list[Fact] = []  # by the links
         self.lasting = self._lasting(links)
-        self.items = [*self._hypotheses(), *self._borrowed(links), *self._steps(links), *self._conclusions()]
+        steps = [*self._steps(links), *self._conclusions()]
+        is_checked = any(item.word in ("have", "conclude") for item in steps)
+        self.items = [*self._hypotheses(), *(self._borrowed() if is_checked else ()), *steps]
         self.lines: list[tuple[str, Term | None, str]] = []
         if self.items:
             self._translate()
@@ -127,20 +130,15 @@ class _Lemma:
         last = self.argument.clauses[-1] if self.argument.clauses else fact.line.clause
         return Facts(self.notation, last).general(fact)
 
-    def _borrowed(self, links: Sequence[Link]) -> list[Item]:
+    def _borrowed(self) -> list[Item]:
         """The paper's assumptions and definitions, and the results that the proof cites."""
         found: dict[tuple[Expr, tuple[Expr, ...]], Item] = {}
-        for link in links:
-            if not link.given and isinstance(self.paper.read(link), Reading):
-                for fact in self.paper.claim(link.number).chosen:
-                    source = fact.line.clause
-                    if fact.line.foreign and len(found) < MAX_BORROWED:
-                        is_laid_down = source.role is not Role.CLAIM or source.formula.block.kind not in (
-                            Kind.PROOF,
-                            Kind.STATEMENT,
-                        )
-                        item = Item("assume" if is_laid_down else "cite", fact, self._where(source))
-                        found.setdefault((fact.body, fact.general), item)
+        for fact in self.used:
+            source = fact.line.clause
+            if fact.line.foreign and len(found) < MAX_BORROWED:
+                is_result = source.role is Role.CLAIM and source.formula.block.kind in (Kind.PROOF, Kind.STATEMENT)
+                item = Item("cite" if is_result else "assume", fact, self._where(source))
+                found.setdefault((fact.body, fact.general), item)
         return sorted(found.values(), key=lambda item: item.word)
 
     def _stated(self, word: str, clause: Clause, index: int, conditions: Sequence[Clause]) -> Item:
@@ -158,7 +156,7 @@ class _Lemma:
             clause, index = self.paper.origins[link.number]
             if link.given:
                 continue
-            under = [c for c in self.argument.suppositions.under[clause] if c not in self.lasting]
+            under = _bearing_on(clause, [c for c in self.argument.suppositions.under[clause] if c not in self.lasting])
             item, reading = self._stated("have", clause, index, under), self.paper.read(link)
             if isinstance(reading, Unread):
                 yield Item(
@@ -169,6 +167,7 @@ class _Lemma:
             elif item.fact and self.argument.statement is None and _rests_on_more(link, reading):
                 yield item._replace(word="# have")
             else:
+                self.used += self.paper.claim(link.number).chosen
                 yield item
 
     def _conclusions(self) -> Iterator[Item]:
@@ -181,11 +180,17 @@ class _Lemma:
         items = [item for item in self.items if item.fact]
         facts = [item.fact for item in items if item.fact]
         goal = all_of([item.fact.body for item in items if item.fact and item.word not in ("assume", "cite")])
-        last = self.argument.clauses[-1] if self.argument.clauses else None
-        if last is None or not facts:
+        if not facts:
             self.lines = [(item.word, None, item.note) for item in self.items if not item.fact]
             return
-        translation = Translation(self.notation, last, goal, facts, facts, self.paper.text.place)
+        translation = Translation(
+            self.notation,
+            (self.argument.clauses or [facts[0].line.clause])[-1],
+            goal,
+            facts,
+            facts,
+            self.paper.text.place,
+        )
         renamed = iter(translation.chosen)
         presumed: list[Term] = []
         for word, fact, note in self.items:
@@ -249,6 +254,17 @@ class _Lemma:
         lines.append("    " + " and\n    ".join(f"({claim})" for claim in claims))
         inside = [line for line in self.lines if line[0] not in ("assume", "conclude")]
         return self._unless_incomplete("\n".join([*lines, *(f"  {self._line(*line)}" for line in inside)]).split("\n"))
+
+
+def _bearing_on(clause: Clause, suppositions: Sequence[Clause]) -> list[Clause]:
+    """The cases in force, and the other suppositions that confine or define a letter of the clause."""
+    letters, found = set(clause.letters), []
+    for supposition in reversed(suppositions):
+        subjects = {supposition.sides[0].head} if supposition.has_defining_form else supposition.letters
+        if supposition.role is Role.CASE or not letters.isdisjoint(subjects):
+            found.append(supposition)
+            letters |= supposition.letters if supposition.has_defining_form else set()
+    return found[::-1]
 
 
 def _rests_on_more(link: Link, reading: Reading) -> bool:

@@ -106,7 +106,7 @@ class Argument:
                 for p in context.properties(block)
                 if p.clause.role is not Role.CLAIM or (p.clause.sentence in concluded and p.parameter)
             ]
-        active = {supposition.sentence for supposition in self.suppositions.under[clause]} | {clause.sentence}
+        active = {supposition.sentence for supposition in self.suppositions.under.get(clause, ())} | {clause.sentence}
         for p in context.properties(self.block):
             if p.clause.sentence <= clause.sentence + (p.clause.role is Role.REASON) and (
                 p.clause.role is not Role.CASE or p.clause.sentence in active

@@ -104,7 +104,7 @@ class Builder(Averages):
             return self.unknown(expr)
 
     def _holds_no_number(self, expr: Expr) -> bool:
-        if expr.kind in ("+", "-", "neg", "row", "dot", "/", "^"):
+        if expr.kind in ("+", "-", "neg", "row", "dot", "/", "^", "inner", "top"):
             return any(map(self._holds_no_number, expr.parts)) if self.no_numbers else False
         return expr.kind == "symbol" and expr.value in self.no_numbers
 

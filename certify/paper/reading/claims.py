@@ -14,7 +14,7 @@ from ..model import Place, Premise, Reading
 from ..structure.model import Clause, Role
 from . import gaps
 from .arithmetic import Mismatch
-from .expressions import Expr, Unreadable, free_letters, numeral, relation, symbols
+from .expressions import Expr, Unreadable, free_letters, numeral, relation, symbols, walk
 from .facts import Fact, Facts, end_to_end, is_range, whole_chain
 from .notation import Notation
 from .orders import HIDDEN, loosened
@@ -38,6 +38,8 @@ class Claim:
             raise Unreadable("its relation is no comparison of numbers")
         if notation.survey.has_loose_constants and _has_constant(self.goal):
             self.doubts += ("a constant may change from line to line",)
+        if notation.survey.counts_bits and any(part.value == "log" for part in walk(self.goal)):
+            self.doubts += ("the base of its logarithm may be 2",)
         if notation.is_modular:
             self.doubts += ("its arithmetic may be modular",)
         self.facts = Facts(notation, clause)

@@ -148,7 +148,7 @@ class Facts:
 
     def __init__(self, notation: Notation, clause: Clause) -> None:
         self.notation, self.clause, self.argument = notation, clause, notation.argument
-        self.active = [*self.argument.parts.hypotheses, *self.argument.suppositions.under[clause]]
+        self.active = [*self.argument.parts.hypotheses, *self.argument.suppositions.under.get(clause, ())]
         self.fixed = set(self._chosen_letters())
         self.restrictions = [(c, link) for c in self.active if c.signs for link in notation.links(c) if link]
 

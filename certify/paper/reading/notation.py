@@ -50,6 +50,7 @@ class Survey:
             bool(re.search(r"projection|projected", context.text)) and self.conventions.is_euclidean
         )
         self.renames_constants = bool(re.search(r"line\s+to\s+line|place\s+to\s+place", context.text))
+        self.counts_bits = bool(re.search(r"\bbits\b", context.text)) and not self.conventions.log_base
         self.has_loose_constants = bool(_LOOSE_CONSTANTS.search(context.text))
         self.spellings: dict[Symbol, str] = {}
         self.usage_in = cache(self._usage_in)

@@ -36,7 +36,10 @@ class Resolver(Ranges):
         if kind == "*" and is_about_sets(node) and self.text.startswith(r"\times", node.value):
             return Expr("unknown", "times", tuple(map(self.term, parts)))
         if kind == "*":
-            return Expr("dot", None, tuple(map(self.term, parts)))
+            is_cross = self.text.startswith(r"\times", node.value)
+            if self.declared.has_convolutions and self.text.startswith(("*", r"\ast"), node.value):
+                return Expr("unknown", "convolution", tuple(map(self.term, parts)))
+            return Expr("row" if is_cross else "dot", None, tuple(map(self.term, parts)))
         if kind == "!":
             return Expr("function", "factorial", (self.term(parts[0]),))
         if kind == "meet":
@@ -96,6 +99,8 @@ class Resolver(Ranges):
                 return Expr("norm", "", inner.parts)
             if marks in ("||", "‖‖"):
                 return Expr("bars" if marks == "||" else "norm", "", (inner,))
+            if marks in ("[]", "{}") and self.declared.has_integer_parts:
+                return Expr("unknown", marks, (inner,))
             if marks in ("()", "[]", "{}"):
                 return inner
         items = [item for part in parts for item in self.items(part)]

@@ -186,6 +186,8 @@ class Symbols(ABC):
             return Expr("function", "gamma", expr.parts)
         if expr.parts or name not in ("e", "pi") or self.declared.has("scalar", name):
             return expr
+        if name in next(self.usages("")).defined:
+            return expr
         if name == "pi":
             is_number = re.search(r"\d\\pi|\\pi\^\{?2|\{\\pi\}|\\pi/|/\\pi|\\sqrt\{\\pi", self.text)
             return Expr("constant", name) if is_number else expr

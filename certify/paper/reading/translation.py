@@ -130,8 +130,8 @@ class Translation:
         found = {said.example.value for said in self.said if said.name == "no_number"}
         text = self.notation.survey.context.text
         for fact in pool:
-            if fact.body.kind == "member" and fact.body.parts[1].kind == "symbol":
-                element, whole = fact.body.parts
+            if fact.body.kind == "member" and (sets := occurrences(fact.body.parts[1])):
+                element, whole = fact.body.parts[0], sets[0]
                 block = fact.line.clause.formula.block
                 has_group = re.search(r"\bbe an? (\w+ )?(group|ring)\b", text[block.start : block.end])
                 if whole.value.name.startswith(("C_bb", "F_bb")) or (has_group and block.kind is Kind.STATEMENT):

@@ -120,6 +120,7 @@ class Usage:
         self.iterates: set[Stem] = set()  # whose superscript can be no power
         self.powers: set[Stem] = set()  # whose superscript can be no index
         self.sequences: set[str] = set()  # with a subscript that may vary
+        self.defined: set[str] = set()  # plain letters on the left of an equation
         self.has_plain_delta = False  # a capital delta that stands before no letter
         self.letters: set[str] = set()  # that stand by themselves
 
@@ -130,6 +131,8 @@ class Usage:
             return
         self._visit(node, None)
         self._note_iterates([node] if is_defined else [])
+        if is_defined and node.kind == "name":
+            self.defined.add(node.value)
 
     def _note_iterates(self, nodes: list[Node] | tuple[Node, ...]) -> None:
         for node in nodes:

@@ -234,6 +234,16 @@ class _Formula:
         self.chains.words += " by " if token.kind == "tag" else ""
         self.chains.prose(token, self.formula)
 
+    def _goes_on(self, before: Clause, clause: Clause) -> bool:
+        """Whether this display only finishes the last side of the one before."""
+        first, last = clause.sides[0].tokens, before.sides[-1].tokens
+        is_adjacent = (
+            self.formula.displayed and before is self.chains.clauses[-1] and not self.chains.words.strip(" \n,")
+        )
+        if not is_adjacent or not first or not last or clause.continues:
+            return False
+        return first[0].text in OPERATORS - {"-"} or _is_open(last) or (first[0].text == "-" and not clause.signs)
+
     def close(self, clause: Clause) -> None:
         chains = self.chains
         before = self.main or chains.last_displayed
@@ -244,6 +254,9 @@ class _Formula:
             and before.formula.block is self.formula.block
         ):
             clause.sides[0], clause.continues = before.sides[-1], before
+        if before and self.main is None and self._goes_on(before, clause):
+            before.sides[-1] = clause.sides[0] = Side([*before.sides[-1].tokens, *clause.sides[0].tokens])
+            clause.continues = before
         chains.add(clause)
         is_main = self.starts_row or self.main is None or not (clause.is_condition or not clause.signs)
         if self.formula.displayed and is_main and (clause.signs or self.main is None):

@@ -44,7 +44,8 @@ _CUES: list[tuple[str, Role | None]] = [  # None: back to what the sentence is a
         Role.DEFINITION,
     ),
     (
-        r"let(?:ting)?(?! us)|suppos(?:e|ing)|assum(?:e|ing)|fix|(?:choos|chos)(?:e|en|ing)|choice(?=(?: of)? *$)(?<!by the choice)(?<!by our choice)|pick(?:ing)?|select"
+        r"let(?:ting)?(?! us)|suppos(?:e|ing)|assum(?:e|ing)|fix|(?:choos|chos)(?:e|en|ing)"
+        r"|choice(?=(?: of)? *$)(?<!by the choice)(?<!by our choice)|pick(?:ing)?|select"
         r"|set(?:ting)?(?= *$)|we set|tak(?:e|ing)(?= *$)|consider|given(?= *$)"
         r"|(?:induct\w+) (?:hypothesis|assumption) is",
         Role.HYPOTHESIS,
