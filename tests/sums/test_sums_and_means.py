@@ -70,8 +70,8 @@ def test_certificate_is_accepted_with_all_its_lemmas(name):
 def plain_claim(assumptions, goal):
     lines = [
         "import means",
-        "fix P : law(integer); fix K : integer -> law(integer); fix F : integer -> integer -> law(integer)",
-        "fix X, Y, a : integer -> real; fix D : integer -> integer -> real; fix n, j : integer; fix c : real",
+        "fix P : law(vec); fix F : integer -> vec -> law(vec); fix X, Y : vec -> real; fix D : integer -> vec -> real",
+        "fix a : integer -> real; fix A : integer -> integer -> real; fix n, j : integer; fix c : real",
         *(f"assume {assumption}" for assumption in assumptions),
         f"conclude {goal}",
     ]
@@ -86,12 +86,12 @@ def plain_claim(assumptions, goal):
         (["integrable(P, fun w: X(w)^2)"], "integrable(P, X)"),
         (["integrable(P, fun w: X(w)^2)", "integrable(P, fun w: Y(w)^2)"], "integrable(P, fun w: X(w)*Y(w))"),
         (["integrable(P, fun w: (X(w) - c)^2)"], "integrable(P, fun w: X(w)^2)"),
-        (["integrable(P, Y)", "forall w : integer: 0 <= X(w) <= Y(w)"], "integrable(P, X)"),
-        (["integrable(P, Y)", "forall w : integer: 0 <= X(w) <= 1"], "integrable(P, fun w: X(w)*Y(w))"),
+        (["integrable(P, Y)", "forall w : vec: 0 <= X(w) <= Y(w)"], "integrable(P, X)"),
+        (["integrable(P, Y)", "forall w : vec: 0 <= X(w) <= 1"], "integrable(P, fun w: X(w)*Y(w))"),
         (["1 <= j <= n"], "sum(indicator(i != j)*a(i), i, 1, n) = sum(a(i), i, 1, n) - a(j)"),
         (["n >= 1"], "sum(a(n - i), i, 1, n) = sum(a(i), i, 0, n - 1)"),
-        (["n >= 1"], "sum(sum(D(i, k), k, 1, j), i, 1, n) = sum(sum(D(i, k), i, 1, n), k, 1, j)"),
-        (["n >= 1"], "sum(sum(D(i, k), k, 1, i), i, 1, n) = sum(sum(D(i, k), i, k, n), k, 1, n)"),
+        (["n >= 1"], "sum(sum(A(i, k), k, 1, j), i, 1, n) = sum(sum(A(i, k), i, 1, n), k, 1, j)"),
+        (["n >= 1"], "sum(sum(A(i, k), k, 1, i), i, 1, n) = sum(sum(A(i, k), i, k, n), k, 1, n)"),
         (["1 <= j <= n"], "sum(a(i), i, 1, n) = sum(a(i), i, 1, j) + sum(a(i), i, j + 1, n)"),
     ],
 )
@@ -105,7 +105,7 @@ def test_martingale_differences_are_orthogonal_only_if_the_past_is_known():
     filtration = [
         "forall t : integer: conditional(P, F(t))",
         "forall t : integer: integrable(P, fun w: D(t, w)^2)",
-        "forall t, w : integer: integrable(F(t - 1, w), D(t)) and mean(F(t - 1, w), D(t)) = 0",
+        "forall t : integer, w : vec: integrable(F(t - 1, w), D(t)) and mean(F(t - 1, w), D(t)) = 0",
     ]
     adapted = "forall s, t : integer: s <= t => known(F(t), D(s))"
     goal = "mean(P, fun w: sum(D(t, w), t, 1, n)^2) = sum(mean(P, fun w: D(t, w)^2), t, 1, n)"
