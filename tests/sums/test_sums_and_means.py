@@ -19,10 +19,11 @@ SORTS = {
     "map": "real -> real",
     "random": "random real",
     "random-vec": "random vec",
+    "events": "integer -> event",
     "process": "integer -> random real",
     "vector-process": "integer -> random vec",
 }
-REALS = "a b c k l p q s t B C D G H L R T alpha beta gamma delta epsilon eta theta lambda mu sigma tau n"
+REALS = "a b c k l m n p q s t v B C D G H K L R T alpha beta gamma delta epsilon eta theta lambda mu rho sigma tau"
 
 
 def steps(file):

@@ -115,7 +115,9 @@ def _tail(event: Term, x: Term) -> tuple[list[Term], Term] | None:
         return [large.args[0], times(-1, large.args[0])], small
     side, random, edge = (1, large, small) if x in large.free else (-1, small, large)
     if edge.op in ("add", "sub"):  # as in X >= mu + t
-        return [times(side, make("sub", random, edge.args[0]))], times(side if edge.op == "add" else -side, edge.args[1])
+        return [times(side, make("sub", random, edge.args[0]))], times(
+            side if edge.op == "add" else -side, edge.args[1]
+        )
     return [times(side, random)], times(side, edge)
 
 

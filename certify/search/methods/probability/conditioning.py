@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ....kernel.logic import rules
+from ....kernel.logic.functions import spine
 from ....kernel.logic.rules import Fact
 from ....kernel.terms import INTEGER, RELATIONS, Term, make, subterms
 from ...logic.context import parts
 from ..lemmas import call
 from ..reasoner import Reasoner
 from ..sums.operators import Part
-from ..sums.shapes import ZERO, arguments, at, families, function, law_of
+from ..sums.shapes import ZERO, arguments, at, find, function, law_of
 from ..sums.steps import Known, by_lemma, glance, in_use
 from ..sums.study import Study
 
@@ -59,10 +60,11 @@ def restricted(
 
 
 def worth_trying(mean: Mean, whole: Part) -> list[Fact]:
-    """The kernels with a mean in the integrand, or in a fact about its random variables; of a sequence, the latest first."""
-    ours, inside = families(whole.integrand), () if by_tower in in_use(mean.reasoner) else mean.inside
-    about = [fact.formula for fact in inside if fact.formula.op in RELATIONS and families(fact.formula) & ours]
-    laws = (law_of(t) for t in subterms(whole.integrand, *about))
+    """The kernels with a mean in the integrand or in a fact about its variables, the latest of a sequence first."""
+    ours, facts = _variables(whole.integrand), () if by_tower in in_use(mean.reasoner) else mean.inside
+    statements = [fact.formula for fact in facts if fact.formula.op in (*RELATIONS, "forall")]
+    values = [t for t in subterms(*statements) if law_of(t) and _variables(spine(t)[1][1]) & ours]
+    laws = (law_of(t) for t in (*subterms(whole.integrand), *values))
     used = {law.args[0].plain for law in laws if law and law.op == "apply"}
     found: list[Fact] = []
     for fact in mean.kernels:
@@ -70,6 +72,15 @@ def worth_trying(mean: Mean, whole: Part) -> list[Fact]:
             is_latest = found and _is_later(mean, _kernel(fact), _kernel(found[0]))
             found.insert(0 if is_latest else len(found), fact)
     return found
+
+
+def _variables(t: Term) -> set[Term]:
+    """The random variables in a term, where the members of a sequence count as different."""
+    return {part.plain for part in find(lambda u: u.op != "fun" and _is_random(u), t)}
+
+
+def _is_random(t: Term) -> bool:
+    return t.sort.name == "->" and t.sort.args[1].name != "->" and spine(t)[0].op == "var"
 
 
 def _kernel(conditional: Fact) -> Term:

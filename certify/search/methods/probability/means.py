@@ -54,6 +54,10 @@ class Mean(Operator):
 
     def learn(self, integrands: Sequence[Term]) -> None:
         super().learn([*integrands, *self._written.values()])
+        if self.facts("conditional"):
+            # Each variable by itself, since the instances at a filtration's many members would crowd out its own.
+            for t in find(lambda t: t.op == "apply" and t.args[1] is self.variable and t.args[0].args, *integrands)[:3]:
+                super().learn([t])
         pointwise = [fact.formula for fact in self.inside if self.variable in fact.formula.free]
         kernels = [law.args[0] for t in find(law_of, *pointwise) if (law := law_of(t)) and law.op == "apply"]
         if indexed := [kernel for kernel in kernels if kernel.args]:  # what each of them is conditioned on

@@ -40,6 +40,9 @@ class Plan(NamedTuple):
     left: int = 1  # all the unknown monomials that are left
     size: int = 0
 
+    def rank(self) -> tuple[int, ...]:
+        return self.doubtful, self.unspoken, self.left, self.size
+
 
 class Elimination:
     def __init__(self, study: Study, exact: bool) -> None:
@@ -58,7 +61,7 @@ class Elimination:
         self.steps, self.seen = 0, set()
         ends = {frozenset(line.uses.items()): line for line in (*self._search(start, lines, frozenset(), 3), start)}
         found = [plan for line in ends.values() if (plan := self._plan(line))]
-        return sorted(found, key=lambda plan: (plan.doubtful, plan.unspoken, plan.left, plan.size))
+        return sorted(found, key=Plan.rank)
 
     def _plan(self, line: Line) -> Plan | None:
         rows = {row: c for row, c in line.uses.items() if isinstance(row, Row)}

@@ -27,7 +27,7 @@ def standard_estimates(study: Study) -> Iterator[Fact | None]:
         if part in study.named.values() and p.variables and (side := _sign(study, part)):
             yield operator.lift(ZERO, [(number(side), part)], "ge")
     for key, side, bound, _ in study.bounds():  # what bounds a norm is not negative
-        if side > 0 and bound.lone in study.poly(study.difference).variables and study.expansion.ctx.sign(key) > 0:
+        if side > 0 and bound.lone in study.excess.variables and study.expansion.ctx.sign(key) > 0:
             sign = make("ge", study.term(bound), ZERO)
             if not glance(study.reasoner, sign, operator.known):
                 size = study.reasoner.prove(make("ge", study.term(key), ZERO), operator.inside)
@@ -45,7 +45,7 @@ def triples(study: Study) -> Iterator[tuple[Part, Poly, Part, Part]]:
     """Parts f, g and h, with the c for which f^2 <= c*g*h. A part of which nothing is known is of no use."""
     parts = [*[part for part in study.parts if study.is_spoken_of(part)][:MOST_PARTS], study.operator.unit()]
     candidates = [part for part in parts if _sign(study, part) >= 0]
-    for f in parts:
+    for f in (part for part in parts if part is parts[-1] or part in (*study.named.values(), *study.estimated)):
         for g, h in combinations_with_replacement(candidates, 2):
             if factor := square_factor(study, f, g, h):
                 yield f, factor, g, h
@@ -53,7 +53,7 @@ def triples(study: Study) -> Iterator[tuple[Part, Poly, Part, Part]]:
 
 def associations(study: Study) -> Iterator[Fact | None]:
     """Chebyshev's inequality for two integrands that rise together, or that move against each other."""
-    goal = study.poly(study.difference)
+    goal = study.excess
     for (a, g), (b, h) in combinations(study.own.items(), 2):
         if any({a, b} <= m.variables for m in goal.terms):
             for c, f in study.own.items():

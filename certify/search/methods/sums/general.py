@@ -191,12 +191,15 @@ def through_fact(reasoner: Reasoner, goal: Term, known: Known, wanted: Callable[
     if THROUGH_FACT in in_use(reasoner) or reasoner.depth > 2 or goal.op == "ne":
         return None
     facts = [f for f in known if is_comparison(f.formula) and f.formula.op != "ne" and find(wanted, f.formula)]
-    facts = [fact for fact in facts if families(fact.formula) & families(goal)]
-    expansion = Expansion()
-    difference, relation = gap(goal)
-    ours = expansion.poly(difference) if facts else None
-    for fact in facts[-3:] if ours else ():
-        assert ours is not None
+    if families(goal):
+        facts = [fact for fact in facts if families(fact.formula) & families(goal)]
+    else:  # the sign of a parameter that a fact compares with a sum or a mean
+        facts = [fact for fact in facts if goal.args[1] is ZERO and goal.args[0] in fact.formula.args]
+    if not facts:
+        return None
+    expansion, (difference, relation) = Expansion(), gap(goal)
+    ours = expansion.poly(difference)
+    for fact in facts[-3:]:
         theirs = expansion.poly(gap(fact.formula)[0])
         shared = sorted(ours.variables & theirs.variables, key=lambda a: (a not in expansion.terms, a.key))
         factors = []

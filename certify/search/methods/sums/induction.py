@@ -13,11 +13,11 @@ from ....kernel.scalar.translation import value
 from ....kernel.sorts import VEC
 from ....kernel.terms import INTEGER, SCALARS, Term, make, number, rewrite, substitute, subterms
 from ...logic.context import parts
-from ..instances import tidy, untidy
-from ..reasoner import GLANCE, Reasoner
+from ..instances import tidy
+from ..reasoner import Reasoner
 from .expansion import is_bent
 from .shapes import body_of, closed_terms, difference, distinct, families, find, gap, is_comparison
-from .steps import INDUCTION, THROUGH_FACT, Known, glance, in_use, rewriting, using, without_instances
+from .steps import INDUCTION, THROUGH_FACT, Known, glance, in_use, rewriting, tidying, using, without_instances
 from .summation import moved
 
 RUNNING = ("sum", "product")
@@ -119,8 +119,7 @@ def _induct(reasoner: Reasoner, statement: Term, m: Term, low: Term, n: Term, kn
 
 def _step(reasoner: Reasoner, goal: Term, m: Term, known: Known) -> Fact | None:
     """The next case, with the last term taken off each sum and product that has grown."""
-    changes = (reasoner.leaves.prove(make("eq", t, tidy(t)), (), GLANCE) for t in untidy(goal))
-    equations = [fact for fact in changes if fact]
+    equations = tidying(reasoner, goal)
     tidied = reasoner.normal(goal, equations)[0]
     for t in find(lambda t: t.op in RUNNING and m in t.args[2].free and t.sort in (*SCALARS, VEC), tidied):
         name = "product_last" if t.op == "product" else "vector_sum_last" if t.sort == VEC else "sum_last"

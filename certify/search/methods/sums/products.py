@@ -11,18 +11,21 @@ from ....kernel.logic.rules import Fact
 from ....kernel.scalar import normal
 from ....kernel.scalar.calculus import derivative
 from ....kernel.scalar.polynomials import ZERO
-from ....kernel.terms import INTEGER, Term, body_at, make, number
-from ..instances import tidy, untidy
+from ....kernel.terms import INTEGER, Term, body_at
 from ..reasoner import GLANCE, Reasoner
 from .expansion import Expansion
 from .general import through_bound
 from .shapes import body_of, difference, find, function, gap
-from .steps import Known, concluded, in_use, rewriting, using
+from .steps import Known, concluded, in_use, rewriting, tidying, using
+from .summation import moved
 
 MOST_WRITTEN_OUT = 4
 
 
 def by_factors(reasoner: Reasoner, goal: Term, known: Known, products: Sequence[Term]) -> Fact | None:
+    for t in products:
+        if equations := _written_out(reasoner, goal, known, t):
+            return rewriting(reasoner, goal, known, equations)
     products = [t for t in products if t.plain not in in_use(reasoner)]
     if not products:
         return None
@@ -32,17 +35,9 @@ def by_factors(reasoner: Reasoner, goal: Term, known: Known, products: Sequence[
             return reasoner.lemma(name, body_of(t), *more, *t.args[1:], known=known)
 
     with using(reasoner, [t.plain for t in products]):
-        for t in products:
-            count = difference(t.args[2], t.args[1])
-            if count is not None and count < MOST_WRITTEN_OUT:
-                last = t.args[2] if count < 0 else tidy(make("sub", t.args[2], number(1)))
-                name = "product_empty" if count < 0 else "product_last"
-                if fact := reasoner.lemma(name, body_of(t), t.args[1], last, known=known):
-                    indices = (reasoner.leaves.prove(make("eq", i, tidy(i)), (), GLANCE) for i in untidy(goal))
-                    return rewriting(reasoner, goal, known, [*filter(None, indices), reasoner.tidied(fact)])
-            if not t.args[0].loose and (fact := reasoner.lemma("product_constant", *t.args, known=known)):
-                return rewriting(reasoner, goal, known, [fact])
-        for power in find(lambda t: t.op == "pow" and t.args[1].free & products[0].args[2].free, goal)[:1]:
+        for power in find(
+            lambda t: t.op == "pow" and len(products) == 1 and t.args[1].free & products[0].args[2].free, goal
+        )[:1]:
             bound = lemma("product_below_power", products[0], power.args[0])
             if fact := bound and through_bound(reasoner, goal, known, bound):
                 return fact
@@ -60,6 +55,17 @@ def by_factors(reasoner: Reasoner, goal: Term, known: Known, products: Sequence[
             return fact
         equations = [fact for fact in positive.values() if fact]
         return rewriting(reasoner, goal, known, equations) if equations else None
+
+
+def _written_out(reasoner: Reasoner, goal: Term, known: Known, t: Term) -> list[Fact]:
+    """Equations for a product of a constant, or for the last factor of a short product."""
+    extra = difference(t.args[2], t.args[1])
+    if extra is None or extra >= MOST_WRITTEN_OUT:
+        fact = None if t.args[0].loose else reasoner.lemma("product_constant", *t.args, known=known)
+        return [fact] if fact else []
+    name, last = ("product_empty", t.args[2]) if extra < 0 else ("product_last", moved(t.args[2], -1))
+    fact = reasoner.lemma(name, body_of(t), t.args[1], last, known=known)
+    return [*tidying(reasoner, goal), reasoner.tidied(fact)] if fact else []
 
 
 def _ceilings(reasoner: Reasoner, goal: Term, known: Known, product: Term) -> Iterator[Term]:

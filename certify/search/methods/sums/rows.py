@@ -6,12 +6,16 @@ None of them is trusted or even proved by itself: it only suggests multipliers, 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
 from itertools import combinations, combinations_with_replacement
 
 from ....algebra.building import minus, over, plus
 from ....algebra.polys import atoms, coefficient_of, is_linear_in, outer_atoms
+from ....kernel.errors import Rejected
 from ....kernel.logic.rules import Fact
-from ....kernel.scalar.normal import absolute
+from ....kernel.scalar.calculus import derivative
+from ....kernel.scalar.normal import absolute, log
 from ....kernel.scalar.polynomials import ONE, ZERO, total
 from ....kernel.scalar.translation import atom_of
 from ....kernel.sorts import VEC
@@ -26,7 +30,7 @@ MOST_INNER = 8
 def enrich(study: Study) -> None:
     study.rows += [*_linearity(study)]
     study.rows += [*_products(study), *_cross_terms(study)]
-    study.rows += [*_events(study), *_corners(study), *_logarithms(study)]
+    study.rows += [*_events(study), *_corners(study), *_logarithms(study), *_exponentials(study), *_monotone(study)]
     study.rows += [*_vector_equations(study)]
     study.rows += [*_variances(study)]
     _project(study)
@@ -129,9 +133,36 @@ def _logarithms(study: Study) -> Iterator[Row]:
                 continue
             scaled = [make(op, logarithm.args[0], scale) for scale in outside for op in ("mul", "div")]
             for z in (logarithm.args[0], *scaled):
-                value, log = study.poly(z), study.poly(make("log", z))
-                for difference in (value - 1 - log, log - 1 + study.poly(over(1, z))):
+                value, its_log = study.poly(z), study.poly(make("log", z))
+                for difference in (value - 1 - its_log, its_log - 1 + study.poly(over(1, z))):
                     yield Row(study.expansion.simplified(difference * weight * side), False)
+
+
+def _exponentials(study: Study) -> Iterator[Row]:
+    """The tangent of exp(z) where it equals what its average is at most, for a z that is itself an integrand."""
+    for part, p in study.parts.items():
+        if part in study.own.values() or not study.is_spoken_of(part) or len(p.terms) != 1:
+            continue
+        for other in study.own.values():
+            level = study.expansion.quotient(study.ceiling(part), study.poly(study.operator.mass))
+            if (rate := study.rate(p, study.parts[other])) and study.expansion.sign(level) > 0:
+                yield Row(p - level * (rate * study.parts[other] + 1 - log(study.expansion.ctx, level)), False)
+
+
+def _monotone(study: Study) -> Iterator[Row]:
+    """A root, a reciprocal or the like of an unknown, against the same of what a fact bounds that unknown by."""
+    expansion = study.expansion
+    for row in study.rows:
+        unknowns = [a for a in expansion.sources(row.poly) if study.varies(a)]
+        slope = coefficient_of(row.poly, unknowns[0]).number if len(unknowns) == 1 else None
+        if not slope or row.exact or not is_linear_in(row.poly, a := unknowns[0]):
+            continue
+        bound = a.poly - row.poly * Fraction(1, slope)
+        for key in (key for part in study.own.values() for key in study.split(study.parts[part])):
+            if a in key.variables and not is_linear_in(key, a) and any(map(study.varies, bound.variables)):
+                with suppress(Rejected):  # a corner
+                    side = expansion.sign(derivative(key, a) * slope)
+                    yield Row((key - expansion.at(key, a, bound)) * side, False, row.facts)
 
 
 def _variances(study: Study) -> Iterator[Row]:

@@ -13,6 +13,7 @@ from ....kernel.terms import FALSE, Term, body_at, make
 from ...logic.context import parts
 from ...logic.shapes import is_scalar
 from .. import lemmas
+from ..instances import tidy, untidy
 from ..reasoner import GLANCE, Reasoner
 from .shapes import ZERO, arguments, closed_terms, families, find, gap, is_comparison
 
@@ -148,6 +149,12 @@ def rewriting(
         fact = vanishing(reasoner, normal, changed)
     fact = fact or (first and first(reasoner, normal, changed)) or reasoner.again(normal, changed)
     return fact and reasoner.restored(goal, fact, equations, known)
+
+
+def tidying(reasoner: Reasoner, goal: Term) -> list[Fact]:
+    """Equations that add up the numerals in the goal's indices."""
+    equations = (reasoner.leaves.prove(make("eq", t, tidy(t)), (), GLANCE) for t in untidy(goal))
+    return [fact for fact in equations if fact]
 
 
 def obtaining(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ....algebra.polys import coefficient_of, is_linear_in
@@ -17,6 +17,7 @@ from .operators import Operator, Part
 from .shapes import arguments, distinct, families, find, gap, is_comparison
 
 MOST_FACTS = 12  # about other parts, and about the integrands
+Weighting = Mapping[Part, Poly]
 
 
 class Row(NamedTuple):
@@ -46,6 +47,18 @@ class Study:
 
     def poly(self, t: Term) -> Poly:
         return self.expansion.poly(t)
+
+    @property
+    def excess(self) -> Poly:
+        """The goal's larger side less its smaller."""
+        return self.poly(self.difference)
+
+    def excess_of(self, fact: Fact) -> Poly:
+        return self.poly(gap(fact.formula)[0])
+
+    def outer(self, weights: Weighting) -> Poly:
+        """The excess less the weighted values."""
+        return self.expansion.simplified(self.excess - total(c * self.poly(p.value) for p, c in weights.items()))
 
     def term(self, p: Poly) -> Term:
         return self.expansion.term(p)
@@ -138,7 +151,7 @@ class Study:
     def _gather(self, linking: bool) -> None:
         operator, x = self.operator, self.operator.variable
         self.expansion.learn(fact.formula for fact in operator.known if not families(fact.formula))
-        self.own = self._mentioned(self.difference)
+        self.own = self._mentioned(self.difference)  # the goal's parts
         self.named.update(self.own)
         self.bent = [part for a, part in self.own.items() if not self._is_plain(a)]
         self.vectors = find(lambda t: t.sort == VEC and operator.vector_integrand(t), self.goal)
@@ -164,8 +177,7 @@ class Study:
 
     def _is_plain(self, a: Atom) -> bool:
         """Whether the goal is linear in this part, with a coefficient that holds no other."""
-        goal = self.poly(self.difference)
-        return is_linear_in(goal, a) and coefficient_of(goal, a).variables.isdisjoint(self.own)
+        return is_linear_in(self.excess, a) and coefficient_of(self.excess, a).variables.isdisjoint(self.own)
 
     def _link(self, fact: Fact, reached: set[Term]) -> None:
         formula = fact.formula

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from ....algebra.building import minus, plus
@@ -52,11 +52,16 @@ class Summation(Operator):
         self.mass = tidy(plus(minus(self.high, self.low), 1))
         self.range = make("and", make("le", self.low, i), make("le", i, self.high))
         self.inside = (*self.known, *parts(rules.assume(self.range)))
-        self.overhangs = False  # whether a telescope needed a term before the first, and that is undefined
+        self.overhangs = False  # whether a fact, or a telescope, serves only from the second term on
         self._limits = reasoner.evidence([self.range], self.known) or []
 
     def again(self) -> Summation:
         return Summation(self.reasoner, self.inside, self.goal, self.total(ZERO))
+
+    def learn(self, integrands: Sequence[Term]) -> None:
+        super().learn(integrands)
+        late = make("ge", self.variable, moved(self.low, 1))
+        self.overhangs |= any(fact.formula.op == "implies" and fact.formula.args[0] is late for fact in self.inside)
 
     def total(self, integrand: Term) -> Term:
         return bind("sum", self.variable, integrand, self.low, self.high)
