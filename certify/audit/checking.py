@@ -14,10 +14,11 @@ from ..kernel.logic.statement import Line, Statement, constant_values
 from ..kernel.logic.theorem import Ledger, Point, Trust, at_values, check_point, owed
 from ..kernel.printing import show
 from ..kernel.scalar import defined
-from ..kernel.terms import SCALARS, TRUE, Claim, Term, conjuncts, substitute
+from ..kernel.terms import SCALARS, TRUE, Claim, Term, conjuncts, number, substitute
 from ..language.outline import Hint, Item
+from ..numeric.balls import values_at
 from ..numeric.budget import OUT_OF_TIME
-from ..search import Budget
+from ..search import Budget, prove, refute
 from ..search.logic import Context, Prover, Stuck
 from ..search.logic.selection import connected
 from ..search.logic.shapes import is_scalar
@@ -30,6 +31,7 @@ from .wording import explained
 NEARBY = 40  # facts without a quantifier that a search is given
 FEW = 3  # earlier checks, past which a line is first tried without them
 GLANCE = 0.02  # seconds for that
+MOST_GRANTS = 6  # that are brought in one at a time
 FIRST_TRY = 0.25  # seconds of search before a counterexample is looked for
 
 
@@ -135,7 +137,38 @@ class Checker:
         if not context.has_granted or not all(map(is_scalar, hypotheses)):
             return None
         # After a slip, a search for a proof would wade through all that is granted.
-        return self.counterexample(line, context, min(self.options.seconds, FIRST_TRY))[0]
+        return (
+            self.with_few_grants(line, context)
+            or self.counterexample(line, context, min(self.options.seconds, FIRST_TRY))[0]
+        )
+
+    def with_few_grants(self, line: Line, context: Context) -> Fact | Point | None:
+        """Decide a line from its hypotheses, and grant an unproved check only when a counterexample violates it."""
+        claim = self.ledger.to_refute(line)
+        if not all(map(is_scalar, claim.assumptions)) or self.example:
+            return None
+        used = [*self.ledger.hypotheses, *line.local]
+        budget = Budget(min(self.options.seconds, FIRST_TRY))
+        for _ in range(MOST_GRANTS):
+            small = Claim(tuple(used), claim.goal)
+            outcome = refute(small, budget)
+            if outcome.witness is None:
+                outcome = prove(small, budget, explain=False)
+            if outcome.proof:
+                premises = [context.lookup(used[position]) for position in outcome.used]
+                if None in premises:
+                    return None
+                fact = rules.leaf([*filter(None, premises)], claim.goal, outcome.proof)
+                self.prover.leaves.methods[fact] = outcome.method
+                return fact
+            if outcome.witness is None or not set(claim.variables) <= outcome.witness.keys():
+                return None
+            there = values_at(outcome.witness)
+            if not (violated := [formula for formula in claim.assumptions if there.holds(formula) is False]):
+                others = {var: number(0) for var in self.statement.variables if var.sort in SCALARS}
+                return self.confirmed(Point(others | outcome.witness), claim)
+            used.append(violated[-1])
+        return None
 
     def search_with_methods_first(
         self, line: Line, context: Context, attempt: Callable[[float, bool], Fact | Stuck]
@@ -292,7 +325,8 @@ class Checker:
             method = method or self.prover.leaves.methods.get(top, "")
             pending += [premise for premise in top.premises if premise not in seen]
             seen.update(top.premises)
-        method = method or ("an instance of a lemma" if lemmas else "an earlier fact" if lines else "")
+        by_lemmas = "from the library's lemmas, without hints" if self.methods_first else "an instance of a lemma"
+        method = method or (by_lemmas if lemmas else "an earlier fact" if lines else "")
         check = replace(check, method=method, uses=tuple(sorted(lines)), given=tuple(given), lemmas=tuple(lemmas))
         if check.verdict == "conditional" and not fact.granted:
             return replace(check, reason="it uses a lemma that is not proved")

@@ -15,14 +15,13 @@ from ..kernel.logic.rules import Fact
 from ..kernel.logic.statement import Library
 from ..kernel.logic.theorem import Finding, Judgement, Point
 from ..kernel.models.describing import describe_model
-from ..kernel.operators import TWINS
 from ..kernel.scalar import check_witness, defined
 from ..kernel.terms import BINDERS, FALSE, SCALARS, Claim, Term, conjuncts, make, number, rewrite, subterms, variable
+from ..language.meanings import says_exists
 from . import verifying
 from .results import Answer, Lemma, Model, Verdict
 
 _BEYOND_SCALARS = (BINDERS | {"apply", "symbol"}) - {"sum"}
-_EXISTENCE = ("integrable", "integrable_vector", "differentiable")  # the library's symbols that say so
 
 
 def is_arithmetic(claim: Claim) -> bool:
@@ -43,20 +42,10 @@ def model_of(finding: Finding | None) -> Model:
     return tuple(describe_model(finding.model)) if finding and finding.model else ()
 
 
-def _says_exists(formula: Term) -> bool:
-    while formula.op in ("forall", "implies"):
-        formula = formula.args[-1]
-    if formula.op == "and":
-        return all(map(_says_exists, formula.args))
-    while formula.op == "apply":
-        formula = formula.args[0]
-    return formula.op in TWINS.values() or (formula.op == "symbol" and formula.name in _EXISTENCE)
-
-
 def assumed_to_exist(claim: Claim) -> tuple[Term, ...]:
     """The means, integrals and limits that the assumptions grant, outright or by having to be defined."""
     parts = [part for a in claim.assumptions for part in (*conjuncts(a), *conjuncts(defined(a)))]
-    return tuple({part.plain: part for part in parts if _says_exists(part)}.values())
+    return tuple({part.plain: part for part in parts if says_exists(part)}.values())
 
 
 def _exhibited(goal: Term, proof: Fact) -> Iterator[tuple[str, Term]]:

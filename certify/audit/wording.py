@@ -28,7 +28,11 @@ def explained(why: Stuck, names: Mapping[Term, Term], hypotheses: Sequence[Term]
     # The scalar prover can say which part of a goal is open, but only with every name and symbol written out.
     if not all(is_scalar(term) and _with_names(term, names) is term for term in terms):
         normal_form = ""
-    parts = (
-        part if isinstance(part, str) else readable(_with_names(part, names), hypotheses) for part in why.left_open
-    )
-    return why.reason or reason or NO_PROOF, normal_form or ", ".join(parts)
+
+    def shown(part: Term | str) -> str:
+        return part if isinstance(part, str) else readable(_with_names(part, names), hypotheses)
+
+    reason = why.reason or reason or NO_PROOF
+    if why.given:
+        reason += "; " + ", ".join(f"`{name}` gave {shown(formula)}" for name, formula in why.given.items())
+    return reason, normal_form or ", ".join(map(shown, why.left_open))

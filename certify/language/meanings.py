@@ -8,13 +8,15 @@ from functools import reduce
 from typing import NamedTuple
 
 from ..kernel.logic.functions import reduced
-from ..kernel.terms import INTEGER, TRUE, Sort, Term, bind, body_at, make, number, variable
+from ..kernel.operators import TWINS
+from ..kernel.terms import INTEGER, TRUE, Sort, Term, bind, body_at, make, number, subterms, variable
 
 OPEN = Sort("?")  # a space that the arguments have yet to determine
 OUTCOME = Sort("'outcome")
 LAW = Sort("law", (OUTCOME,))
 # While a formula is read, a random variable X is the term X(w) at this one outcome. No text can spell its name.
 OUTCOME_POINT = variable("w#", OUTCOME)
+_EXISTENCE = ("integrable", "integrable_vector", "differentiable")  # the library's symbols that say so
 
 
 class Abbreviation(NamedTuple):
@@ -62,6 +64,37 @@ def surely(formula: Term) -> Term:
         if OUTCOME_POINT not in left.free or (formula.op == "and" and apart):
             return make(formula.op, surely(left), surely(right))
     return binder("forall", OUTCOME_POINT, formula)
+
+
+def says_exists(formula: Term) -> bool:
+    """Whether the formula says only that a mean, an integral, a gradient or the like exists."""
+    while formula.op in ("forall", "implies"):
+        formula = formula.args[-1]
+    if formula.op == "and":
+        return all(map(says_exists, formula.args))
+    while formula.op == "apply":
+        formula = formula.args[0]
+    return formula.op in TWINS.values() or (formula.op == "symbol" and formula.name in _EXISTENCE)
+
+
+def needs_each_null_set(formula: Term, is_uncountable: bool = False) -> bool:
+    """Whether a random condition that limits do not preserve, such as X != t, stands under a `forall` over a continuum.
+
+    It may then hold almost surely for each value, and surely fail for some.
+    """
+    if OUTCOME_POINT not in formula.free:
+        return False
+    if formula.op == "forall":
+        return needs_each_null_set(formula.args[0], is_uncountable or formula.data[1] != INTEGER)
+    if formula.op == "and" or (formula.op == "implies" and OUTCOME_POINT not in formula.args[0].free):
+        return any(needs_each_null_set(part, is_uncountable) for part in formula.args)
+    is_closed = formula.op in ("le", "ge", "eq") and not any(map(_jumps, subterms(formula)))
+    return is_uncountable and bool(formula.loose) and not is_closed
+
+
+def _jumps(term: Term) -> bool:
+    is_indicator = term.op == "apply" and term.args[0].op == "symbol" and term.args[0].name == "indicator"
+    return (is_indicator or term.op in ("floor", "ceil")) and bool(term.loose) and OUTCOME_POINT in term.free
 
 
 def spelled_out(name: str) -> str:

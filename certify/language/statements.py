@@ -12,11 +12,13 @@ from .blocks import Blocks, Goal
 from .claims import dimension_assumptions
 from .errors import InputError, Source, did_you_mean
 from .layout import Sentence
-from .meanings import binder, joined
+from .meanings import binder, joined, says_exists
 from .outline import Item, Outline, walk
 from .scope import Phrase, Scope
 from .setting import Setting
 from .syntax import Node
+
+STATING = ("assume", "cite", "conclude", "let", "constant")  # the lines that make up a theorem's statement
 
 
 class Implied(NamedTuple):
@@ -91,6 +93,14 @@ class TheoremBlocks(Blocks):
         return super().citation(phrase, written, given, label, source)
 
     def statement(self, sentence: Sentence, scope: Scope) -> list[Item]:
+        """A step must show that what it mentions exists, or it could add to the theorem's hypotheses."""
+        supplied = self.outermost.setting.supplied
+        before, items = len(supplied), self.any_statement(sentence, scope)
+        if scope is not self.outermost or sentence.keyword not in STATING:
+            supplied[before:] = [formula for formula in supplied[before:] if not says_exists(formula)]
+        return items
+
+    def any_statement(self, sentence: Sentence, scope: Scope) -> list[Item]:
         if scope is not self.outermost:
             return super().statement(sentence, scope)
         if self.declaration(sentence):

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from decimal import ROUND_FLOOR
 from pathlib import PurePath
 
-from certify.audit.results import Check, Constant, Fact, Gap, Theorem, walk
+from certify.audit.results import Check, Constant, Fact, Gap, Theorem, mattering, walk
 from certify.kernel.printing import show_sort
 from certify.kernel.terms import make, variable
 from certify.numeric.digits import decimal
@@ -232,7 +232,9 @@ def remarks(check: Check, faults: dict[int, Check]) -> tuple[Row, ...]:
         row("Lemmas", joined((LemmaName(name),) for name in check.lemmas), detail=True),
         row("Granting", (_listed(granted),) if granted else ()),
         *(reason if check.verdict == "unknown" else [reason[0]._replace(label="Note")]),
-        *phrases.witness_rows(check.expanded or check.formula, check.witness, check.model),
+        *phrases.witness_rows(
+            check.expanded or check.formula, mattering(check.witness, check.expanded, check.under), check.model
+        ),
         *phrases.repair_rows(check.repair, carried=check.kind != "conclude"),
         row("Slack", slack_phrase(check)),
     )

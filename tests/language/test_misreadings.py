@@ -226,3 +226,21 @@ def test_an_outcome_outside_another_quantifier_is_printed():
         "fix X : integer -> random real\nconclude forall w : 'outcome: forall i : integer: X(i)(w) >= 0"
     )
     assert "forall i" in readable(statement.theorem.statement.lines[-1].formula)
+
+
+def test_a_step_adds_no_hypothesis_to_its_theorem():
+    largest = "greatest(a(i), i : integer, 1 <= i <= n)"
+    start = "fix a : integer -> real\nfix n : integer\n"
+    for text, count in ((f"have {largest} >= a(1)\nconclude n >= 1", 0), (f"conclude {largest} >= a(1)", 1)):
+        assert sum(line.kind == "assume" for line in read_text(start + text).theorem.statement.lines) == count
+
+
+@pytest.mark.parametrize("relation", ["|X - t| > 0", r"X \ne t", r"\mathbf{1}\{X = t\} \le 0"])
+def test_null_sets_are_not_joined_over_a_continuum(relation):
+    with pytest.raises(InputError, match="for each value almost surely"):
+        parse_claim(r"X \ge 0", [rf"\forall t: {relation}"], {"X": "random real"})
+
+
+def test_a_named_dimension_is_that_of_every_vector():
+    claim = parse_claim(r"\|x + y\| \ge 0", [r"x \in \mathbb{R}^d"])
+    assert {"d >= 1", "dim(y) <= d"} <= set(map(show, claim.assumptions))

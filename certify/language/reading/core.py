@@ -16,6 +16,7 @@ from ..meanings import (
     Meaning,
     as_random,
     binder,
+    needs_each_null_set,
     parameter_sorts,
     spelled_out,
     surely,
@@ -92,6 +93,8 @@ class Core:
             term = self.checked(node, wanted)
             if term.sort == ROW:
                 raise self.error(node, f"`{self.quote(node)}` is a row, which can only be multiplied")
+            if term.sort == BOOL and needs_each_null_set(term):
+                self.doubt(node, "almost surely for all values at once", "for each value almost surely")
             if term.sort == BOOL:
                 return surely(term)
             return as_random(term) if OUTCOME_POINT in term.free else term

@@ -217,6 +217,7 @@ class Orders(Binders):
             distance = {"limit": make("abs", distance), "limit_below": make("sub", place, var)}.get(op, distance)
             near, positive = make("and", make("lt", ZERO, distance), make("lt", distance, threshold)), [*constants]
             positive.append(threshold)
+        formula = formula if guards else joined("and", with_domains([formula]))
         formula = binder("forall", var, make("implies", near, under(with_domains(guards), formula)))
         formula = joined("and", [*(make("gt", each, ZERO) for each in positive), formula])
         for each in reversed([*constants, threshold]):

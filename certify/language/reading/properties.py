@@ -47,7 +47,12 @@ class Properties(Orders):
 
     def has_property(self, node: Node, term: Term, parameter: Node) -> Term | None:
         if node.value == "measurable":
-            return self.symbol("known", self.sigma_field(parameter), as_random(term))
+            field = self.sigma_field(parameter)
+            if field.op != "apply":
+                return self.symbol("known", field, as_random(term))
+            (filtration, time), later = field.args, variable("u#later", INTEGER)  # a filtration forgets nothing
+            known = self.symbol("known", applied(filtration, later), as_random(term))
+            return binder("forall", later, make("implies", make("le", time, later), known))
         value = None if parameter.kind == "nothing" else self.real(parameter)
         if term.sort == MAT:
             return self.of_matrix(node, term)

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from copy import copy
 from itertools import islice
+from textwrap import shorten
 
 from ...kernel.errors import Rejected
 from ...kernel.logic import rules
 from ...kernel.logic.functions import filled, reduced
 from ...kernel.logic.rules import Fact
+from ...kernel.printing import show
 from ...kernel.scalar import defined
 from ...kernel.terms import FALSE, TRUE, Term, body_at, conjuncts, fits, make, variable
 from ...language.modules import Lemma
@@ -23,6 +25,7 @@ from .matching import Guess
 from .shapes import is_scalar
 from .tasks import GLANCE, Stuck, Task
 
+LONGEST = 160  # characters of a formula in a complaint
 ROUNDS = 3  # of applying hints, each of which may use what the others gave
 
 
@@ -61,19 +64,29 @@ def fresh(binder: Term, context: Context) -> Term:
     return var
 
 
+def _conclusion(general: General) -> str:
+    """With the names that its variables have in its statement."""
+    formula = general.formula
+    while formula.op in ("forall", "implies"):
+        is_general = formula.op == "forall"
+        formula = body_at(formula, variable(formula.name, formula.data[1])) if is_general else formula.args[1]
+    return shorten(show(formula), LONGEST, placeholder=" ...")
+
+
 class Prover:
     def __init__(self, lemmas: Sequence[Lemma] = (), cache: Cache | None = None, thorough: bool = False) -> None:
         self.leaves, self.equations = Leaves(cache, thorough), Equations()
         self.routine = [General(lemma.name, lemma.formula) for lemma in lemmas if lemma.role == "routine"]
         self.rewrites = [General(lemma.name, lemma.formula) for lemma in lemmas if lemma.role == "rewrite"]
         self.complaints: list[Stuck] = []
+        self.given: dict[str, Term] = {}  # the first thing that each hint gave, for the goal under way
 
     def prove(
         self, goal: Term, context: Context, hints: Sequence[Hint], seconds: float, granting: bool = False
     ) -> Fact:
         """A fact that states the goal. `granting` lets it rest on checks that are not proved."""
         self.leaves.begin(1.5 * seconds + 0.5, granting)
-        self.complaints, task = [], Task((), seconds)
+        self.complaints, self.given, task = [], {}, Task((), seconds)
         context.names |= goal.free
         for hint in hints:
             task = self._with_hint(hint, task, context)
@@ -85,7 +98,7 @@ class Prover:
         stuck = self.complaints[0] if self.complaints else Stuck("", goal)
         stuck.starved = self.leaves.starved
         if not self.complaints:
-            stuck.explain = copy(self.leaves).explanation
+            stuck.explain, stuck.given = copy(self.leaves).explanation, self.given
         raise stuck
 
     def from_first_value(self, fact: Fact, goal: Term, context: Context, seconds: float) -> Fact:
@@ -229,6 +242,8 @@ class Prover:
                         tried.add(key)
                     if not complaint:
                         served.add(hint.formula)
+                        if fact:
+                            self.given.setdefault(hint.name, fact.formula)
                         task = task._replace(hints=tuple(h for h in task.hints if h is not hint or not hint.given))
                     if fact and not (complaint and context.lookup(fact.formula)):
                         task = self._noted(hint.name, context.absorb(fact), task, not complaint)
@@ -251,7 +266,9 @@ class Prover:
         if not options:
             pairs = zip(hint.shape.names, hint.shape.variables, strict=True)
             names = ", ".join(name for name, var in pairs if var.name not in hint.start.values)
-            complaints[hint.formula] = Stuck(f"the arguments of `{hint.name}` were not found: give {names}", goal)
+            mismatch = f"it concludes {_conclusion(hint)}, and nothing here matches that"
+            reason = f"the arguments of `{hint.name}` were not found: {mismatch}; give {names}"
+            complaints[hint.formula] = Stuck(reason, goal)
         return options
 
     def _noted(self, name: str, facts: Sequence[Fact], task: Task, complete: bool) -> Task:

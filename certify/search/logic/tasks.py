@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ...kernel.printing import show
 from ...kernel.terms import Term
 from .generals import General
 
@@ -36,9 +35,4 @@ class Stuck(Exception):
         super().__init__(reason, *left_open)
         self.reason, self.left_open, self.starved = reason, left_open, False
         self.explain: Callable[[], tuple[str, str]] | None = None  # costly, so left until the failure is reported
-
-    def explained(self) -> tuple[str, str]:
-        """The reason, and the goal left open."""
-        reason, goal = self.explain() if self.explain else ("", "")
-        shown = ", ".join(part if isinstance(part, str) else show(part) for part in self.left_open)
-        return self.reason or reason or "no proof was found", goal or shown
+        self.given: dict[str, Term] = {}  # what each hint gave, which was not enough

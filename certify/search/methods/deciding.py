@@ -9,7 +9,7 @@ from ...kernel.errors import Rejected
 from ...kernel.logic import rules
 from ...kernel.logic.rules import Fact
 from ...kernel.logic.theorem import Point
-from ...kernel.terms import SCALARS, Claim, Term, subterms
+from ...kernel.terms import RELATIONS, SCALARS, Claim, Term, make, number, subterms
 from .. import Budget
 from ..models import Finder
 from ..verdicts import _quietly
@@ -34,6 +34,21 @@ def searcher(seconds: float) -> Reasoner:
     return Reasoner(seconds, METHODS)
 
 
+def _most_telling(left_open: Sequence[Term], goal: Term) -> Term:
+    """The innermost goal that is still about the claim's own objects. One that has lost them was a dead end."""
+    objects = {var for var in goal.free if var.sort not in SCALARS and var.sort.name != "law"} or goal.free
+    kept = [len(objects & each.free) for each in left_open]
+    return _without_padding(left_open[kept.index(max(kept))]) if left_open else goal
+
+
+def _without_padding(term: Term) -> Term:
+    """The methods write a term as `0 + 1*t` to fit a lemma."""
+    if term.op not in ("add", "mul", *RELATIONS):
+        return term
+    left, right = map(_without_padding, term.args)
+    return right if (term.op, left) in (("add", number(0)), ("mul", number(1))) else make(term.op, left, right)
+
+
 def _attempt(goal: Term, known: Sequence[Fact], seconds: float) -> tuple[Decision, bool]:
     """What a search found, and whether a longer one might find more."""
     reasoner = searcher(seconds)
@@ -45,7 +60,7 @@ def _attempt(goal: Term, known: Sequence[Fact], seconds: float) -> tuple[Decisio
     if fact:
         return Decision(fact), False
     reason = reasoner.leaves.why_starved if reasoner.exhausted else "no method applies to what is left"
-    return Decision(None, reason, next(iter(reasoner.left_open), goal)), reasoner.leaves.starved
+    return Decision(None, reason, _most_telling(reasoner.left_open, goal)), reasoner.leaves.starved
 
 
 def prove(goal: Term, known: Sequence[Fact], seconds: float) -> Decision:
