@@ -92,6 +92,7 @@ class Auditor:
         def call(name: str, *args: object) -> Any:
             """A worker that is new, or has been replaced, reads the paper first."""
             asked = source.digest, link.number, *args
+            answer: Any
             while (answer := worker.call(f"{_RUNNING}:{name}", *asked, seconds=LINK_SECONDS)) is None:
                 worker.call(f"{_RUNNING}:load", source, seconds=READING_SECONDS)
             return answer
