@@ -95,6 +95,8 @@ class _Variants:
     def _resized(self, term: Term, place: str) -> Iterator[Term]:
         if term.op in ("mul", "div", "pow", "sqrt", "neg"):
             yield term.args[0]
+        if term.op in ("add", "sub") and term.args[1].op == "num":
+            yield term.args[0]
         if term.op == "mul":
             yield term.args[1]
         if place == "term" and term.op not in ("add", "sub"):

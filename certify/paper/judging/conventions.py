@@ -16,7 +16,7 @@ from ..model import Reading
 _POSITIVE_SEQUENCES = frozenset(
     {"alpha", "beta", "gamma", "delta", "eta", "lambda", "rho", "sigma", "tau", "omega", *"nmpNTLMB"}
 )
-_POSITIVE = _POSITIVE_SEQUENCES | {"epsilon", "varepsilon", "kappa", "nu", "zeta", "ell", *"cdkqrCDGHKR"}
+_POSITIVE = _POSITIVE_SEQUENCES | {"epsilon", "varepsilon", "kappa", "nu", "zeta", "ell", "Delta", *"cdkqrCDGHKR"}
 _CONSTANTS_OF = ("smooth", "strongly_convex", "lipschitz")
 _CALLED_REAL = re.compile(r"\breal(s| numbers?)\b|\\in\s*\\mathbb\s*\{?R\}?(?![}\s]*[_^])|\bmeans?\b")
 
@@ -33,7 +33,7 @@ def _shown_to_be_signed(formulas: Iterable[Term]) -> set[Term]:
 
 
 def _factors(term: Term) -> list[Term]:
-    return [factor for arg in term.args for factor in _factors(arg)] if term.op in ("mul", "sqrt") else [term]
+    return [factor for arg in term.args for factor in _factors(arg)] if term.op in ("mul", "div", "sqrt") else [term]
 
 
 def _counts(formulas: Iterable[Term]) -> set[Term]:
@@ -114,7 +114,9 @@ def goodwill(goal: Term) -> list[Term]:
     """
     signed = _shown_to_be_signed([goal])
     found = [_everywhere_positive(var) for var in _variables([goal]) if var not in signed and var.sort != INTEGER]
-    factors = [arg for term in subterms(goal) if term.op in ("mul", "div", "pow") for arg in term.args]
+    terms = subterms(goal)
+    factors = [arg for term in terms if term.op in ("mul", "div") for arg in term.args]
+    factors += [term.args[0] for term in terms if term.op == "pow"]
     for factor in dict.fromkeys(factors):
         if factor.op == "sub" and factor.args[0].op == "num" and factor.depth <= 2 and factor.free and not factor.loose:
             found.append(make("gt", factor, number(0)))

@@ -19,6 +19,8 @@ from .cores import core
 from .proving import SCREEN, Grounds, Proof, finder
 from .relevance import is_equation, is_range, sides
 
+NO_ROOM = 1e-7  # an inequality that leaves less is an equation at all the points tried
+
 
 def _uses(term: Term) -> Iterator[Term]:
     if term.op == "var":
@@ -69,13 +71,18 @@ def _with_margin(_: Term, corrected: Term) -> Term:
     return make("le", make("add", low, margin), high)
 
 
-def is_convincing(printed: Term, corrected: Proof, grounds: Grounds) -> bool:
+def is_convincing(printed: Term, corrected: Proof, grounds: Grounds, room: float) -> bool:
     """Whether the proof accounts for every symbol, and the corrected link somewhere has little to spare: both beside
-    the size of the change and beside the size of its sides."""
-    goal = corrected.fact.formula
-    explained = {var for fact in corrected.grounds.facts if not is_range(fact.formula) for var in fact.formula.free}
-    if not goal.free >= printed.free - explained or not strangers(goal) <= explained:
+    the size of the change and beside the size of its sides. `room` is how much it leaves on average."""
+    goal, facts = corrected.fact.formula, corrected.grounds.facts
+    explained = {var for fact in facts if fact.rank <= 2 or not is_range(fact.formula) for var in fact.formula.free}
+    if not goal.free >= printed.free - explained:
         return False
+    if is_equation(goal) or room < NO_ROOM:
+        return True
     smaller = core(goal) or goal
-    stronger = [_rebuilt(printed, goal, _partly_undone), _rebuilt(smaller, smaller, _with_margin)]
-    return all(finder(formula, grounds).seems_to_fail(2 * SCREEN) for formula in stronger if formula)
+    stronger = [_rebuilt(printed, goal, _partly_undone)]
+    if number(0) not in sides(smaller):  # a link that drops a term has no other size to compare with
+        stronger.append(_rebuilt(smaller, smaller, _with_margin))
+    tight = (finder(formula, grounds).seems_to_fail(2 * SCREEN) for formula in stronger if formula)
+    return strangers(goal) <= explained and all(tight)

@@ -97,9 +97,9 @@ def _correction(scope: Scope, slip: Slip) -> Proof | None:
         turned = next(_proved_variants(scope, slip, [backward]), None)
     for proof in _proved_variants(scope, slip, _candidates(scope, slip)):
         goal = proof.fact.formula
-        if keeps_unknown_terms(scope.reading, goal) and is_convincing(scope.goal, proof, slip.grounds):
-            closer = not turned or (slip.models.room(goal) or 0) < (slip.models.room(turned.fact.formula) or 0)
-            return proof if closer else turned
+        room = slip.models.room(goal) or 0.0
+        if keeps_unknown_terms(scope.reading, goal) and is_convincing(scope.goal, proof, slip.grounds, room):
+            return turned if turned and room >= (slip.models.room(turned.fact.formula) or 0.0) else proof
     return turned
 
 
