@@ -149,7 +149,7 @@ class Arithmetic(ABC):
         values: list[Term] = [self.term(part) for part in expr.parts]
         with self.variables.binding(None, "x", point) as x:
             values[expr.value.indices] = x
-            return reduced(binder("fun", x, self.applied(expr._replace(kind="symbol"), values, REAL)))
+            return reduced(binder("fun", x, self.applied(Expr("symbol", expr.value, expr.parts), values, REAL)))
 
     def gradient(self, expr: Expr) -> Term:
         values = [self.term(part) for part in expr.parts]

@@ -52,7 +52,7 @@ class Averages(Arithmetic):
                 return _HOLE
             is_event = expr.kind in ("relation", "unknown", "opaque")
             parts = [form(part, is_parameter or (is_event and at > 0)) for at, part in enumerate(expr.parts)]
-            return expr._replace(parts=tuple(parts))
+            return expr.with_parts(tuple(parts))
 
         return form(measure, False), [self.term(part) for part in found]
 

@@ -42,6 +42,20 @@ from .variables import for_all
 
 _COMPARISONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "=": "eq", "!=": "ne"}
 _FORMULAS = ("relation", "and", "or", "not", "member", "space", "true")
+# The method that builds each kind of term.
+_BUILDERS = {
+    "+": "sum",
+    "-": "sum",
+    "neg": "negative",
+    "/": "quotient",
+    "^": "power",
+    "top": "transposed",
+    "row": "product",
+    "dot": "product",
+}
+_BUILDERS |= dict.fromkeys(("mean", "probability", "variance"), "average")
+_BUILDERS |= {kind: kind for kind in ("number", "constant", "symbol", "gradient", "function", "inner", "trace")}
+_BUILDERS |= {kind: kind for kind in ("entry", "bars", "norm", "indicator", "over", "integral", "limit", "derivative")}
 _INFINITE = Expr("constant", "infinity")
 
 
@@ -70,36 +84,9 @@ class Builder(Averages):
             raise Unreadable("`O(...)` hides a constant")
         if expr.kind in _FORMULAS or (expr.kind == "over" and expr.value in ("some", "all")):
             return self.formula(expr)
-        builders: dict[str, Callable[[Expr], Term]] = {
-            "number": self.number,
-            "constant": self.constant,
-            "symbol": self.symbol,
-            "gradient": self.gradient,
-            "+": self.sum,
-            "-": self.sum,
-            "neg": self.negative,
-            "/": self.quotient,
-            "^": self.power,
-            "top": self.transposed,
-            "row": self.product,
-            "dot": self.product,
-            "function": self.function,
-            "inner": self.inner,
-            "trace": self.trace,
-            "entry": self.entry,
-            "bars": self.bars,
-            "norm": self.norm,
-            "indicator": self.indicator,
-            "mean": self.average,
-            "probability": self.average,
-            "variance": self.average,
-            "over": self.over,
-            "integral": self.integral,
-            "limit": self.limit,
-            "derivative": self.derivative,
-        }
+        build: Callable[[Expr], Term] = getattr(self, _BUILDERS.get(expr.kind, "unknown"))
         try:
-            return builders.get(expr.kind, self.unknown)(expr)
+            return build(expr)
         except (Mismatch, Rejected):
             return self.unknown(expr)
 

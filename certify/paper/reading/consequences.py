@@ -46,7 +46,7 @@ def consequences(fact: Fact) -> Iterator[Fact]:
         and left.parts[-1] in fact.general
         and (gradient := _gradient(right, left.parts[-1]))
     ):
-        yield fact._replace(body=relation("=", left._replace(kind="gradient"), gradient))
+        yield fact._replace(body=relation("=", Expr("gradient", left.value, left.parts), gradient))
 
 
 def _bounds(fact: Fact, small: Expr, large: Expr) -> Iterator[Fact]:
@@ -65,14 +65,18 @@ def _gradient(expr: Expr, point: Expr) -> Expr | None:
     if expr.kind == "symbol":
         others = [part for at, part in enumerate(expr.parts) if at != expr.value.indices]
         is_at_point = expr.value.arity and expr.parts[expr.value.indices] == point
-        return expr._replace(kind="gradient") if is_at_point and point not in free_letters(all_of(others)) else None
+        return (
+            Expr("gradient", expr.value, expr.parts)
+            if is_at_point and point not in free_letters(all_of(others))
+            else None
+        )
     varying = [at for at, part in enumerate(expr.parts) if point in free_letters(part)]
     is_sum = expr.kind in ("+", "-") and len(varying) == 2
     is_scaled = len(varying) == 1 and (expr.kind in ("row", "dot") or (expr.kind, varying[0]) == ("/", 0))
     if not (is_sum or is_scaled or ((expr.kind, expr.value) == ("over", "sum") and varying == [0])):
         return None
     parts = [_gradient(part, point) if at in varying else part for at, part in enumerate(expr.parts)]
-    return None if None in parts else expr._replace(parts=tuple(filter(None, parts)))
+    return None if None in parts else expr.with_parts(tuple(filter(None, parts)))
 
 
 def is_projection(expr: Expr) -> bool:
@@ -95,9 +99,7 @@ def projections(facts: Iterable[Fact], goal: Expr) -> Iterator[Fact]:
             points += [part for part in occurrences(goal) if is_letter(part) and part.value.name.endswith("_star")]
             start = letter("y#start")
             for point in dict.fromkeys(points):
-                after, before = (
-                    Expr("-", None, (end, point)) for end in (projected._replace(parts=(*sets, start)), start)
-                )
+                after, before = (Expr("-", None, (end, point)) for end in (projected.with_parts((*sets, start)), start))
                 body = relation("<=", Expr("norm", "2", (after,)), Expr("norm", "2", (before,)))
                 line = fact.line._replace(why="a projection onto a convex set", foreign=True)
                 yield Fact(body, (TRUE,), (start,), line, r"\|\Pi(y) - u\| \le \|y - u\|")
@@ -193,5 +195,5 @@ def at_expectation(fact: Fact, goal: Expr, notation: Notation) -> Iterator[Fact]
 
 def _under(expr: Expr, measure: Expr) -> Expr:
     if expr.kind in AVERAGES:
-        return expr._replace(parts=(expr.parts[0], measure))
-    return expr._replace(parts=tuple(_under(part, measure) for part in expr.parts))
+        return expr.with_parts((expr.parts[0], measure))
+    return expr.with_parts(tuple(_under(part, measure) for part in expr.parts))

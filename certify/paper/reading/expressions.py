@@ -19,6 +19,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 from flint import fmpq
 
@@ -49,10 +50,29 @@ class Symbol(NamedTuple):
         return self.name.startswith("\\")
 
 
-class Expr(NamedTuple):
+class Expr:
+    """Equal expressions are one object, so comparing and hashing them takes no time."""
+
+    __slots__ = ("__weakref__", "kind", "parts", "value")
     kind: str
-    value: Any = None
-    parts: tuple[Expr, ...] = ()
+    value: Any
+    parts: tuple[Expr, ...]
+
+    def __new__(cls, kind: str, value: Any = None, parts: tuple[Expr, ...] = ()) -> Expr:
+        expr = _shared.get((kind, value, parts))
+        if expr is None:
+            expr = _shared[kind, value, parts] = super().__new__(cls)
+            expr.kind, expr.value, expr.parts = kind, value, parts
+        return expr
+
+    def with_parts(self, parts: tuple[Expr, ...]) -> Expr:
+        return Expr(self.kind, self.value, parts)
+
+    def __repr__(self) -> str:
+        return f"{self.kind}({self.value!r}, {self.parts!r})"
+
+
+_shared: WeakValueDictionary[tuple[str, Any, tuple[Expr, ...]], Expr] = WeakValueDictionary()
 
 
 class Unreadable(Exception):
@@ -110,10 +130,11 @@ def free_letters(expr: Expr) -> frozenset[Expr]:
     return found - {expr.parts[1]} if expr.kind in BINDERS else found
 
 
-def symbols(expr: Expr) -> set[Symbol]:
+@lru_cache(maxsize=1 << 14)
+def symbols(expr: Expr) -> frozenset[Symbol]:
     """Those that occur, but for bound letters."""
     free = free_letters(expr)
-    return {part.value for part in occurrences(expr) if part.parts or part in free}
+    return frozenset(part.value for part in occurrences(expr) if part.parts or part in free)
 
 
 def outside_averages(expr: Expr) -> Iterator[Expr]:
@@ -158,7 +179,7 @@ def substituted(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
     parts = [substituted(part, values) for part in expr.parts]
     if expr.kind in ("symbol", "gradient"):
         parts[: expr.value.indices] = map(shifted, parts[: expr.value.indices])
-    result = expr._replace(parts=tuple(parts))
+    result = expr.with_parts(tuple(parts))
     return (
         shifted(result) if expr.kind in ("+", "-") and parts[1].kind == "number" and parts[1].value[1] == 1 else result
     )

@@ -28,7 +28,8 @@ def instances(fact: Fact, targets: Iterable[Expr]) -> list[Fact]:
     targets = list(targets)
     patterns = [p for p in occurrences(fact.body) if p.parts and not free_letters(p).isdisjoint(fact.general)]
     choices: dict[Expr, dict[Expr, None]] = {letter: {} for letter in fact.general}
-    for pattern, target in product(patterns, targets):
+    heads = {pattern.value for pattern in patterns}
+    for pattern, target in product(patterns, [target for target in targets if target.value in heads]):
         values: dict[Expr, Expr] = {}
         if pattern.value == target.value and _match(pattern, target, fact.general, values):
             for letter, value in values.items():

@@ -27,7 +27,7 @@ def with_constant(left: Expr, sign: str, right: Expr) -> Expr | None:
 
 def _explicit(bound: Expr) -> Expr:
     if bound.kind == "+":
-        return bound._replace(parts=tuple(map(_explicit, bound.parts)))
+        return bound.with_parts(tuple(map(_explicit, bound.parts)))
     inner = bound.parts[0] if bound.kind == "order" else bound
     if any(part.kind == "order" for part in walk(inner)):
         raise Unreadable("`O(...)` hides a constant")

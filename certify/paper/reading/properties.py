@@ -58,9 +58,9 @@ def said(notation: Notation, stated: Sequence[Property], formulas: Sequence[Expr
             symbol = symbol._replace(arity=1)
         is_first = symbol.arity < 2 or source.name not in OF_FUNCTIONS or r"(\cdot" in source.subject.latex
         if symbol in examples and is_first and (parameter is None or parameter.kind != "unknown"):
-            example = examples[symbol]._replace(kind="symbol")
+            example = Expr("symbol", examples[symbol].value, examples[symbol].parts)
             if source.name in OF_FUNCTIONS and subject.value.indices == symbol.indices:
-                example = example._replace(parts=(*subject.parts[: symbol.indices], *example.parts[symbol.indices :]))
+                example = example.with_parts((*subject.parts[: symbol.indices], *example.parts[symbol.indices :]))
             found.setdefault((source.name, symbol, parameter), Said(source, example, parameter))
     return list(found.values())
 
@@ -72,9 +72,9 @@ def by_formula(pool: Sequence[Fact], formulas: Sequence[Expr], known: Sequence[S
     for fact in pool:
         if (smooth := smoothness(fact)) and smooth[0].value in examples:
             gradient, constant = smooth
-            example = examples[gradient.value]._replace(kind="symbol")
-            example = example._replace(
-                parts=(*gradient.parts[: gradient.value.indices], *example.parts[gradient.value.indices :])
+            example = Expr("symbol", examples[gradient.value].value, examples[gradient.value].parts)
+            example = example.with_parts(
+                (*gradient.parts[: gradient.value.indices], *example.parts[gradient.value.indices :])
             )
             source = Property("smooth", fact.line.clause.sides[0], None, fact.line.clause)
             if not any(
@@ -109,7 +109,7 @@ def formulas_of(found: Said, builder: Builder, used: Sequence[Expr], in_goal: Se
         if at < example.value.indices:
             sorts.integers.add(fresh.value)
         letters.append(fresh)
-    general = example._replace(parts=tuple(letters))
+    general = example.with_parts(tuple(letters))
     if found.name in OF_FUNCTIONS:
         if found.parameter is not None or found.name in ("convex", "concave"):
             others = [part for at, part in enumerate(letters) if at != example.value.indices]
@@ -139,7 +139,7 @@ def formulas_of(found: Said, builder: Builder, used: Sequence[Expr], in_goal: Se
         if len(values) == 1 and sorts.of(values[0]) in (SCALAR, None):
             rival = letter("x#rival")
             sorts.known[rival.value] = sorts.of(example) or SCALAR
-            least = relation("<=", values[0], values[0]._replace(parts=(rival,)))
+            least = relation("<=", values[0], values[0].with_parts((rival,)))
             yield builder.for_all([rival], lambda: builder.formula(least))
 
 

@@ -147,10 +147,10 @@ class Resolver(Ranges):
     def increment(self, node: Node) -> Expr:
         def renamed(expr: Expr) -> Expr:
             if expr.kind != "symbol":
-                return expr._replace(parts=(renamed(expr.parts[0]), *expr.parts[1:])) if expr.parts else expr
+                return expr.with_parts((renamed(expr.parts[0]), *expr.parts[1:])) if expr.parts else expr
             symbol = expr.value._replace(name=f"Delta_{expr.value.name}")
             self.spellings[symbol] = rf"\Delta {self.spellings[expr.value]}"
-            return expr._replace(value=symbol)
+            return Expr(expr.kind, symbol, expr.parts)
 
         return renamed(self.symbol(node))
 
@@ -182,7 +182,7 @@ class Resolver(Ranges):
         if function.kind != "symbol":
             return Expr("unknown", "nabla", (self.opaque(node), *map(self.term, bracket.parts)))
         if not scripts:
-            return function._replace(kind="gradient")
+            return Expr("gradient", function.value, function.parts)
         marks = re.sub(r"\W+", "_", self.quote(node.parts[0]).replace(r"\nabla", "")).strip("_")
         prefix = "hessian" if self.quote(node.parts[0]).endswith(("^2", "^{2}")) else f"nabla_{marks}"
         letters = [letter(p.value) for s in scripts for p in walk(s.parts[-1]) if p.kind == "name" and p.value in "ijk"]
@@ -202,7 +202,7 @@ class Resolver(Ranges):
             if inner.kind == "symbol":
                 symbol = inner.value._replace(name=f"nabla_{inner.value.name}")
                 self.spellings[symbol] = self.quote(node)
-                return inner._replace(value=symbol)
+                return Expr(inner.kind, symbol, inner.parts)
         if name == "nabla" or scripts or not arguments:
             return self.opaque(node)
         values = tuple(map(self.term, arguments))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from ..context.lines import Line, Rank
 from ..context.prose import supposes_event
@@ -45,13 +46,14 @@ class Selection:
     def __init__(self, goal: Expr, facts: Facts, lines: Iterable[Line], own: Iterable[Fact]) -> None:
         self.goal, self.facts = goal, facts
         self.pool: list[Fact] = []
+        self.of_line = cache(lambda line: list(facts.of_line(line)))
         found = [*own, *(fact for line in lines for fact in facts.of_line(line))]
         self._add([*found, *(moved for fact in found for moved in at_expectation(fact, goal, facts.notation))])
         self._add(list(self._supposed_events()))
         self.terms = dict.fromkeys(ground_terms(goal))
         self.near_terms = dict(self.terms)  # those of the link, and of the facts that are printed beside it
         self.inside = set(walk(goal))
-        self.wanted = symbols(goal)
+        self.wanted = set(symbols(goal))
         self.patterns = dict.fromkeys(summed_terms(goal))
         self.summed = {part.value for part in self.patterns}
         starts = {p.value for p in self.terms if p.value.indices and p.parts[0].kind == "number"}
@@ -62,7 +64,10 @@ class Selection:
         self.scores: dict[tuple[Expr, tuple[Expr, ...]], tuple[float, Fact]] = {}
         for depth in range(3):
             self._ask_standing()
+            size = len(self.terms), len(self.patterns), len(self.wanted)
             self._round(depth)
+            if size == (len(self.terms), len(self.patterns), len(self.wanted)):
+                break
         ordered = [fact for _, fact in sorted(self.scores.values(), key=lambda pair: pair[0])]
         self.chosen, self.left_out = ordered[:MAX_FACTS], ordered[MAX_FACTS:]
 
@@ -97,7 +102,7 @@ class Selection:
             needs_definition = not any(f.line.clause in facts.active or f.line.foreign for f in own)
             needs_range = True
             for line in facts.argument.standing(token_of(symbol.name), facts.clause)[:MAX_RIVALS]:
-                found = list(facts.of_line(line))
+                found = self.of_line(line)
                 if needs_definition and any(_defines(fact, symbol) for fact in found):
                     self._add(found)
                     needs_definition = False

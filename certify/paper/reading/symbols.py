@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
 
 from certify.language.tree import Node, shape, walk
 
@@ -44,7 +45,10 @@ class Symbols(ABC):
         """What commas, semicolons and bars part."""
 
     def quote(self, first: Node, last: Node | None = None) -> str:
-        return self.text[first.start : (last or first).end]
+        text = self.text[first.start : (last or first).end]
+        depths = list(accumulate((brace == "{") - (brace == "}") for brace in re.findall(r"\\.|[{}]", text)))
+        unopened = -min([0, *depths])  # a node's span leaves out braces that do not print
+        return "{" * unopened + text + "}" * (unopened + (depths[-1] if depths else 0))
 
     def is_function(self, head: Node, bracket: Node) -> bool:
         found = stem(head)
@@ -210,7 +214,7 @@ class Symbols(ABC):
             elif script.kind == "sub":
                 indices = self.indices(inner)
                 if expr.kind == "bars" and len(indices) == 1 and is_index_like(inner):  # bars act on each entry
-                    expr = expr._replace(parts=(Expr("entry", "entry", (*expr.parts, *indices)),))
+                    expr = expr.with_parts((Expr("entry", "entry", (*expr.parts, *indices)),))
                 else:
                     expr = Expr("entry" if len(indices) == 1 else "unknown", "entry", (expr, *indices))
             elif spelled == "T":
