@@ -9,6 +9,8 @@ from certify.kernel.logic.functions import applied, reduced, spine
 from certify.kernel.scalar.domains import unused
 from certify.kernel.terms import RELATIONS, SCALARS, Term, bind, body_at, make, number, subterms
 
+from .relevance import sides
+
 _REVERSED = {"le": "ge", "ge": "le", "lt": "gt", "gt": "lt", "eq": "eq", "ne": "ne"}
 _INCREASING = ("sqrt", "exp", "log", "log2")
 Part = tuple[Term, bool]  # with whether it is subtracted, or divided by
@@ -87,4 +89,4 @@ def core(goal: Term) -> Term | None:
     if goal.op not in RELATIONS:
         return None
     found = _stripped(goal.op, *goal.args)
-    return found if found.free and len(subterms(found)) < len(subterms(goal)) else None
+    return found if found.free and len(subterms(*sides(found))) < len(subterms(*goal.args)) else None

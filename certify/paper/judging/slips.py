@@ -99,7 +99,8 @@ def _correction(scope: Scope, slip: Slip) -> Proof | None:
         goal = proof.fact.formula
         room = slip.models.room(goal) or 0.0
         if keeps_unknown_terms(scope.reading, goal) and is_convincing(scope.goal, proof, slip.grounds, room):
-            return turned if turned and room >= (slip.models.room(turned.fact.formula) or 0.0) else proof
+            # A reversed sign is the likelier slip, unless this change makes the link far tighter.
+            return turned if turned and 4 * room >= (slip.models.room(turned.fact.formula) or 0.0) else proof
     return turned
 
 

@@ -51,10 +51,15 @@ def _sides(slip: Slip, scope: Scope) -> tuple[str, str] | None:
     return None if left is None or right is None else (left, right)
 
 
+def _raises_a_number(edit: Edit) -> bool:
+    """Of two edits that come to the same, such as 2/4 and 1/2 for 1/4, the other one reads better."""
+    return edit.old.isdigit() and edit.new.isdigit() and int(edit.new) > int(edit.old)
+
+
 def _in_the_source(paper: Paper, link: Link, scope: Scope, slip: Slip, corrected: Proof) -> tuple[Edit, Proof] | None:
     """A change to the link's LaTeX that comes to the same as the corrected formula, if that too is proved."""
     meter, wanted = Meter(Budget(SPELLING)), slip.models.room(corrected.fact.formula)
-    for edit in paper.edits(link):
+    for edit in sorted(paper.edits(link), key=_raises_a_number):
         charge(REREAD)
         if meter.exhausted:
             break

@@ -84,7 +84,7 @@ def _definition(space: Space, known: Pending) -> Definition | None:
     try:
         if left.sort in SCALARS:
             return _number(space, known, left, right) or _number(space, known, right, left)
-        form = space.form(difference(left, right))
+        form = space.form(difference(left, right)) if left.sort in (VEC, MAT) else None
         return (_named(space, known) or _solved(space, known, form)) if form else None
     except Stuck:
         return None
