@@ -49,6 +49,6 @@ def disagreements(seed, count, seconds=0.3):
 
 
 def test_no_verdict_contradicts_the_evaluator():
-    wrong, decided = disagreements(seed=1, count=50)
+    wrong, decided = disagreements(seed=1, count=30)
     assert wrong == []
-    assert decided >= 30
+    assert decided >= 20

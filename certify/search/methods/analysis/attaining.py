@@ -77,18 +77,25 @@ def _bounded_by(here: Extremum, bound: Term) -> Fact:
         return here.outer.lemma(f"{here.words.bound}_bounded", *here.functions, need(w), bound)
 
 
+def _on_a_closed_range(here: Extremum) -> Fact:
+    low, high = (end.place.at for end in here.ends())
+    need(here.guard is between(low, here.x, high, "le"))
+    span = bind("integral", here.x, here.body, low, high)
+    continuous = need(here.outer.easily(analysis.continuous_between(span, closed=True)))
+    scope = here.outer.using(analysis.continuity(span, [continuous]))
+    if here.t.op == here.words.bound:
+        scope = scope.using(as_bound(Extremum(scope, here.t)))
+    return scope.prove(analysis.twin(here.t))
+
+
 def extremum_exists(scope: Scope, t: Term) -> Fact:
     here, goal = Extremum(scope, t), analysis.twin(t)
     need(is_concrete(t) or t.op == here.words.bound)
     if t.op == here.words.bound and (fact := attempt(_bounded_by, here, ZERO)):
         return fact
     if here.x.sort == REAL and is_concrete(t):
-        ends = here.ends()
-        span = bind("integral", here.x, here.body, *(end.place.at for end in ends))
-        is_closed = all(end.closed for end in ends) and here.guard is between(span.args[1], here.x, span.args[2], "le")
-        if is_closed and (fact := attempt(lambda: scope.easily(analysis.continuous_between(span, closed=True)))):
-            inner = scope.using(analysis.continuity(span, [fact]))
-            return (inner if t.op == here.words.attained else inner.using(as_bound(Extremum(inner, t)))).prove(goal)
+        if fact := attempt(_on_a_closed_range, here):
+            return fact
         if t.op == here.words.bound and (fact := attempt(_by_compactness, here, None)):
             return fact
         if t.op == here.words.attained and (fact := some(partial(_by_compactness, here), here.points()[:3])):
@@ -109,11 +116,10 @@ def impossible(scope: Scope, t: Term) -> Fact:
     bound = make(words.bound, *t.args, data=t.data)
     here = Extremum(scope.mentioning(bound), bound)
     if here.scope.ctx.absurd:
-        return scope.obtain(
-            scope.lemma(f"{words.bound}_nonempty", *here.functions), lambda s, _, about: s.scalar(FALSE, about)
-        )
+        nonempty = scope.lemma(f"{words.bound}_nonempty", *here.functions)
+        return scope.obtain(nonempty, lambda inner, _, about: inner.scalar(FALSE, about))
     open_ends = [end for end in here.ends() if not end.closed]
-    if fact := some(lambda end: passes(here, end, bound), open_ends):
+    if fact := some(partial(passes, here), open_ends):
         return fact
     need(t.op == words.attained)
 

@@ -55,6 +55,11 @@ def mentions_analysis(t: Term) -> bool:
     return bool(binders_in(t)) or any(part.op == "derivative" for part in subterms(t))
 
 
+def outermost(formula: Term) -> list[Term]:
+    found = binders_in(formula)
+    return [t for t in found if not any(t in binders_in(u)[1:] for u in found)]
+
+
 def valued(twin: Term) -> Term:
     """The binder whose existence a formula states."""
     return make(OF_TWIN[twin.op], *twin.args, data=twin.data)

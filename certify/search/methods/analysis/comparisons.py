@@ -19,6 +19,7 @@ from ....kernel.terms import RELATIONS, Term, make
 from ...logic.shapes import is_scalar
 from ...majorants import simpler_terms
 from .binders import Opened, is_finite
+from .scope import need
 
 MOST = 16  # simpler functions for one body
 
@@ -125,9 +126,10 @@ def simpler(here: Opened, side: int) -> Iterator[Poly]:
         candidates: list[Poly] = []
         for wording in islice(_rewordings(here.body, here.x), 20 if position == 0 else 0):
             with suppress(Rejected):
-                candidates += [scope.poly(wording)] if scope.plausible(defined(wording)) else []
+                if scope.plausible(defined(wording)):
+                    candidates.append(scope.poly(wording))
         with suppress(Rejected):
-            candidates.extend(simpler_terms(scope.ctx, found[position], v, (ends[0], ends[-1]), side) if ends else ())
+            candidates.extend(simpler_terms(scope.ctx, found[position], v, (need(ends)[0], ends[-1]), side))
         with suppress(Rejected):
             candidates.extend(_variants(scope.ctx, found[position], v, ends))
         for g in dict.fromkeys(candidates):

@@ -13,7 +13,7 @@ from ....kernel.terms import REAL, Term, bind, body_at, conjunction, conjuncts, 
 from ...logic.context import parts
 from ...logic.shapes import is_scalar
 from . import nearby
-from .binders import between, binders_in, differentiated, is_concrete
+from .binders import between, binders_in, differentiated, is_concrete, outermost
 from .scope import Scope, function, last_part, need
 
 ClosedForm = Callable[[Scope, Term], Fact]
@@ -55,7 +55,7 @@ def derivative_value(scope: Scope, t: Term, closed_form: ClosedForm) -> Fact:
     """That the derivative t exists, and an equation for its value."""
     x, place = scope.fresh(t.name, REAL, t), t.args[1]
     body, scope = body_at(t, x), scope.mentioning(x)
-    inner = [u for u in binders_in(body) if x in u.free and is_concrete(u)]
+    inner = [u for u in outermost(body) if x in u.free and is_concrete(u)]
     if not inner:
         return differentiated(scope, t)
 
@@ -78,7 +78,7 @@ def derivative_value(scope: Scope, t: Term, closed_form: ClosedForm) -> Fact:
             f = make("fun", body.args[0], data=body.data)
             facts = with_conditions(near.prove(analysis.twin(body)))
             return named.lemma("integral_derivative", f, body.args[1], place, r, at_hand=facts)
-        equations = [closed_form(near, u) for u in inner if not any(u in binders_in(v)[1:] for v in inner)]
+        equations = [closed_form(near, u) for u in inner]
         simpler = near.reasoner.normal(body, equations)[0]
         need(simpler is not body)
         slope = differentiated(scope, bind("derivative", x, simpler, place))

@@ -37,7 +37,7 @@ from ....kernel.terms import (
 from ...logic.context import parts
 from ...logic.shapes import is_scalar
 from ..lemmas import zero
-from .binders import Bound, Opened, corners, is_concrete, is_finite
+from .binders import EXTREMA, Bound, Opened, corners, is_concrete, is_finite
 from .nearby import FAR, Place, eventually, limit_value
 from .scope import Scope, Stuck, attempt, last_part, need, opposite, some
 
@@ -64,6 +64,8 @@ class End(NamedTuple):
 
 
 class Extremum(Opened):
+    """`functions` are its body and its range, as the lemmas take them."""
+
     def __init__(self, scope: Scope, t: Term) -> None:
         super().__init__(scope, t)
         self.words = UP if t.op in ("sup", "greatest") else DOWN
@@ -78,26 +80,25 @@ class Extremum(Opened):
     def ends(self) -> list[End]:
         """The lower and the upper end of a range of numbers, as far as its comparisons can be solved."""
         found = {1: End(Place(MINUS_INFINITY, 1), False), -1: End(FAR, False)}
-        comparisons = [part for part in conjuncts(self.guard) if part.op in ("lt", "le", "gt", "ge")]
-        for part in comparisons if self.x.sort in SCALARS else ():
+        for part in conjuncts(self.guard):
+            is_inequality = part.op in ("lt", "le", "gt", "ge") and all(map(is_finite, part.args))
+            if self.x.sort not in SCALARS or not is_inequality:
+                continue
             small, large = part.args if part.op in ("lt", "le") else reversed(part.args)
-            if small.op == "abs":
-                gaps = [make("sub", large, small.args[0]), make("add", large, small.args[0])]
-            else:
-                gaps = [make("sub", large, small)] if is_finite(small) and is_finite(large) else []
-            for gap in gaps:
-                if (solved := root(self.outer.ctx, self.outer.poly(gap), self.v)) and (
-                    side := self.scope.sign(solved.slope)
-                ):
-                    end = small if large is self.x else large if small is self.x else self.scope.term(solved.value)
-                    found[side] = End(Place(end, side), part.op in ("le", "ge"))
+            for lower in [small.args[0], make("neg", small.args[0])] if small.op == "abs" else [small]:
+                solved = root(self.outer.ctx, self.outer.poly(make("sub", large, lower)), self.v)
+                if solved and (side := self.scope.sign(solved.slope)):
+                    stated = {large: small, small: large}.get(self.x)
+                    found[side] = End(Place(stated or self.scope.term(solved.value), side), part.op in ("le", "ge"))
         return [found[1], found[-1]]
 
     def interior(self) -> list[Term]:
         low, high = (end.place.at for end in self.ends())
         if is_finite(low) and is_finite(high):
             return [over(plus(low, high), 2), ONE]
-        return [plus(low, 1), ONE] if is_finite(low) else [minus(high, 1)] if is_finite(high) else [ZERO, ONE, term(-1)]
+        if is_finite(low):
+            return [plus(low, 1), ONE]
+        return [minus(high, 1)] if is_finite(high) else [ZERO, ONE, term(-1)]
 
     @cached_property
     def inside(self) -> Opened:
@@ -110,9 +111,8 @@ class Extremum(Opened):
         scope, v = self.inside.scope, self.v
         found = list(zeros(scope.ctx, p, v))
         if any(e < 0 and scope.sign(a.poly) is None for z in found for m in z.terms for a, e in m.powers):
-            inverted = zeros(
-                scope.ctx, at(scope.ctx, p, v, raised(v.poly, -1)), v
-            )  # the other form of a quadratic's roots
+            # A denominator may vanish, so the other form of a quadratic's roots comes first.
+            inverted = zeros(scope.ctx, at(scope.ctx, p, v, raised(v.poly, -1)), v)
             found = [*(normal.power(scope.ctx, z, -1) for z in inverted if z.terms), *found]
         yield from found
         terms = [c * from_powers(part) for part, c in collect(p, v).items()]
@@ -126,7 +126,8 @@ class Extremum(Opened):
         with suppress(Rejected):
             kinks = list(corners(f, v))
             for piece in smooth_pieces(ctx, f, kinks[-1][0]) if kinks else [f]:
-                found += self._solutions(derivative(piece, v)) if is_smooth(piece, v) else ()
+                if is_smooth(piece, v):
+                    found += self._solutions(derivative(piece, v))
             found += [z for _, a, b in kinks for z in self._solutions(a - b)]
         return [z for z in dict.fromkeys(found) if v not in z.variables]
 
@@ -169,24 +170,23 @@ class Extremum(Opened):
 
     def doubt_the_ends(self) -> None:
         """The place of the extreme often depends on the slope at an end, or on whether a parameter is 0."""
-        for end in self.ends() if self.x.sort == REAL and is_concrete(self.body) else ():
+        if self.x.sort != REAL:
+            return
+        for end in self.ends():
             with suppress(Rejected):
                 slope = self.scope.term(derivative(self.inside.f, self.v))
                 there = self.outer.poly(limit_value(self.outer, end.place.limit(self.x, slope)))
                 if self.outer.sign(there) is None:
                     self.outer.doubt(make("gt", self.outer.term(there * self.words.side * end.place.side), ZERO))
-        for z in self.critical()[:1] if self.x.sort == REAL else ():
+        for z in self.critical()[:1]:
             with suppress(Rejected):
                 self.outer.decided(self.admits(self.scope.term(z)))
 
 
 def attained_at(here: Extremum, w: Term) -> Fact:
     """That the body is extreme at w: the maximum or minimum exists, and an equation for it."""
-    need(
-        w.op not in ("min", "max")
-        and here.may_admit(w)
-        and here.scope.plausible(make(here.words.within, here.body, here.value(w)))
-    )
+    need(w.op not in ("min", "max") and here.may_admit(w))
+    need(here.scope.plausible(make(here.words.within, here.body, here.value(w))))
     return here.outer.lemma(f"{here.words.attained}_at", *here.functions, w)
 
 
@@ -196,8 +196,8 @@ def as_bound(here: Extremum) -> Fact:
 
 
 def extremum_value(scope: Scope, t: Term) -> Fact:
+    need(t.op in EXTREMA and is_concrete(t))
     here = Extremum(scope, t)
-    need(is_concrete(t))
     if (fact := some(partial(attained_at, here), here.points())) is None:
         here.doubt_the_ends()
         raise Stuck("the place of the extreme is not found")
@@ -207,13 +207,13 @@ def extremum_value(scope: Scope, t: Term) -> Fact:
     return scope.follows(make("eq", t, last_part(fact).formula.args[1]), last_part(fact), as_bound(here))
 
 
-def passes(here: Extremum, end: End, level: Term) -> Fact:
-    """`false`, where the extremum exists and the body passes the level, which is no further out, near an open end."""
+def passes(here: Extremum, end: End) -> Fact:
+    """`false`, where the body passes its own supremum or infimum near an open end."""
     scope = here.outer.mentioning(here.t)
     y = scope.fresh("y", here.x.sort)
     place, side = end.place
     w = plus(place, over(side, y)) if is_finite(place) else times(-side, y)
-    beyond = make("and", here.admits(w), opposite(make(here.words.within, here.value(w), level)))
+    beyond = make("and", here.admits(w), opposite(make(here.words.within, here.value(w), here.t)))
 
     def at_one(inner: Scope, r: Term, about: Fact) -> Fact:
         there = inner.at(about, make("add", r, ONE))
@@ -226,13 +226,15 @@ def passes(here: Extremum, end: End, level: Term) -> Fact:
 def toward(here: Extremum, end: End) -> Bound:
     limit = limit_value(here.outer, end.place.limit(here.x, here.body))
     claim = make(here.words.within, limit, here.t)
-    return Bound(limit, lambda: here.outer.by_contradiction(claim, lambda s: passes(Extremum(s, here.t), end, here.t)))
+    return Bound(limit, lambda: here.outer.by_contradiction(claim, lambda s: passes(Extremum(s, here.t), end)))
 
 
 def at_points(scope: Scope, t: Term, side: int, points: Sequence[Term]) -> list[Bound]:
     """Values of the body, if those lie on the side of the extremum that is wanted."""
     here = Extremum(scope, t)
-    admitted = filter(here.may_admit, points if side != here.words.side else ())
+    if side == here.words.side:
+        return []
+    admitted = filter(here.may_admit, points)
     return [Bound(here.value(w), partial(scope.lemma, here.words.at_a_point, *here.functions, w)) for w in admitted]
 
 

@@ -76,13 +76,15 @@ def _choices(scope: Scope, order: Order, x: Term, s: Term) -> list[Term]:
     for relation, other in bounds:
         scaled = times(2 if relation in ("ge", "gt") else Fraction(1, 2), other)
         choices += [other] if relation in ("le", "ge") and (x.sort != INTEGER or other.sort == INTEGER) else [scaled]
-        choices += [plus(other, over(1 if relation == "gt" else -1, s))] if relation in ("lt", "gt") else []
+        if relation in ("lt", "gt"):
+            choices.append(plus(other, over(1 if relation == "gt" else -1, s)))
     for speed in (s, power(s, 3), make("exp", s), make("exp", power(s, 2))):
         for end, side in zip(ends, (-1, 1), strict=True):
             if end is None or x.sort != INTEGER:
                 choices.append(minus(end, over(side, speed)) if end else times(side, speed))
-        choices += [over(1, speed)] if not any(ends) and x.sort != INTEGER else []
-    choices += [*fixed[1:], *([ZERO] if ZERO in ends else []), plus(middle, 1)]
+        if not any(ends) and x.sort != INTEGER:
+            choices.append(over(1, speed))
+    choices += [*fixed[1:], *(end for end in ends if end is ZERO), plus(middle, 1)]
     return [make("ceil", c) if x.sort == INTEGER and c.sort != INTEGER else c for c in dict.fromkeys(choices)]
 
 

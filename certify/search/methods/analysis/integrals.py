@@ -154,6 +154,13 @@ def solved(scope: Scope, equation: Fact, depth: int) -> Fact:
     return scope.reasoner.rewritten(equation, [integral_value(scope.using(equation), t, depth - 1) for t in inner])
 
 
+def _doubt_the_signs(scope: Scope, t: Term) -> None:
+    """Which branch the body takes on either side of a kink may depend on the sign of a parameter."""
+    for var in sorted(t.free, key=repr):
+        if var.sort == REAL and not scope.ctx.evident(Comparison(scope.poly(var), "!=")):
+            scope.doubt(make("lt" if scope.sign(scope.poly(var)) == -1 else "gt", var, ZERO))
+
+
 def integral_value(scope: Scope, t: Term, depth: int = 4) -> Fact:
     """An equation between the integral and a closed form."""
     need(depth > 0)
@@ -166,9 +173,8 @@ def integral_value(scope: Scope, t: Term, depth: int = 4) -> Fact:
         return solved(scope, split(here, kinks[0]), depth)
     if here.body.op == "derivative" and here.body.args[1] is here.x and here.x not in here.body.args[0].free:
         return compared(here, body_at(here.body, here.x), 0).prove()
-    for var in sorted(t.free, key=repr) if any(corners(here.f, here.v)) else ():
-        if var.sort == REAL and not scope.ctx.evident(Comparison(scope.poly(var), "!=")):  # it may decide the branch
-            scope.doubt(make("gt", var, ZERO) if scope.sign(scope.poly(var)) != -1 else make("lt", var, ZERO))
+    if any(corners(here.f, here.v)):
+        _doubt_the_signs(scope, t)
     need(is_smooth(here.f, here.v))
     if (found := antiderivative(here.scope.ctx, here.f, here.v)) is not None:
         return compared(here, here.scope.term(found), 0).prove()
@@ -199,16 +205,21 @@ def _using_the_slack(here: Opened, guess: Poly, low: Poly | None) -> Iterator[Po
         yield from (guess - slack * normal.power(ctx, decay, e) for e in (1, 2, normal.HALF))
 
 
-def _from_target(here: Opened, side: int, target: Poly) -> Iterator[Poly]:
+def _from_target(here: Opened, side: int, target: Poly | None) -> Iterator[Poly]:
     """Antiderivatives made from the wanted bound: as a function of an end, or as a multiple of a likely shape."""
+    if target is None:
+        return
     ctx, v = here.scope.ctx, here.v
     ends = [here.scope.poly(end) if is_finite(end) else None for end in here.t.args[1:]]
     for end, direction in zip(ends, (-1, 1), strict=True):
-        for w in unknowns(end) if end else ():
-            if w in target.variables and end and (back := root(ctx, end - v.poly, w)):
+        if end is None:
+            continue
+        for w in unknowns(end):
+            if w in target.variables and (back := root(ctx, end - v.poly, w)):
                 guess = at(ctx, target, w, back.value) * direction
                 yield guess
-                yield from _using_the_slack(here, guess, ends[0]) if direction > 0 else ()
+                if direction > 0:
+                    yield from _using_the_slack(here, guess, ends[0])
     shapes = [v.poly]
     if is_concrete(here.body) and is_smooth(here.f, v) and len(found := shapes_of(here.f, v)) == 1:
         shapes += islice(integration_guesses(ctx, found[0], v), 4)
@@ -232,7 +243,7 @@ def _through(here: Opened, g: Poly, side: int) -> Bound:
 
 def _in_one_piece(here: Opened, side: int, target: Poly | None) -> Iterator[Bound]:
     ctx, v = here.scope.ctx, here.v
-    for guess in _from_target(here, side, target) if target is not None else ():
+    for guess in _from_target(here, side, target):
         if is_smooth(guess, v) and here.lies_beyond(derivative(guess, v), side):
             yield from filter(None, [attempt(compared, here, here.scope.term(guess), side)])
     if not is_concrete(here.body):
@@ -281,7 +292,9 @@ def integral_bounds(scope: Scope, t: Term, side: int, target: Poly | None) -> It
     need(is_ordered(scope, t))
     here, (low, high) = Opened(scope, t), t.args[1:]
     yield from _in_one_piece(here, side, target)
-    for middle in _middles(here) if is_concrete(here.body) else ():
+    if not is_concrete(here.body):
+        return
+    for middle in _middles(here):
         with suppress(Rejected):
             pieces = [_pieces_bounds(scope, piece, side) for piece in (over(t, low, middle), over(t, middle, high))]
             for left, right in product(*pieces):

@@ -11,7 +11,7 @@ from ....kernel.logic.rules import Fact
 from ....kernel.scalar.domains import conditions
 from ....kernel.scalar.factoring import is_zero
 from ....kernel.terms import Term, arguments_at, body_at, make
-from .binders import Opened, binders_in, is_concrete, replaced
+from .binders import Opened, binders_in, is_concrete, outermost, replaced
 from .extrema import Extremum
 from .general import LINEAR, helpful_side, target_for
 from .scope import Scope, last_part, need
@@ -24,11 +24,6 @@ def _entered(scope: Scope, t: Term, x: Term) -> Scope:
     general = [scope.prove(condition) for condition in conditions(t) if condition.op == "forall"][-1]
     fact = rules.specialize(general, [x], scope.evidence(x))
     return scope.using(rules.detach(fact, scope.prove(fact.formula.args[0])) if fact.formula.op == "implies" else fact)
-
-
-def _outermost(formula: Term) -> list[Term]:
-    found = binders_in(formula)
-    return [t for t in found if not any(t in binders_in(u)[1:] for u in found)]
 
 
 def _are_alike(scope: Scope, t: Term, u: Term) -> bool:
@@ -45,7 +40,7 @@ def _are_alike(scope: Scope, t: Term, u: Term) -> bool:
 
 
 def _pairs(scope: Scope, formula: Term) -> list[tuple[Term, Term]]:
-    return [(t, u) for t, u in combinations(_outermost(formula)[:6], 2) if _are_alike(scope, t, u)]
+    return [(t, u) for t, u in combinations(outermost(formula)[:6], 2) if _are_alike(scope, t, u)]
 
 
 def _equation(scope: Scope, t: Term, u: Term) -> Fact:
@@ -81,13 +76,13 @@ def _element(here: Extremum, points: Sequence[Term]) -> Term:
 
 def at_one_point(scope: Scope, goal: Term, points: Sequence[Term] = ()) -> Fact:
     """Extrema that must be bounded at every point are opened, and the others are taken at the points so named."""
-    extrema = [Extremum(scope, t) for t in _outermost(goal) if t.op in ("sup", "inf") and not is_concrete(t)]
+    extrema = [Extremum(scope, t) for t in outermost(goal) if t.op in ("sup", "inf") and not is_concrete(t)]
     need(goal.op in ("le", "ge") and (extrema or points))
     for here in extrema:
         if helpful_side(scope, goal, here.t) == here.words.side:
             return _at_every_point(here, goal, points)
     facts, rest = [], goal
-    while waiting := [t for t in _outermost(rest) if t.op in ("sup", "inf") and not is_concrete(t)]:
+    while waiting := [t for t in outermost(rest) if t.op in ("sup", "inf") and not is_concrete(t)]:
         here = Extremum(scope, waiting[0])
         need(helpful_side(scope, rest, here.t) != here.words.side)
         w = _element(here, points)

@@ -60,7 +60,8 @@ class Order(NamedTuple):
                 (order.constants if formula.op == "exists" else order.variables).append(var)
                 formula = body_at(formula, var)
             else:
-                order.hypotheses.extend(formula.args[:1] if formula.op == "implies" else ())
+                if formula.op == "implies":
+                    order.hypotheses.append(formula.args[0])
                 formula = formula.args[1]
         *earlier, last = conjuncts(formula)
         need(len(order.constants) <= 2 and last.op in ("le", "lt", "ge", "gt") and order.constants[0] in last.free)

@@ -58,7 +58,9 @@ def cut(scope: Scope, goal: Term) -> Fact:
 
 def _cauchy_schwarz(scope: Scope, goal: Term) -> Iterator[Fact | None]:
     binders = [t for t in binders_in(goal) if t.op in LINEAR]
-    for h, f, g in permutations(binders, 3) if len(binders) == 3 else ():
+    if len(binders) != 3:
+        return
+    for h, f, g in permutations(binders):
         if h.op == f.op == g.op and h.args[1:] == f.args[1:] == g.args[1:] and binders.index(f) < binders.index(g):
             yield attempt(scope.lemma, f"{h.op}_cauchy_schwarz", _body(h), _body(f), _body(g), *h.args[1:])
 

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 
 from ....algebra.building import ONE, plus, times
-from ....kernel.errors import Rejected
 from ....kernel.logic.rules import Fact
 from ....kernel.scalar.domains import conditions
 from ....kernel.terms import Term, make, subterms
 from ...logic.shapes import is_scalar
 from . import extrema, general, growth, integrals, nested, ranges, series
-from .binders import EXTREMA, LIMITS, Bound, Opened, binders_in, is_concrete, replaced
+from .binders import EXTREMA, LIMITS, Bound, Opened, binders_in, is_concrete, outermost, replaced
 from .derivatives import derivative_value
 from .estimates import best_point
 from .quadrature import enclosures
-from .scope import Scope, Stuck, attempt, first, last_part, need
+from .scope import Scope, Stuck, attempt, first, last_part, need, some
 
 
 class Hopeless(Stuck):
@@ -28,8 +27,7 @@ def with_inner_values(scope: Scope, t: Term) -> Fact:
     """An equation between an integral or a series and the same with closed forms for the binders in its body."""
     need(t.op in general.LINEAR and is_concrete(t))
     here = Opened(scope, t)
-    inner = need([u for u in binders_in(here.body) if here.x in u.free])
-    equations = [closed_form(here.scope, u) for u in inner if not any(u in binders_in(v)[1:] for v in inner)]
+    equations = need([closed_form(here.scope, u) for u in outermost(here.body) if here.x in u.free])
     simpler = scope.reasoner.normal(here.body, equations)[0]
     return general.combination(here, [(ONE, simpler)], here.body)[-1]
 
@@ -96,20 +94,19 @@ def _by_bound(scope: Scope, goal: Term, t: Term, bound: Bound) -> Fact:
 
 
 def by_bounds(scope: Scope, goal: Term) -> Fact:
-    sides = {
-        t: general.helpful_side(scope, goal, t)
-        for t in binders_in(goal)
-        if t.op in ("sup", "inf", "integral", "series")
-    }
+    bounded = [t for t in binders_in(goal) if t.op in ("sup", "inf", "integral", "series")]
+    sides = {t: general.helpful_side(scope, goal, t) for t in bounded}
 
     def urgency(t: Term) -> int:
         """A bound at every point comes first, since the others may then be taken at that point."""
-        return 0 if (t.op, sides[t]) in (("sup", 1), ("inf", -1)) else 2 if t.op in EXTREMA else 1
+        if t.op not in EXTREMA:
+            return 1
+        return 0 if (t.op, sides[t]) in (("sup", 1), ("inf", -1)) else 2
 
-    for t in sorted(sides, key=urgency)[:2]:
+    for t in sorted(bounded, key=urgency)[:2]:
         for side in [sides[t]] if sides[t] else [1, -1]:
-            with suppress(Rejected):
-                return first(lambda bound: _by_bound(scope, goal, t, bound), _bounds(scope, goal, t, side))  # noqa: B023
+            if fact := some(partial(_by_bound, scope, goal, t), _bounds(scope, goal, t, side)):
+                return fact
     raise Stuck("no bound is good enough")
 
 
@@ -127,9 +124,8 @@ def _in_parts(scope: Scope, goal: Term) -> Fact:
     else:
         need(large.op == "min")
         halves = [(small, u) for u in large.args]
-    return scope.follows(
-        goal, *(scope.prove(make("lt" if goal.op in ("lt", "gt") else "le", *half)) for half in halves)
-    )
+    relation = "lt" if goal.op in ("lt", "gt") else "le"
+    return scope.follows(goal, *(scope.prove(make(relation, *half)) for half in halves))
 
 
 def _with_each(step: Callable[[Scope, Term], Fact], scope: Scope, goal: Term) -> Fact:
@@ -142,17 +138,20 @@ def _with_each(step: Callable[[Scope, Term], Fact], scope: Scope, goal: Term) ->
 
 
 def exactly(scope: Scope, goal: Term) -> Fact:
-    if not is_concrete(goal) and (
-        fact := attempt(nested.by_congruence, scope, goal) or attempt(nested.at_one_point, scope, goal)
-    ):
-        return fact
-    if any(t.op == "sum" for t in subterms(goal)) and (fact := attempt(ranges.by_ties, scope, goal)):
-        return fact  # a closed form for the integral would only hide the comparison
+    """The goal, by steps that need no choice of a bound."""
+    ways: list[Callable[[Scope, Term], Fact]] = []
+    if not is_concrete(goal):
+        ways += [nested.by_congruence, nested.at_one_point]
+    if any(t.op == "sum" for t in subterms(goal)):  # a closed form for an integral would only hide the comparison
+        ways.append(ranges.by_ties)
+    for way in ways:
+        if fact := attempt(way, scope, goal):
+            return fact
     return _with_each(equation_for, scope, goal)
 
 
 def _by_extremes(scope: Scope, goal: Term) -> Fact:
-    return _with_each(lambda inner, t: extrema.extremum_value(inner, need(t if t.op in EXTREMA else None)), scope, goal)
+    return _with_each(extrema.extremum_value, scope, goal)
 
 
 def _by_cutting(scope: Scope, goal: Term) -> Fact:
@@ -178,23 +177,26 @@ def by_estimates(scope: Scope, goal: Term) -> Fact:
     raise Stuck("no estimate is good enough")
 
 
+def _elements(scope: Scope, t: Term) -> list[Fact]:
+    """That an extremum of an unknown function bounds its values at the terms that are at hand."""
+    here = extrema.Extremum(scope, t)
+    facts = [extrema.as_bound(here)] if t.op == here.words.attained else []
+    inner = scope.using(*facts)
+    bounds = [attempt(inner.lemma, here.words.at_a_point, *here.functions, w) for w in here.named()[:3]]
+    return [*facts, *filter(None, bounds)]
+
+
 def from_facts(scope: Scope, goal: Term) -> Fact:
     """A goal without binders, from what the known comparisons say of theirs."""
     stated = [fact.formula for fact in scope.known if fact.formula.op in ("le", "lt", "ge", "gt", "eq")]
     found = [t for formula in stated if not formula.free.isdisjoint(goal.free) for t in binders_in(formula)]
+    solved = {formula.args[0] for formula in stated if formula.op == "eq" and is_scalar(formula.args[1])}
     facts: list[Fact] = []
     for t in list(dict.fromkeys(found))[:3]:
         if t.op in EXTREMA and not is_concrete(t) and not t.free.isdisjoint(goal.free):
-            here = extrema.Extremum(scope, t)
-            facts += [extrema.as_bound(here)] if t.op == here.words.attained else []
-            inner = scope.using(*facts)
-            facts += filter(
-                None, (attempt(inner.lemma, here.words.at_a_point, *here.functions, w) for w in here.named()[:3])
-            )
-        elif is_concrete(t) and not any(
-            formula.op == "eq" and formula.args[0] is t and is_scalar(formula.args[1]) for formula in stated
-        ):
-            facts += filter(None, [attempt(closed_form, scope, t)])
+            facts += _elements(scope, t)
+        elif is_concrete(t) and t not in solved and (equation := attempt(closed_form, scope, t)):
+            facts.append(equation)
     if not facts and any(t.op == "derivative" for fact in scope.known for t in subterms(fact.formula)):
         return ranges.by_mean_value(scope, goal)
     return scope.scalar(goal, *need(facts))

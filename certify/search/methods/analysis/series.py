@@ -57,8 +57,10 @@ class Positive:
 
     def term(self, p: Poly) -> Term:
         """The polynomial as a term, with the bases back in their powers."""
+        if not self.bases:
+            return self.scope.term(p)
         ctx, pieces = self.scope.ctx, []
-        for m, c in p.items() if self.bases else ():
+        for m, c in p.items():
             rest, factors = m.poly, []
             for var, base in self.bases.items():
                 w = atom_of(var)
@@ -68,7 +70,7 @@ class Positive:
                     rest *= polynomials.raised(own, -1)
                     factors.append(make("pow", base, self.scope.term(exponent)))
             pieces.append(times(self.scope.term(rest * c), *factors))
-        return substitute(plus(*pieces), self.bases) if self.bases else self.scope.term(p)
+        return substitute(plus(*pieces), self.bases)
 
 
 def geometric_ratio(ctx: Context, f: Poly, k: Atom) -> Poly:
