@@ -16,13 +16,25 @@ STEPS = [
     (r"\|u\|_1 \le \|u\|", r"\|u\| \le \|u\|_1", []),
     (r"A^2 \preceq B^2", r"\operatorname{tr}(A) \le \operatorname{tr}(B)", [r"0 \preceq A", r"A \preceq B"]),
     (r"\mathbb{E}[X^2] \le 1", r"\mathbb{E}[X^2] \ge 1", [r"\mathbb{E}[X] = 1"]),
-    (r"\mathbb{E}[X \mathbf{1}_F] \le \Pr(F)\mathbb{E}[X]", r"\mathbb{E}[X \mathbf{1}_F] \le \mathbb{E}[X]", [r"X \ge 0"]),
-    (r"\mathbb{E}[X^2 Y^2] = \mathbb{E}[XY]^2", r"\mathbb{E}[XY] = \mathbb{E}[X]\mathbb{E}[Y]", ["X and Y are independent"]),
+    (
+        r"\mathbb{E}[X \mathbf{1}_F] \le \Pr(F)\mathbb{E}[X]",
+        r"\mathbb{E}[X \mathbf{1}_F] \le \mathbb{E}[X]",
+        [r"X \ge 0"],
+    ),
+    (
+        r"\mathbb{E}[X^2 Y^2] = \mathbb{E}[XY]^2",
+        r"\mathbb{E}[XY] = \mathbb{E}[X]\mathbb{E}[Y]",
+        ["X and Y are independent"],
+    ),
     (r"\mathbb{E}[X^2 Y] = 0", r"\mathbb{E}[XY] = 0", [r"\mathbb{E}[X \mid Y] = 0"]),
     (r"a_n \le a_1/n", r"a_n \le a_1", [r"n \ge 1", r"\forall t \ge 1: a_{t+1} \le a_t"]),
-    (r"f(u) \le f(v) + \langle \nabla f(v), u - v \rangle", r"f(u) \ge f(v) + \langle \nabla f(v), u - v \rangle", ["f is convex"]),
+    (
+        r"f(u) \le f(v) + \langle \nabla f(v), u - v \rangle",
+        r"f(u) \ge f(v) + \langle \nabla f(v), u - v \rangle",
+        ["f is convex"],
+    ),
     (r"f(u) - f(v) \le \frac{L}{2}\|u - v\|", r"f(u) - f(v) \le L\|u - v\|", ["f is $L$-Lipschitz"]),
-]  # fmt: skip
+]
 
 
 def found(goal, assumptions, seconds):
