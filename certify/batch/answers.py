@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from certify.audit.options import READING
 from certify.batch.lines import Line, read_claim, read_id
-from certify.workers.child import Stopped, announce
+from certify.workers.child import Stopped, allow
 from certify.workers.process import Worker
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def undecided(line: Line, verdict: str, reason: str) -> Reply:
 
 def _limit(_: object, seconds: float) -> None:
     """A stopped line is answered without its claim, so a stage needs only its time limit."""
-    announce(None, seconds)
+    allow(seconds)
 
 
 def propose(line: Line, settings: Settings) -> Answer | None:

@@ -10,7 +10,11 @@ from certify.batch.answers import Settings, reply_to
 from certify.batch.lines import Line
 
 for _package in iter_modules(certify.search.__path__, "certify.search."):
-    if _package.name.rpartition(".")[2] not in ("methods", "models"):  # a batch of scalar claims never needs these
+    if _package.name.rpartition(".")[2] not in (
+        "methods",
+        "models",
+        "variants",
+    ):  # a batch of scalar claims never needs these
         _paths = getattr(import_module(_package.name), "__path__", [])
         for _module in walk_packages(_paths, f"{_package.name}."):
             import_module(_module.name)

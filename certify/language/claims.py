@@ -89,6 +89,8 @@ def read_claim(
     uses, which is likely a slip that leaves the intended name real."""
     stated = {**(declared or {}), **dict.fromkeys(integers, "integer")}
     reading = _reading(claim, assumptions, sorts, stated)
+    if not stated:
+        return reading
     parts = subterms(reading.claim.goal, *reading.claim.assumptions)
     mentioned = {part.name for part in parts if part.op == "var" or part.op in BINDERS}
     mentioned.update(node.value for tree in reading.trees for node in walk(tree) if node.kind == "name")

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
+from contextlib import suppress
+from functools import lru_cache
 
 from .errors import InputError, Source
 from .latex.names import alike
@@ -13,6 +15,7 @@ from .tokens import MAX_CHARACTERS, tokenize
 from .tree import Node, shallow
 
 # What Python or JSON makes of \frac, \beta, \alpha, \varepsilon, \theta, \rho, \nu and their like.
+SHORT = 60  # characters
 _LOST_BACKSLASH = re.compile("[\a\b\f\v]|\t(?:[a-z]{2}|o\\b)|\r[a-z]|\n(?:eq?|u|ot|otin|eg|mid|abla)\\b")
 
 
@@ -54,7 +57,20 @@ def plain_tree(source: Source) -> Node:
     return shallow(source, node)
 
 
+@lru_cache(maxsize=1024)
+def _assumption_tree(text: str) -> Node | None:
+    """The tree of a plain assumption. The claims of a batch repeat a few, such as `n >= 1`, over and over."""
+    if _LOST_BACKSLASH.search(text) or has_verb(text) or is_latex(text):
+        return None
+    with suppress(InputError):  # the caller meets it again, and can say which assumption this is
+        return plain_tree(Source("assumption", text))
+    return None
+
+
 def tree_of(source: Source, names: Collection[str], closed: bool) -> Node:
+    is_short = len(source.text) <= SHORT and source.file.startswith("assumption")
+    if is_short and (tree := _assumption_tree(source.text)):
+        return tree
     if lost := _LOST_BACKSLASH.search(source.text):
         message = r"a LaTeX command, such as \frac or \nu, was read as a control character"
         raise InputError(message, source.file, fix=f"write each backslash twice, or use a raw string ({lost[0]!r})")

@@ -82,11 +82,16 @@ def _reply(kind: str, value: object) -> None:
         _replies.flush()
 
 
+def allow(seconds: float) -> None:
+    """Give the next stage of a call its own time limit."""
+    if _replies:
+        _end_after(seconds)
+
+
 def announce(stage: object, seconds: float) -> None:
     """Tell the parent which stage of a long call begins, and give that stage its own time limit."""
-    if _replies:
-        _reply("stage", stage)
-        _end_after(seconds)
+    _reply("stage", stage)
+    allow(seconds)
 
 
 def _for_the_user(error: Exception) -> Exception:

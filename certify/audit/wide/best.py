@@ -89,7 +89,7 @@ class _Limits:
             at_limit = bench.proof(Claim((), substitute(claim.goal, {problem.constant: limit})), 0.15)
             fact = at_limit and bench.proof(claim, 0.1, at_limit)
         fact = fact and for_every(problem.constant, fact, bench.effort)
-        return fact and Failure(limit, Line("conclude", fact.formula, label="fails"), fact, point)
+        return Failure(limit, Line("conclude", fact.formula, label="fails"), fact, point) if fact else None
 
     def candidates(self, found: Edge, value: Term | None) -> Iterator[tuple[Term, Point]]:
         sign, point = self.problem.sign, found.point
