@@ -145,4 +145,4 @@ def _by_recursion_alone(m: Term, reasoner: Reasoner, goal: Term, known: Known) -
 
     at_hand = terms(goal, *(fact.formula for fact in known if m in fact.formula.free))
     instances = [fact for fact in reasoner.instances([goal], known) if terms(fact.formula) <= at_hand]
-    return reasoner.scalar(goal, (*known, *instances), reasoner.seconds / 5)
+    return reasoner.scalar(goal, (*known, *instances), reasoner.seconds / 2)
