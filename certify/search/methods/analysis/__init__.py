@@ -13,6 +13,7 @@ from ....kernel.terms import RELATIONS, SCALARS, Term
 from ..reasoner import Reasoner
 from . import existence, finite, orders, relations, thresholds
 from .binders import OF_TWIN, binders_in, is_analytic, is_concrete, mentions_analysis, valued
+from .estimates import fails_clearly
 from .refuting import refute
 from .scope import Scope, Stuck, attempt, first, need, opposite
 
@@ -41,6 +42,9 @@ def _directly(scope: Scope, goal: Term) -> Fact:
 
 def _by_estimates(scope: Scope, goal: Term) -> Fact:
     """Existence comes first: cases that it needs are cases that the bounds will need too."""
+    is_final = scope.reasoner.depth == 1 and all(is_concrete(fact.formula) for fact in scope.known)
+    if is_final and is_concrete(goal) and attempt(fails_clearly, scope, goal):
+        raise relations.Hopeless("the goal seems false")
     for condition in (c for c in conditions(goal) if c.op in OF_TWIN and is_concrete(c)):
         fact = scope.reasoner.recall(condition, scope.known) or existence.exists(scope, condition)
         options = fact.premises[0].formula.args if fact.rule == "cases" else ()

@@ -9,8 +9,9 @@ import numpy as np
 
 from ....algebra.building import term
 from ....algebra.polys import is_abstract, unknowns
+from ....kernel.scalar.context import Comparison
 from ....kernel.scalar.polynomials import Atom, Poly
-from ....kernel.scalar.translation import atom_of
+from ....kernel.scalar.translation import atom_of, statements
 from ....kernel.terms import INFINITY, INTEGER, MINUS_INFINITY, Term, make
 from ....numeric.floats import Array, Points
 from ....numeric.sampling import samples
@@ -117,15 +118,26 @@ def _moderate(scope: Scope, wanted: Iterable[Atom], count: int) -> Points:
     return points.where(moderate & (np.cumsum(moderate) <= count))
 
 
-def with_binders(scope: Scope, formula: Term) -> Points:
+def with_binders(scope: Scope, formula: Term, accuracy: float = 0.05) -> Points:
     """Samples with values for the binders of a formula, which are NaN where the estimate is poor."""
     variables = [atom_of(x) for x in formula.free]
     points = _moderate(scope, variables, 3 * MOST_SAMPLES)
     values = {a: points.of(a.poly)[0] for a in variables}
     for t in binders_in(formula):
         value, error = estimate(scope, t, points)
-        values[need(scope.poly(t).lone)] = np.where(error < 0.05 * np.abs(value), value, np.nan)
+        values[need(scope.poly(t).lone)] = np.where(error < accuracy * np.abs(value), value, np.nan)
     return Points(values, points.size)
+
+
+def fails_clearly(scope: Scope, goal: Term) -> bool:
+    """Whether a comparison with one binder fails at a sample, even if the binder is off by a few percent."""
+    need(len(binders_in(goal)) == 1)
+    (comparison,), a = statements(scope.ctx, goal), need(scope.poly(binders_in(goal)[0]).lone)
+    points = with_binders(scope, goal, 1e-4)
+    if not isinstance(comparison, Comparison) or comparison.relation not in (">", ">="):
+        return False
+    moved = [Points(points.values | {a: points.values[a] * factor}, points.size) for factor in (0.95, 1.05)]
+    return bool(np.all([near.fails(comparison) for near in moved], axis=0).sum() > points.size / 10)
 
 
 class Screen:
