@@ -100,7 +100,7 @@ class Checker:
 
         if self.methods_first:
             return self.search_with_methods_first(line, context, attempt)
-        if not hints and (found := self.as_a_claim(line, context)):
+        if not hints and (found := self.as_a_claim(line, context) or self.by_methods_again(line, context)):
             return found
         remark, why, self.left_by_methods = "", Stuck(""), None
         for effort in dict.fromkeys([min(seconds, FIRST_TRY), seconds]):
@@ -188,6 +188,18 @@ class Checker:
         point, _ = self.counterexample(line, context, min(seconds, FIRST_TRY))
         point = point or self.against_all_values(claim, min(seconds, 1))
         return point or Stuck(decision.reason, *filter(None, [decision.open_goal]))
+
+    def by_methods_again(self, line: Line, context: Context) -> Fact | None:
+        """Once a proof has needed the methods, they are likelier than the prover to settle its next line of the kind."""
+        goal = owed(line)
+        if not self.used_methods or is_scalar(goal):
+            return None
+        from ..search import methods
+
+        known = [*context.newest(general=True), *context.relevant([goal], NEARBY)]
+        sound = [fact for fact in known if not fact.granted]
+        found = methods.prove(goal, sound, min(self.options.seconds, FIRST_TRY)).evidence
+        return found if isinstance(found, Fact) else None
 
     def by_methods(self, line: Line, context: Context) -> Fact | Point | None:
         """A proof or a counterexample by the methods for vectors, sums, expectations and analysis."""

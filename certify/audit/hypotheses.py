@@ -60,7 +60,10 @@ def _example(run: Run, claim: Claim, seconds: float) -> Point | None:
                 return point
     if not checker.used_methods:
         values = candidate(claim, variables, seconds)
-        return None if values is None else checker.confirmed(Point(values), claim)
+        point = None if values is None else checker.confirmed(Point(values), claim)
+        if point or not checker.open_library or all(var.sort in SCALARS for var in claim.variables):
+            return point
+        checker.open_library()
     from ..search.methods.deciding import refute
 
     with suppress(Rejected):

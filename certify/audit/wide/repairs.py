@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 
-from ...algebra.building import ONE, ZERO, times, with_argument
+from ...algebra.building import ONE, ZERO, term, times, with_argument
 from ...kernel.errors import Rejected
 from ...kernel.logic.functions import applied
 from ...kernel.sorts import MAT
@@ -38,6 +38,7 @@ from .proving import Bench
 
 MOST_PROVED = 8  # changed formulas that hold in all the cases tried, and for which a proof is looked for
 MOST_RETUNED = 2  # numbers of the formula for which another value is worked out
+LOOSE = 0.9  # the room from which a change only makes the claim trivial
 LEFT_SIDE = 0.03  # the room that a change there counts for: that side is usually copied from the line above
 VARIANT = 150  # microseconds charged for making one
 BOUNDS = (("ge", ZERO), ("gt", ZERO), ("ge", ONE), ("gt", ONE), ("le", ONE), ("lt", ONE))
@@ -75,6 +76,9 @@ def _described(old: Term, new: Term) -> str:
     before, after = _difference(old, new)
     if before.sort == BOOL:
         return f"{SIGNS[before.op]} becomes {SIGNS[after.op]}"
+    if after.op in ("mul", "div") and before in after.args[: 1 + (after.op == "mul")]:
+        factor = after.args[1] if after.args[0] is before else after.args[0]
+        return f"{readable(before)} is {'multiplied' if after.op == 'mul' else 'divided'} by {readable(factor)}"
     return f"{readable(before)} becomes {readable(after)}"
 
 
@@ -102,6 +106,10 @@ def _retuned(fault: Fault, facts: tuple[Term, ...], bench: Bench) -> Iterator[tu
                     break
 
 
+def _is_negation(new: Term, old: Term) -> bool:
+    return new.op == "mul" and new.args == (term(-1), old)
+
+
 def _formulas(fault: Fault, facts: tuple[Term, ...], cases: Screen, effort: Effort) -> Iterator[tuple[Term, str]]:
     relation, put = _inside(fault.written)
     for op in (*WEAKER.get(relation.op, ()), *filter(None, [REVERSED.get(relation.op)])):
@@ -113,6 +121,8 @@ def _formulas(fault: Fault, facts: tuple[Term, ...], cases: Screen, effort: Effo
         if meter.exhausted:
             break
         left, right = _inside(formula)[0].args
+        if relation.op != "eq" and any(map(_is_negation, (left, right), relation.args)):
+            continue
         # Any claim that compares two like terms is one change away from comparing a term with itself.
         if left.plain is not right.plain and not (fault.linked and left is not relation.args[0]):
             yield formula, ""
@@ -141,7 +151,11 @@ def _changed(fault: Fault, facts: tuple[Term, ...], bench: Bench, only_numbers: 
     others = () if only_numbers else _formulas(fault, facts, screens[0], bench.effort)
     for formula, words in chain(others, _retuned(fault, facts, bench)):
         with suppress(Rejected):
-            if formula not in rooms and (room := screens[0].room(fault.expand(formula))) is not None and room >= 0:
+            if (
+                formula not in rooms
+                and (room := screens[0].room(fault.expand(formula))) is not None
+                and 0 <= room < LOOSE
+            ):
                 is_copied = _inside(formula)[0].args[0] is _inside(fault.written)[0].args[0]
                 rooms[formula] = round(room, 2) + (0 if is_copied else LEFT_SIDE), words
     tried = 0
