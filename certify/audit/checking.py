@@ -190,7 +190,7 @@ class Checker:
         return point or Stuck(decision.reason, *filter(None, [decision.open_goal]))
 
     def by_methods_again(self, line: Line, context: Context) -> Fact | None:
-        """Once a proof has needed the methods, they are likelier than the prover to settle its next line of the kind."""
+        """Once a proof has needed the methods, they are the likelier to settle its next line of that kind."""
         goal = owed(line)
         if not self.used_methods or is_scalar(goal):
             return None

@@ -37,7 +37,7 @@ def answer(claim, assumptions=()):
 def test_both_sides_of_a_best_constant_are_in_its_certificate(claim, assumptions, direction, value):
     found = best(claim, assumptions, direction)
     assert (to_json(found)["value"], found.exact) == (value, True)
-    checked = verify_file("", certificate_text(found.certificate), None)
+    checked, _ = verify_file("", certificate_text(found.certificate), None)
     assert checked.verdict == "proved"
     assert sum(line.startswith(("conclude", "refute")) for line in checked.statement) == 2
 
