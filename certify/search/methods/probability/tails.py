@@ -75,11 +75,8 @@ def _edge_rows(study: Study, indicator: Poly, excess: Poly, part: Part, g: Poly)
         if a not in g.variables or study.is_unknown(level):
             continue
         is_square = study.is_square(part)
-        if is_square and any(b.op == "abs" and a in b.variables for b in atoms(excess)):
-            outward = next(derivative(excess, b) for b in atoms(excess) if b.op == "abs" and a in b.variables)
-            rising = expansion.sign(outward)
-        elif any(b.op == "abs" and a in b.variables for b in atoms(excess)):
-            rising = expansion.sign(next(derivative(excess, b) for b in atoms(excess) if b.op == "abs"))
+        if corners := [b for b in atoms(excess) if b.op == "abs" and a in b.variables]:
+            rising = expansion.sign(derivative(excess, corners[0]))
         else:
             rising = side * expansion.sign(expansion.simplified(expansion.at(derivative(smooth, a), a, place)))
         large = indicator if rising > 0 else ONE - indicator
@@ -92,14 +89,13 @@ def _edge_rows(study: Study, indicator: Poly, excess: Poly, part: Part, g: Poly)
             if way > 0 and key == g:
                 yield Row(level + (ceiling - level) * large - g, False, row.facts)
         if is_square and is_linear_in(excess, a) and arguments(part.value, "covariance"):
-            yield _cantelli(study, part, place, large)
+            yield _cantelli(study, part, a, place, large)
         return
 
 
-def _cantelli(study: Study, variance: Part, place: Poly, large: Poly) -> Row:
+def _cantelli(study: Study, variance: Part, a: Atom, place: Poly, large: Poly) -> Row:
     """Chebyshev's square, moved to where it serves a tail on one side best."""
     centred = study.poly(variance.integrand.args[0])
-    (a,) = (b for b in study.expansion.sources(centred) if study.varies(b))
     distance = study.expansion.at(centred, a, place)
     shift = study.expansion.quotient(study.ceiling(variance), distance)
     return Row((centred + shift) * (centred + shift) - (distance + shift) * (distance + shift) * large, False)
