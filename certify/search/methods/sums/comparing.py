@@ -25,11 +25,11 @@ from .steps import INDUCTION, THROUGH_FACT, Known, added_up, concluded, glance, 
 from .study import Study, Weighting
 
 MOST_PLANS = 5
-ATTEMPT = 0.25  # seconds for a pointwise goal that elimination has not settled
+ATTEMPT = 0.25  # the fewest seconds for a pointwise goal that elimination has not settled
 
 
 def compare(operator: Operator, goal: Term) -> Fact | None:
-    return Comparison(Study(operator, goal)).prove()
+    return PointwiseSearch(Study(operator, goal)).prove()
 
 
 def _is_property(formula: Term) -> bool:
@@ -42,7 +42,9 @@ def _is_property(formula: Term) -> bool:
     return any(arguments(formula, name) for name in ("convex", "strongly_convex", "smooth", "lipschitz"))
 
 
-class Comparison:
+class PointwiseSearch:
+    """The attempts on one goal."""
+
     def __init__(self, study: Study) -> None:
         self.study, self.operator, self.reasoner = study, study.operator, study.reasoner
         self.expansion, self.exact = study.expansion, study.relation == "eq"
@@ -221,7 +223,7 @@ class Comparison:
             return self.operator.lift(study.term(constant), terms, relation, lean)
         if not all(part.proof for part in weights):
             return None
-        with self.reasoner.limited(ATTEMPT):
+        with self.reasoner.limited(max(ATTEMPT, self.reasoner.seconds / 4)):
             return self.operator.lift_somehow(study.term(constant), terms, relation, inside)
 
     def _bounds(self) -> Iterator[Fact | None]:
