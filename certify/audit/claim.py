@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from ..language.outline import Outline
 
 ASIDE = 0.3  # seconds, for each of the searches that tell whether the assumptions can be met
+FIRST_TRY = 1.0  # seconds for each of the two searches on a claim with a sum, before either gets all that it may
 WIDE_ASIDE = 0.05  # the same beyond scalars, where both nearly always use all that they are given
 
 
@@ -99,13 +100,21 @@ def proposal(claim: Claim, seconds: float, announce: Announce) -> Answer:
     if not is_arithmetic(claim):
         return _as_theorem(claim, seconds, announce)
     announce(Answer(claim, "unknown"), seconds + GRACE)
-    answer = _by_scalar_search(claim, seconds)
-    if answer.verdict == "unknown" and any(term.op == "sum" for term in subterms(*claim.assumptions, claim.goal)):
-        by_lemmas = _as_theorem(claim, seconds, announce)
-        return replace(
-            answer if by_lemmas.verdict == "unknown" else by_lemmas, seconds=answer.seconds + by_lemmas.seconds
-        )
-    return answer
+    if not any(term.op == "sum" for term in subterms(*claim.assumptions, claim.goal)):
+        return _by_scalar_search(claim, seconds)
+    # Both the scalar search and the methods know sums, and either is quick where it succeeds.
+    spent = 0.0
+    for effort in dict.fromkeys([min(seconds, FIRST_TRY), seconds]):
+        announce(Answer(claim, "unknown"), effort + GRACE)
+        answer = _by_scalar_search(claim, effort)
+        spent += answer.seconds
+        if answer.verdict == "unknown":
+            by_lemmas = _as_theorem(claim, effort, announce)
+            spent += by_lemmas.seconds
+            answer = answer if by_lemmas.verdict == "unknown" else by_lemmas
+        if answer.verdict != "unknown":
+            break
+    return replace(answer, seconds=spent)
 
 
 def _with_moved_assumptions(answer: Answer, hypotheses: tuple[Term, ...], seconds: float, announce: Announce) -> Answer:
