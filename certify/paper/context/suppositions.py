@@ -10,6 +10,7 @@ from ..structure.model import Clause, Role
 from ..structure.roles import last_sentence, plain_words
 
 SUPPOSING = (Role.HYPOTHESIS, Role.CASE, Role.RANGE, Role.DEFINITION)
+MAX_ACTIVE = 60  # older suppositions end, so that a long text costs no more for each link
 _OPENS_CASE = re.compile(
     r"\bcase\W*(\d|[ivx]+\b|[a-d]\)|$)|\b(first|second|third|other|remaining|last|latter|former) case|\botherwise\b"
     r"|\bconversely\b|\b(now|next|finally|first|hand|instead)\W+(we )?(suppose|assume|consider the case)"
@@ -89,6 +90,7 @@ class Suppositions:
             if clause.role in (Role.DEFINITION, Role.HYPOTHESIS):
                 self.under[clause] += tuple(c for c in clauses if c.role is Role.RANGE and c not in self.under[clause])
         self._end(passing)
+        del self._active[:-MAX_ACTIVE]
 
     @staticmethod
     def _leads_on(rest: Sequence[Clause]) -> bool:

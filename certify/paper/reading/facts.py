@@ -138,7 +138,7 @@ def _is_index_range(condition: Expr, body: Expr) -> bool:
 def _is_idle(condition: Clause, clause: Clause) -> bool:
     """Whether a condition only ranges over, or names, a letter that the clause does not have."""
     subjects = {side.head for side in (condition.sides[1:-1] or condition.sides[:1])}
-    is_naming = condition.has_defining_form and len(condition.sides[0].tokens) == 1 and not condition.sides[1].is_number
+    is_naming = condition.has_defining_form and not condition.sides[1].is_number
     is_range = condition.role is Role.RANGE and condition.is_condition
     return (is_range or is_naming) and "" not in subjects and subjects.isdisjoint(clause.letters)
 

@@ -202,8 +202,9 @@ class Translation:
         everywhere = [version for version in versions if version and version[0].plain is not here[0].plain]
         parts = [p for p in outside_averages(fact.body) if p.kind in ("symbol", "gradient")]
         varying = [p for p in parts if any(self.builder.chance.varies(p, measure) for measure in measures)]
-        if not everywhere or any(part in self.outside for part in varying):
-            is_inside = any(part in self.inside or (fact.general and part.parts) for part in varying)
+        is_inside = any(part in self.inside or (fact.general and part.parts) for part in varying)
+        is_beside = not (is_inside or own) and EXPECTATION not in measures
+        if not everywhere or is_beside or any(part in self.outside for part in varying):
             everywhere = [here, *everywhere] if is_inside or own else [here]
         for formula, supplied in everywhere:
             yield Premise(formula, where, fact.line.why, fact.latex, int(fact.line.rank), supplied)
