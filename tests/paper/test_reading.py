@@ -109,3 +109,10 @@ def test_a_bad_declaration_is_a_located_error(written, line, message):
 )
 def test_standing_outside_does_not_make_a_symbol_constant_nor_a_number(written, words, link, inside):
     assert inside in written(rf"\begin{{lemma}} {words} Then it works. \end{{lemma}}" + proof(link)).goal()
+
+
+def test_a_value_by_two_cases(written):
+    cases = r"\begin{cases} x^2, & \text{if } x \le 1, \\ 2x & \text{otherwise}. \end{cases}"
+    assert written(proof(rf"0 \le {cases}")).goal() == "0 <= indicator(x <= 1)*x^2 + indicator(not x <= 1)*2*x"
+    three = r"\begin{cases} 1 & x < 0 \\ 2 & x = 0 \\ 3 & x > 0 \end{cases}"
+    assert written(proof(rf"0 \le {three}")).reading().unknown

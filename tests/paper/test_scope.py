@@ -176,3 +176,14 @@ def test_a_letter_that_is_introduced_anew_loses_its_value(written):
     assert written(r"\begin{proof} Set $t = 1$. Now let $t > 0$. Then \[ t^2 x \le x. \] \end{proof}").facts() == [
         "t > 0"
     ]
+
+
+@pytest.mark.parametrize(
+    ("before", "words"),
+    [
+        (r"\begin{lemma} Then \[ x y \le 3. \] \end{lemma} \begin{lemma} Fine. \end{lemma}", "By the previous lemma,"),
+        (r"Also \begin{equation} x y \le 3 \tag{P} \end{equation}", "By (P),"),
+    ],
+)
+def test_a_result_may_be_cited_without_a_label(written, before, words):
+    assert written(rf"{before} \begin{{proof}} {words} {LINK} \end{{proof}}").facts() == ["x*y <= 3"]

@@ -24,6 +24,7 @@ MAX_EARLIER = 60  # relations of the same argument that are looked at
 _SAME_HYPOTHESES = re.compile(
     r"(?:assumptions|conditions|hypotheses|setting|setup|notations?) (?:of|in|as)\b[^.$]{0,60}"
 )
+_TAG = re.compile(r"(?<=[\s~])\(([^()\s]{1,12})\)")  # a display that is cited by its own \tag
 _CAPTION = re.compile(r"\\caption\b.*")
 _ACRONYM = re.compile(r"(?<![\w\\-])[\w-]*[A-Z][\w-]*[A-Z][\w-]*")
 _LASTING = ("minimizer", "constant")  # properties that a symbol keeps once the text has introduced it so
@@ -213,7 +214,12 @@ class Argument:
             end = context.text.find("\\intertext", clause.end)
         for label in references(context.text, start, end):
             yield from self._citation(label, clause, Rank.BESIDE)
+        for tag in _TAG.findall(context.text, start, end):
+            yield from self._citation(f"({tag})", clause, Rank.BESIDE)
         words = bare_words(context.text[start:end])
+        if re.search(r"\b(previous|preceding|above|last) lemma|lemma above", words):
+            before = [b for b in context.outline.blocks if b.kind is Kind.STATEMENT and b.end < self.anchors[0]]
+            yield from stated(before[-1], "the lemma before", Rank.BESIDE) if before else ()
         for name, block in context.terms:
             if name in words and block not in self.statements:
                 yield from stated(block, name, Rank.BESIDE)
@@ -222,7 +228,8 @@ class Argument:
         context, why = self.context, f"cited as {label}"
         for cited in context.labelled.get(label, ()):
             block = cited.formula.block
-            if not cited.signs or cited.role in (Role.GOAL, Role.ASIDE):
+            is_distant_tag = label.startswith("(") and block.kind is Kind.PROOF and cited not in self.position
+            if not cited.signs or cited.role in (Role.GOAL, Role.ASIDE) or is_distant_tag:
                 continue
             if cited in self.position:
                 is_ended = cited.role in SUPPOSING and cited not in self.suppositions.under[clause]

@@ -8,10 +8,14 @@ from collections.abc import Sequence
 from certify.kernel.terms import UNARY
 from certify.language.tree import Node, mentions, walk
 
-from .expressions import Expr, all_of, free_letters, is_letter, letter, numeral, substituted
+from .expressions import Expr, Unreadable, all_of, free_letters, is_letter, letter, numeral, substituted
 from .ranges import Ranges, has_relation
-from .usage import is_about_sets, is_plain_argument, peeled, round_bracket, stem
+from .usage import is_about_sets, is_plain_argument, peeled, round_bracket, stem, tree
 
+_CELL = r"(?:(?!\\\\)[^&])*"
+_TWO_CASES = re.compile(
+    rf"\\begin\{{d?cases\}}(?P<first>{_CELL})&(?P<condition>{_CELL})\\\\(?P<second>{_CELL})&{_CELL}(?:\\\\)?\\end\{{d?cases\}}"
+)
 _AVERAGES = {"E": "mean", "Pr": "probability", "Var": "variance"}
 _LETTER_OPERATORS = {"E": "E", "E_bf": "E", "E_bb": "E", "P": "Pr", "P_bf": "Pr", "P_bb": "Pr", "V_bb": "Var"}
 _LETTER_OPERATORS |= dict.fromkeys(("I", "I_bf", "I_bb", "chi", "ind", "Ind"), "indicator")
@@ -47,6 +51,8 @@ class Resolver(Ranges):
             return Expr("function" if name else "unknown", name or node.value, tuple(map(self.term, parts)))
         if kind in ("sub", "mark", "^"):
             return self.with_scripts(node)
+        if kind == "opaque" and (piecewise := self.two_cases(self.quote(node))):
+            return piecewise
         if kind == "opaque" and parts and not any(part.kind == "nothing" for part in parts):
             return Expr("unknown", node.value, tuple(map(self.term, parts)))
         if kind == "derivative" and node.value is None and is_letter(variable := self.term(parts[1])):
@@ -56,6 +62,27 @@ class Resolver(Ranges):
         readers = {"row": self.row, "tuple": self.bracket, "call": self.call, "over": self.over}
         readers |= {"integral": self.integral, "chain": self.chain}
         return readers.get(kind, self.opaque)(node)
+
+    def two_cases(self, latex: str) -> Expr | None:
+        """A value by cases, if there are two. The second is taken to hold wherever the first does not."""
+        found = _TWO_CASES.fullmatch(latex)
+        if not found:
+            return None
+        condition = re.sub(r"\\(?:text|mathrm)\{\s*(?:if|for|when)\s*\}", "", found["condition"])
+        try:
+            values = [self.part(text.strip(" ,.;")) for text in (found["first"], found["second"], condition)]
+        except Unreadable:
+            return None
+        first, second, holds = values
+        if holds.kind not in ("relation", "and", "member", "not"):
+            return None
+        weights = (Expr("indicator", None, (event,)) for event in (holds, Expr("not", None, (holds,))))
+        return Expr("+", None, tuple(Expr("row", None, pair) for pair in zip(weights, (first, second), strict=True)))
+
+    def part(self, latex: str) -> Expr:
+        resolver = Resolver(self.usages, self.declared, latex)
+        resolver.doubts, resolver.spellings = self.doubts, self.spellings
+        return resolver.term(tree(latex))
 
     def items(self, node: Node) -> list[Expr]:
         if node.kind in ("list", "given"):
