@@ -18,6 +18,7 @@ from .reasoner import Method, Reasoner
 
 METHODS: tuple[Method, ...] = (linear.prove, sums.prove, probability.prove, analysis.prove, cancelling.prove)
 FIRST_TRY = 0.4  # seconds of search for a proof before a counterexample is looked for
+FEW_STEPS = 1500  # of putting a first, quick sketch into the claim
 ONE_HYPOTHESIS = 0.3  # seconds to prove that a model meets a hypothesis about all numbers
 
 
@@ -73,15 +74,15 @@ def refute(claim: Claim, seconds: float) -> Point | None:
     with _quietly():
         if point := analysis.refute(searcher(seconds), claim):
             return point
-        if all(var.sort in SCALARS for var in claim.variables) and not any(
-            map(_has_objects, (*claim.assumptions, claim.goal))
-        ):
-            return None
-        return Finder(claim, closed_prover(ONE_HYPOTHESIS)).find(seconds)
+        return Finder(claim, closed_prover(ONE_HYPOTHESIS)).find(seconds) if _has_objects(claim) else None
 
 
-def _has_objects(formula: Term) -> bool:
-    return any(term.op in ("symbol", "product", "greatest", "least") for term in subterms(formula))
+def _has_objects(claim: Claim) -> bool:
+    """Whether a model has anything to give, or to write out."""
+    finite = (
+        term.op in ("symbol", "product", "greatest", "least") for term in subterms(*claim.assumptions, claim.goal)
+    )
+    return any(var.sort not in SCALARS for var in claim.variables) or any(finite)
 
 
 def closed_prover(seconds: float) -> Callable[[Term], Fact | None]:
@@ -90,6 +91,10 @@ def closed_prover(seconds: float) -> Callable[[Term], Fact | None]:
 
 
 def decide(claim: Claim, budget: Budget) -> Decision:
+    if any(var.sort not in SCALARS for var in claim.variables):
+        with _quietly():  # most false claims fail in the first sketch, far sooner than a search for a proof would end
+            if point := Finder(claim, closed_prover(ONE_HYPOTHESIS), steps=FEW_STEPS).find(0.001, thorough=False):
+                return Decision(point)
     known = [rules.assume(assumption) for assumption in claim.assumptions]
     decision, starved = _attempt(claim.goal, known, min(budget.seconds, FIRST_TRY))
     if decision.evidence:
