@@ -20,6 +20,9 @@ RUNS = {
     "unpruned": ("verdicts", "unpruned", 10_000),
     "rules": ("rules", "walk", 20_000),
     "certificates": ("forgeries", "forged", 100_000),
+    "objects": ("wide", "objects", 5_000),
+    "analysis": ("wide", "analysis", 2_000),
+    "forgeries": ("wide", "forged", 20_000),
 }
 PATIENCE = 5  # CPU seconds for one case
 

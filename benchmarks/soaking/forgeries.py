@@ -73,14 +73,14 @@ def _original(kind, number):
     return json.dumps(payload), (claim, outcome) if outcome.proof else None
 
 
-def _places(value):
+def places_in(value):
     for key in value if isinstance(value, dict) else range(len(value)):
         yield value, key
         if isinstance(value[key], list | dict):
-            yield from _places(value[key])
+            yield from places_in(value[key])
 
 
-def _changed(rng, old, places):
+def changed(rng, old, places):
     kind = rng.random()
     if kind < 0.15:
         holder, key = rng.choice(places)
@@ -147,8 +147,8 @@ def forged(rng):
         changes = rng.choice([1, 1, 1, 2, 3])
     payload = json.loads(text)
     for _ in range(changes):
-        holder, key = rng.choice(places := list(_places(payload)))
-        holder[key] = _changed(rng, holder[key], places)
+        holder, key = rng.choice(places := list(places_in(payload)))
+        holder[key] = changed(rng, holder[key], places)
     if json.dumps(payload) == text and changes:
         return forged(rng)
     try:

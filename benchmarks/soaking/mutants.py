@@ -25,7 +25,9 @@ from certify.kernel.scalar.context import EMPTY
 KERNEL, TESTS = Path(certify.kernel.__file__).parent, Path(__file__).parents[2] / "tests"
 SUITES = ["scalar", "counterexample/test_witness.py"]
 SUITES += [f"sparse/test_kernel_{name}.py" for name in ("design", "packing", "limits")]
-SUITES += [f"logic/test_{name}.py" for name in ("rules", "certificates", "pitfalls", "guards", "forgeries", "judgements")]
+SUITES += [
+    f"logic/test_{name}.py" for name in ("rules", "certificates", "pitfalls", "guards", "forgeries", "judgements")
+]
 SLOW = "slice or fresh_process or imports or random_terms or no_mutation or threads"
 SHIFTED = {ast.Lt: ast.LtE, ast.Gt: ast.GtE, ast.LtE: ast.Lt, ast.GtE: ast.Gt}
 
@@ -56,7 +58,9 @@ def _changes(node):
         check = node.args[0]
         for old, new in _weaker(check) if node.func.id == "require" else [(check, ast.Constant(0))]:
             yield range(node.lineno, node.end_lineno + 1), old, new
-    elif isinstance(node, ast.If) and any(f"raise {e}" in ast.unparse(node.body[0])[:20] for e in ("Rejected", "TooL", "Disagree", "OutOf")):
+    elif isinstance(node, ast.If) and any(
+        f"raise {e}" in ast.unparse(node.body[0])[:20] for e in ("Rejected", "TooL", "Disagree", "OutOf")
+    ):
         either = isinstance(node.test, ast.BoolOp) and isinstance(node.test.op, ast.Or)
         for old in node.test.values if either else [node.test]:
             yield range(node.lineno, node.end_lineno + 1), old, ast.Constant(False)
