@@ -116,3 +116,9 @@ def test_a_value_by_two_cases(written):
     assert written(proof(rf"0 \le {cases}")).goal() == "0 <= indicator(x <= 1)*x^2 + indicator(not x <= 1)*2*x"
     three = r"\begin{cases} 1 & x < 0 \\ 2 & x = 0 \\ 3 & x > 0 \end{cases}"
     assert written(proof(rf"0 \le {three}")).reading().unknown
+
+
+def test_a_bound_function_is_bound_in_its_values(written):
+    goal = written(proof(r"\sup_{f \in F} f(z) \le f(z)")).goal()
+    assert goal == "sup(value(f, z), f, in_F(f)) <= f(z)"
+    assert written(proof(r"\max_{u \in S} u_1 \|u\| \le 1")).goal().startswith("sup(entry(u, 1)*norm(u), u : vec,")

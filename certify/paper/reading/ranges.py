@@ -112,6 +112,8 @@ class Ranges(Symbols, ABC):
         variables, conditions = self.ranges(lower, upper, body)
         if not variables:
             return self.opaque(node)
+        for variable in variables:
+            body, *conditions = (_at_letter(part, variable) for part in (body, *conditions))
         after: list[Expr] = []
         if name == "product" and body.kind in ("row", "dot") and free_letters(body.parts[-1]).isdisjoint(variables):
             self.doubts.append("it is not clear where a product ends")
@@ -153,7 +155,8 @@ class Ranges(Symbols, ABC):
         if upper.kind != "nothing" and variables and not any(self.term(upper) in c.parts for c in conditions):
             conditions.append(relation("<=", variables[-1], self.term(upper)))
         flat = [part for c in conditions for part in (c.parts if c.kind == "and" else [c]) if part != TRUE]
-        return (variables if all(map(is_letter, variables)) else []), flat
+        is_pair = any(part.kind == "unknown" and part.value == "~" for part in flat)  # both sides of `D ~ D'` may vary
+        return (variables if all(map(is_letter, variables)) and not is_pair else []), flat
 
     def integral(self, node: Node) -> Expr:
         body_node, variable_node, lower, upper = node.parts
@@ -166,9 +169,27 @@ class Ranges(Symbols, ABC):
         variable = self.term(variable_node)
         if not is_letter(variable):
             return self.opaque(node)
+        body = _at_letter(body, variable)
         if variable not in free_letters(body) and free_letters(body):  # as in `\int_\Omega u \, dx`
             return Expr("mean", None, (body, Expr("measure", "integral", (variable, *ends))))
         return Expr("integral", "line" if len(ends) == 2 else "set", (body, variable, *ends))
+
+
+def _at_letter(expr: Expr, variable: Expr) -> Expr:
+    """Where f is bound, `f(z)`, `f_i` and `f_1` are values that depend on f."""
+    if variable.value.name in INDEX_LETTERS - {"h", "ell"}:  # `t_0` and `i_k` are not parts of an index
+        return expr
+    expr = expr.with_parts(tuple(_at_letter(part, variable) for part in expr.parts))
+    if expr.kind == "member" and expr.parts[1] == variable:
+        return Expr("unknown", "member", expr.parts)
+    if is_letter(expr) and re.fullmatch(rf"{re.escape(variable.value.name)}_\d+", expr.value.name):
+        return Expr("entry", "entry", (variable, numeral(int(expr.value.name.rpartition("_")[2]))))
+    if expr.kind not in ("symbol", "gradient") or not expr.parts or expr.value.name != variable.value.name:
+        return expr
+    is_entry = expr.kind == "symbol" and expr.value.lower == len(expr.parts) == 1
+    if is_entry:
+        return Expr("entry", "entry", (variable, *expr.parts))
+    return Expr("unknown", "gradient" if expr.kind == "gradient" else "value", (variable, *expr.parts))
 
 
 def _subscripts(node: Node) -> list[Node]:
