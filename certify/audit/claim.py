@@ -19,9 +19,9 @@ from ..kernel.scalar import defined
 from ..kernel.terms import TRUE, Claim, Term, conjuncts, subterms
 from ..language.claims import Reading, read_claim
 from ..search import Budget, decide, refute, satisfy
+from .answers import Answer, Best, Direction
 from .confirming import confirmed, is_arithmetic, verified
 from .options import GRACE, READING, Announce, Options, Question
-from .results import Answer, Best, Direction
 
 if TYPE_CHECKING:
     from ..language.outline import Outline

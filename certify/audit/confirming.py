@@ -19,7 +19,7 @@ from ..kernel.scalar import check_witness, defined
 from ..kernel.terms import BINDERS, FALSE, SCALARS, Claim, Term, conjuncts, make, number, rewrite, subterms, variable
 from ..language.meanings import says_exists
 from . import verifying
-from .results import Answer, Lemma, Model, Verdict
+from .answers import Answer, Lemma, Model, Verdict
 
 _BEYOND_SCALARS = (BINDERS | {"apply", "symbol"}) - {"sum"}
 

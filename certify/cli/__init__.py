@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import io
 import os
@@ -42,6 +43,7 @@ def _run(argv: Sequence[str]) -> int:
     from certify.workers.child import RARELY, Stopped
 
     gc.set_threshold(RARELY)
+    atexit.register(gc.freeze)  # the last collection would only walk over what is about to go
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, at the workers' expense
     try:
         status: int = getattr(import_module(f"certify.cli.{module}"), function)(arguments)

@@ -7,18 +7,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from certify.audit.results import Answer, Best, Theorem
-from certify.sparse.results import Design, Packing
 
-from . import claims, data, instances, terminal, theorems
+from . import claims, data, terminal, theorems
 from .card import Card
 from .subjects import Audit, Verification
 
 __all__ = [
     "Audit",
-    "Result",
     "Verification",
     "show",
     "to_html",
@@ -30,7 +28,10 @@ __all__ = [
     "write_report",
 ]
 
-Result = Audit | Theorem | Answer | Best | Verification | Packing | Design
+if TYPE_CHECKING:
+    from certify.sparse.results import Design, Packing
+
+    Result = Audit | Theorem | Answer | Best | Verification | Packing | Design
 
 
 def to_json(result: Result) -> dict[str, Any]:
@@ -45,6 +46,9 @@ def to_json(result: Result) -> dict[str, Any]:
             return data.best_json(result)
         case Verification():
             return data.verification_json(result)
+    from certify.sparse.results import Design, Packing
+
+    match result:
         case Packing():
             return data.packing_json(result) | {"seconds": round(result.seconds, 6)}
         case Design():
@@ -56,6 +60,11 @@ def _cards(result: Result) -> list[Card]:
     match result:
         case Answer():
             return [claims.answer_card(result)]
+    from certify.sparse.results import Design, Packing
+
+    from . import instances
+
+    match result:
         case Audit():
             checked = instances.instance_cards(result.instances) if result.instances else ()
             return [*map(theorems.theorem_card, result.theorems), *checked]

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from certify.audit.results import Answer, Best, Check, Constant, Fact, Gap, Model, Point, Repair, Slack, Theorem, walk
 from certify.kernel.printing import show_sort
 from certify.kernel.terms import Claim, Term
 from certify.numeric.digits import decimal
-from certify.sparse.results import CountCheck, Design, Extreme, Instances, Packing, Ratio
 
 from .card import printed
 from .phrases import distinctly_named, sides
 from .subjects import Audit, Verification
+
+if TYPE_CHECKING:
+    from certify.sparse.results import CountCheck, Design, Extreme, Instances, Packing, Ratio
 
 Json = dict[str, Any]
 

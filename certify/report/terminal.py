@@ -10,7 +10,7 @@ from typing import NamedTuple
 from certify.audit.results import Check, Theorem
 from certify.kernel.terms import Term
 
-from . import instances, theorems
+from . import theorems
 from .card import Card, Row, Table, plain, tone
 from .escaping import visible
 from .subjects import Audit
@@ -107,6 +107,8 @@ def audit_lines(audit: Audit, verbose: bool) -> Iterator[Line]:
     if verbose and (lemmas := theorems.lemma_rows(audit)):
         yield from (Line(body=((theorems.LEMMAS, "bold"),)), *_rows(lemmas, (), 2), Line())
     if audit.instances:
+        from . import instances
+
         yield Line(body=((instances.SCOPE, "dim"),))
         for card in instances.instance_cards(audit.instances):
             yield from card_lines(card, verbose)
