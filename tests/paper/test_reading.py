@@ -122,3 +122,13 @@ def test_a_bound_function_is_bound_in_its_values(written):
     goal = written(proof(r"\sup_{f \in F} f(z) \le f(z)")).goal()
     assert goal == "sup(value(f, z), f, in_F(f)) <= f(z)"
     assert written(proof(r"\max_{u \in S} u_1 \|u\| \le 1")).goal().startswith("sup(entry(u, 1)*norm(u), u : vec,")
+
+
+def test_a_side_that_goes_on_in_words_is_not_understood(written):
+    assert written(proof(r"x \le x + 1 \text{ minus the error}")).reading().unknown
+
+
+def test_an_eigenvalue_is_the_librarys_only_where_matrices_are_symmetric(written):
+    link = proof(r"\lambda_{\max}(\mathbf{A}) \le 1")
+    assert written(link).reading().unknown
+    assert not written("All matrices are symmetric." + link).reading().unknown

@@ -18,7 +18,7 @@ from certify.language.reading.core import ROW
 from certify.language.signature import library_symbols
 
 from .chance import Chance
-from .expressions import Expr, Symbol, Unreadable, free_letters
+from .expressions import Expr, Symbol, Unreadable, free_letters, walk
 from .sorts import MATRIX, VECTOR, Sorts, factors
 from .symbols import is_word
 from .variables import Variables
@@ -69,6 +69,7 @@ class Arithmetic(ABC):
         self.mentioned: set[Symbol] = set()  # by the link and its facts
         self.no_numbers: set[Symbol] = set()  # arithmetic on these is unknown notation
         self.dependent: dict[Symbol, list[Expr]] = {}  # plain letters whose definitions hold these indices
+        self.speaks_of_symmetry = False  # if the paper does not, its eigenvalues are not those of a quadratic form
         self.dimension_letter: Expr | None = None
         self.uses_dimension = False
 
@@ -122,7 +123,7 @@ class Arithmetic(ABC):
         variables.symbol[head] = symbol
         if (
             symbol.is_hidden
-            or ((is_word(symbol.name) or symbol.letter == "Pi") and symbol.arity)
+            or ((is_word(symbol.name) or symbol.letter == "Pi" or symbol.name.startswith("lambda_m")) and symbol.arity)
             or result == BOOL
             or symbol.name.startswith(("nabla", "hessian"))
         ):
@@ -136,7 +137,8 @@ class Arithmetic(ABC):
             return call("eye", self.dimension)
         if symbol.name in ("lambda_min", "lambda_max") and symbol.arity == len(parts) == 1:
             matrix = self.term(parts[0])
-            return call(symbol.name, matrix, self.dimension) if matrix.sort == MAT else None
+            is_symmetric = self.speaks_of_symmetry or any(part.kind == "top" for part in walk(parts[0]))
+            return call(symbol.name, matrix, self.dimension) if matrix.sort == MAT and is_symmetric else None
         for dress in ("", "_bf", "_vec") if symbol.lower == 1 else ():
             whole = Expr("symbol", symbol._replace(name=symbol.name + dress, lower=0), parts[1:])
             if self.sorts.of(whole) == VECTOR and whole.value in self.mentioned and self.sort_of(expr) == REAL:

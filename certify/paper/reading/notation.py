@@ -51,6 +51,9 @@ class Survey:
         )
         self.renames_constants = bool(re.search(r"line\s+to\s+line|place\s+to\s+place", context.text))
         self.counts_bits = bool(re.search(r"\bbits\b", context.text)) and not self.conventions.log_base
+        self.speaks_of_symmetry = bool(
+            re.search(r"symmetric|definite|covariance|Hessian|Gram|\\succ|\\prec", context.text)
+        )
         self.has_loose_constants = bool(_LOOSE_CONSTANTS.search(context.text))
         self.spellings: dict[Symbol, str] = {}
         self.usage_in = cache(self._usage_in)

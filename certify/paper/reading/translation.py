@@ -114,6 +114,7 @@ class Translation:
             for fact in pool
             if fact.defined and is_letter(fact.defined) and fact.line.clause.role is not Role.CLAIM
         }
+        builder.speaks_of_symmetry = notation.survey.speaks_of_symmetry
         builder.is_ambient = notation.is_ambient
         builder.differentiated = {said.example.value for said in self.said if said.name in properties.OF_FUNCTIONS}
         members = [part.parts for formula in self.formulas for part in walk(formula) if part.kind == "member"]

@@ -158,6 +158,8 @@ def _text(command: str, text: str, start: int, end: int, before: Tokens) -> list
         return [Token("row", "", start, start), Token("words", words, start, end), Token("row", "", end, end)]
     if not words.replace("\\ ", "").strip("~ \n"):
         return [Token("gap", "", start, end)]
+    if re.match(r"\s*(minus|plus|times|divided by)\b", words):  # the side goes on in words
+        return [Token("plain", rf"+\text{{{words}}}", start, end)]
     is_script = bool(before) and before[-1].text in ("_", "^")
     is_operand = bool(before) and (before[-1].kind == "sign" or before[-1].text in OPERATORS)
     bare = re.sub(r"\\(rm|sf|tiny|it|bf|sc|text[a-z]*|math[a-z]+)\b|[{}]", "", words).strip()
