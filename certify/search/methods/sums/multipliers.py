@@ -56,6 +56,8 @@ def guesses(study: Study, plans: Sequence[Plan], tangent: Weighting) -> Iterator
     touching = [Plan(weights, {}, ()) for weights in _touching(study, tangent)]
     plain = Plan(dict(tangent), {}, ())
     likely = [*keeping[:1], *_all_events(study, tangent), *suggested[:2], *touching, plain]
+    if len(tangent) > 1 and not study.outer(tangent).terms:  # the goal speaks of nothing that a fact could supply
+        likely.insert(len(keeping[:1]), likely.pop())
     for plan in (*likely, *open_plans[:2], *suggested[2:]):
         if plan.weights and _is_promising(study, plan.weights):
             yield plan

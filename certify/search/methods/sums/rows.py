@@ -55,14 +55,18 @@ def _products(study: Study) -> Iterator[Row]:
 def _linearity(study: Study) -> Iterator[Row]:
     """A sum or a mean inside an integrand is the combination of those of its monomials."""
     inner = [t for t in study.varying_unknowns() if (t.op == "sum" and t.sort in SCALARS) or arguments(t, "mean")]
+    present = study.excess.variables.union(*(key.variables for key in study.monomials()))
     for t in inner[:MOST_INNER]:
         f = body_of(t) if t.op == "sum" else arguments(t, "mean")[1]
         y = study.reasoner.fresh("", f.sort.args[0], study.operator.inside, study.goal, t)
         pieces = study.expansion.split(study.poly(at(f, y)), y)
-        if len(pieces) <= MOST_INNER:
-            expanded = total(c * study.poly(_applied_to(t, y, study.term(key))) for key, c in pieces.items())
-            if (difference := study.poly(t) - expanded).terms:
-                yield Row(difference, True)
+        if len(pieces) > MOST_INNER:
+            continue
+        values = {key: study.poly(_applied_to(t, y, study.term(key))) for key in pieces}
+        # The mean of a monomial may not exist unless something already speaks of it.
+        if t.op == "sum" or all(value.variables <= present for value in values.values()):
+            difference = study.poly(t) - total(c * values[key] for key, c in pieces.items())
+            yield from [Row(difference, True)] if difference.terms else []
 
 
 def _applied_to(model: Term, y: Term, monomial: Term) -> Term:
