@@ -61,7 +61,7 @@ def _whole_library() -> Library:
 
 
 @lru_cache(maxsize=1 << 12)
-def _derived_lemma(formula: Term) -> Lemma | None:
+def derived_lemma(formula: Term) -> Lemma | None:
     """The library's lemma with this statement. Those that the methods have used are read already, so they go first."""
     lemmas = [lemma for module in library_modules() for lemma in module.lemmas]
     lemmas.sort(key=lambda lemma: "stated" not in vars(lemma))
@@ -96,7 +96,7 @@ class Run:
         for formula in fact.lemmas:
             if formula in base:
                 self.checker.lemma_names.setdefault(formula, base[formula].name)
-            elif lemma := self.lemmas.get(formula) or _derived_lemma(formula):
+            elif lemma := self.lemmas.get(formula) or derived_lemma(formula):
                 self.checker.lemma_names.setdefault(formula, lemma.name)
                 needed.append(lemma)
         for lemma in sorted(needed, key=lambda lemma: lemma.name):
@@ -141,7 +141,7 @@ class Shelf:
 
     def prove_lemmas_of(self, fact: Fact) -> None:
         """Prove the library's derived lemmas that the fact rests on."""
-        derived = (_derived_lemma(formula) for formula in fact.lemmas if formula not in self.trust)
+        derived = (derived_lemma(formula) for formula in fact.lemmas if formula not in self.trust)
         for lemma in sorted(filter(None, derived), key=lambda lemma: lemma.name):
             self.prove(lemma)
 

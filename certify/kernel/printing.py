@@ -73,7 +73,7 @@ def _chain_end(term: Term) -> Term | None:
     return None
 
 
-class _Printer:
+class Printer:
     def __init__(self, hidden: set[str]) -> None:
         self.hidden, self.room = hidden, 500 * MAX_LENGTH
         self.done: dict[Term, tuple[str, int]] = {}
@@ -145,7 +145,7 @@ class _Printer:
 
 def show(term: Term, among: Iterable[Term] = ()) -> str:
     """The term as text, to be read where the variables `among` are declared as well as its own."""
-    printer = _Printer({var.name for var in (*term.free, *among)})
+    printer = Printer({var.name for var in (*term.free, *among)})
     for part in subterms(term):  # from the bottom up, so that a long sum needs no deep recursion
         if not part.loose:
             printer.text(part)

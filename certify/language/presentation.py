@@ -199,7 +199,7 @@ def has_one_setting(terms: Sequence[Term]) -> bool:
     return len(laws) <= 1 and len(_dimensions(parts)) <= 1
 
 
-class _Readable(printing._Printer):
+class _Readable(printing.Printer):
     def parts(self, term: Term) -> tuple[str, int]:
         return self.application(term, ()) if term.op == "symbol" else super().parts(term)
 

@@ -17,7 +17,7 @@ SIZE = 192
 _SHARED = 10.0 ** np.array([3, 3, 6, 6, 12, 12, 24, 24, -3, -3, -6, -6])  # scales at which all unknowns move together
 
 
-def _uniform(count: int, seed: int) -> Array:
+def uniform(count: int, seed: int) -> Array:
     """Pseudo-random numbers in [0, 1) that are the same with every version of numpy (SplitMix64)."""
     z = (np.arange(count, dtype=np.uint64) + np.uint64(seed << 24)) * np.uint64(0x9E3779B97F4A7C15)
     for shift, multiplier in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
@@ -28,7 +28,7 @@ def _uniform(count: int, seed: int) -> Array:
 @cache
 def _table() -> tuple[Array, Array, Array]:
     """Positions in [0, 1], distances in [0, inf), and signs. Each unknown reads its own stretch of them."""
-    kind, u, side = _uniform(3 << 15, 1).reshape(3, -1)
+    kind, u, side = uniform(3 << 15, 1).reshape(3, -1)
     tiers = [kind < 0.14, kind < 0.55, kind < 0.8, kind < 0.94]
     near = np.select(tiers, [0, u, u / 4, 10 ** (-1 - 2 * u)], 10 ** (-3 - 6 * u))
     far = np.select(tiers, [0, 3 * u, 10 ** (3.5 * u - 1.5), 10 ** (9 * u - 4)], 10 ** (40 * u - 12))
@@ -37,7 +37,7 @@ def _table() -> tuple[Array, Array, Array]:
 
 @cache
 def _corners() -> tuple[Array, Array]:
-    choice = (_uniform(1 << 15, 2) * 8).astype(int)
+    choice = (uniform(1 << 15, 2) * 8).astype(int)
     return np.array([0, 0, 0, 1, 1, 1, 0.5, 0.25])[choice], np.array([0, 0, 0, 0, 1, 1, 0.5, 2])[choice]
 
 

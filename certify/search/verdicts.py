@@ -120,7 +120,7 @@ def _refuted(claim: Claim, effort: int, hints: list[Sequent]) -> Outcome | None:
 
 
 @contextmanager
-def _quietly() -> Iterator[None]:
+def quietly() -> Iterator[None]:
     """NaN is expected of samples, and the cycle collector would only walk the caches over and over."""
     collecting = gc.isenabled()
     gc.disable()
@@ -144,7 +144,7 @@ def _alternate(attempt: _Attempt, efforts: list[int]) -> Outcome | None:
 
 def _search(claim: Claim, efforts: list[int], explain: bool = True) -> Outcome:
     attempt, reason = _Attempt(claim), "no strategy applies to what is left"
-    with _quietly():
+    with quietly():
         try:
             if outcome := _alternate(attempt, efforts):
                 return outcome
@@ -179,7 +179,7 @@ def prove(claim: Claim, budget: Budget, explain: bool = True, opaque_sums: bool 
 
 def refute(claim: Claim, budget: Budget) -> Outcome:
     begin(budget)
-    with suppress(Rejected, RecursionError), _quietly():
+    with suppress(Rejected, RecursionError), quietly():
         for effort in _efforts(budget):
             if outcome := _refuted(claim, effort, []):
                 return outcome

@@ -80,7 +80,8 @@ def decode_proof(entries: Any) -> Step:
 
     def term(coefficient: Any, *powers: Any) -> Poly:
         monomial = from_powers([(read(a, Atom), read(e, Fraction)) for a, e in powers])
-        return monomial * read(coefficient, Fraction)
+        factor: Fraction = read(coefficient, Fraction)
+        return monomial * factor
 
     try:
         for name, *parts in entries:

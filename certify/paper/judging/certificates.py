@@ -5,8 +5,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from certify.audit.confirming import verified
-from certify.audit.lemmas import Shelf
-from certify.audit.lemmas import _derived_lemma as derived_lemma
+from certify.audit.lemmas import Shelf, derived_lemma
 from certify.audit.options import Options
 from certify.kernel.certificate import theorem_certificate
 from certify.kernel.errors import require

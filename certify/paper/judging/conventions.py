@@ -97,7 +97,7 @@ def signs(reading: Reading) -> list[Term]:
     formulas = [reading.goal, *(fact.formula for fact in reading.facts)]
     barred = _shown_to_be_signed(formulas) | _settled(reading) | reading.unknown.keys()
     counts, positive = _counts(formulas), _used_as_positive(formulas)
-    found = []
+    found: list[Term | None] = []
     for var in (var for var in _variables(formulas) if var not in barred):
         letter = _letter(var)
         if var.sort == INTEGER:

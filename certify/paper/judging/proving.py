@@ -112,8 +112,8 @@ def trimmed(goal: Term, proof: Proof, work: float) -> Proof:
     defined = set(conventions.definedness(goal))
     if proof.grounds.facts and (shorter := derived(goal, proof.grounds._replace(facts=()), min(seconds, GLANCE))):
         proof = shorter
-    for part in (*reversed(proof.grounds.facts), *(f for f in proof.grounds.understood if f not in defined)):
-        formula = part.formula if isinstance(part, Premise) else part
+    signs = [formula for formula in proof.grounds.understood if formula not in defined]
+    for formula in (*(fact.formula for fact in reversed(proof.grounds.facts)), *signs):
         if formula.plain in proof.fact.hypotheses and not meter.exhausted:
             proof = derived(goal, proof.grounds.within(proof.fact.hypotheses - {formula.plain}), seconds) or proof
     return proof

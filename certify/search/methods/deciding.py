@@ -12,7 +12,7 @@ from ...kernel.logic.theorem import Point
 from ...kernel.terms import RELATIONS, SCALARS, Claim, Term, make, number, subterms
 from .. import Budget
 from ..models import Finder
-from ..verdicts import _quietly
+from ..verdicts import quietly
 from . import analysis, cancelling, linear, probability, sums
 from .reasoner import Method, Reasoner
 
@@ -54,7 +54,7 @@ def _attempt(goal: Term, known: Sequence[Fact], seconds: float) -> tuple[Decisio
     """What a search found, and whether a longer one might find more."""
     reasoner = searcher(seconds)
     try:
-        with _quietly():
+        with quietly():
             fact = reasoner.prove(goal, known)
     except Rejected as why:
         return Decision(None, str(why)), False
@@ -71,7 +71,7 @@ def prove(goal: Term, known: Sequence[Fact], seconds: float) -> Decision:
 
 def refute(claim: Claim, seconds: float) -> Point | None:
     """A small model, or a point with proofs, at which the claim fails."""
-    with _quietly():
+    with quietly():
         if point := analysis.refute(searcher(seconds), claim):
             return point
         return Finder(claim, closed_prover(ONE_HYPOTHESIS)).find(seconds) if _has_objects(claim) else None
@@ -92,7 +92,7 @@ def closed_prover(seconds: float) -> Callable[[Term], Fact | None]:
 
 def decide(claim: Claim, budget: Budget) -> Decision:
     if any(var.sort not in SCALARS for var in claim.variables):
-        with _quietly():  # most false claims fail in the first sketch, far sooner than a search for a proof would end
+        with quietly():  # most false claims fail in the first sketch, far sooner than a search for a proof would end
             if point := Finder(claim, closed_prover(ONE_HYPOTHESIS), steps=FEW_STEPS).find(0.001, thorough=False):
                 return Decision(point)
     known = [rules.assume(assumption) for assumption in claim.assumptions]

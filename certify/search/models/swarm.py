@@ -12,14 +12,16 @@ from typing import Any
 
 import numpy as np
 from flint import arb, fmpq
+from numpy.typing import NDArray
 
 from ...kernel.errors import Rejected
 from ...kernel.models.folding import ONE, ZERO, fold, folded
 from ...kernel.terms import INTEGER, RELATIONS, Term, make, number, substitute, subterms, variable
 from ...numeric.budget import charge
 from ...numeric.floats import Array
-from ...numeric.sampling import _uniform as uniform
+from ...numeric.sampling import uniform
 
+Positions = NDArray[np.int_]  # in _VALUES
 SIZE, ROUNDS, POLISH = 192, 14, 3
 NOISE, MARGIN = 1e-10, 1e-6  # relative gaps: sides closer than the first are equal; a failure must exceed the second
 MOST_SLACKS, TRIES = 6, 8  # inequalities that are solved, and unknowns that are tried for one equation
@@ -91,7 +93,7 @@ class Swarm:
         self.allowed = [*map(self._allowed, unknowns), *(_SLACKS for _ in slacks)]
         self.unknowns, self.wanted = [*unknowns, *slacks], len(unknowns)
         self.state = self._drawn()
-        self._feasible: list[Array] = []
+        self._feasible: list[Positions] = []
         self._met: _Points | None = None  # some of those points, `_count` in all
         self._count = 0
         with np.errstate(all="ignore"):
@@ -101,7 +103,7 @@ class Swarm:
                 low, high = formula.args if formula.op == "le" else formula.args[::-1]
                 self._solve(make("eq", make("add", low, slack), high), any_sign=True)
 
-    def _allowed(self, var: Term) -> Array:
+    def _allowed(self, var: Term) -> Positions:
         """The positions in _VALUES that meet the bounds on this unknown alone."""
         fits = np.array([value.q == 1 or var.sort != INTEGER for value in _VALUES])
         for formula in self.assumptions:
@@ -113,13 +115,13 @@ class Swarm:
         self.seed += 1
         return uniform(math.prod(shape), self.seed).reshape(shape)
 
-    def _drawn(self) -> Array:
+    def _drawn(self) -> Positions:
         """A position in _VALUES for each unknown at each point, with a leaning toward simple values."""
         draws = self._random(len(self.unknowns), SIZE) ** 1.5
         rows = [allowed[(row * len(allowed)).astype(int)] for allowed, row in zip(self.allowed, draws, strict=True)]
         return np.array(rows, dtype=int).reshape(len(self.unknowns), SIZE)
 
-    def _at(self, state: Array) -> _Points:
+    def _at(self, state: Positions) -> _Points:
         values = zip(self.unknowns, _FLOATS[state], strict=True)
         return _Points({var: row for var, row in values if var not in self.solved}, self.solved)
 
@@ -159,13 +161,13 @@ class Swarm:
 
     # ---- The search
 
-    def _shortfall(self, state: Array, goal: Term) -> Array:
+    def _shortfall(self, state: Positions, goal: Term) -> Array:
         points = self._at(state)
         unmet = sum((points.shortfall(formula) for formula in self.assumptions), np.zeros(SIZE))
         self._feasible.append(state[:, unmet == 0])
         return np.asarray(unmet + 0.5 * points.shortfall(goal, False))
 
-    def _moved(self) -> Array:
+    def _moved(self) -> Positions:
         changes = self._random(len(self.unknowns), SIZE) < 1.5 / max(len(self.unknowns), 1) + 0.03
         return np.where(changes, self._drawn(), self.state)
 
@@ -193,7 +195,7 @@ class Swarm:
             best = np.lexsort((self.state.sum(axis=0), score))[0]
             return None if score[best] else self._exact(self._simplified(self.state[:, best], goal))
 
-    def _simplified(self, point: Array, goal: Term) -> Array:
+    def _simplified(self, point: Positions, goal: Term) -> Positions:
         """The point with as many unknowns at their simplest values as a few sweeps can put there."""
         simplest = np.array([allowed[0] for allowed in self.allowed], dtype=int)
         for _ in range(2):
@@ -204,7 +206,7 @@ class Swarm:
             point = trials[:, np.flatnonzero(self._shortfall(trials, goal) == 0)[-1]]
         return point
 
-    def _exact(self, positions: Array) -> dict[Term, Term]:
+    def _exact(self, positions: Positions) -> dict[Term, Term]:
         values = {
             var: number(_VALUES[i]) for var, i in zip(self.unknowns, positions, strict=True) if var not in self.solved
         }
