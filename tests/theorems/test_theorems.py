@@ -68,6 +68,13 @@ def test_the_sharp_lower_bounds_use_no_packing_and_no_test(name):
     assert used.isdisjoint({"gilbert_varshamov", "fano", "pinsker"})
 
 
+def test_six_theorems_need_few_hints():
+    names = ["fixed_design", "random_design", "johnson_lindenstrauss", "lasso", "gradient_descent", "gaussian_mean"]
+    lines = [line for name in names for line in (PROOFS / f"{name}.proof").read_text(encoding="utf-8").splitlines()]
+    steps = [line for line in lines if not line.lstrip().startswith("> ")]
+    assert sum(line.split().count("by") for line in steps) <= 78
+
+
 SPOILED = [
     ("fixed_design_sharp", "C = 9.62", "C = 9.61", "forall x >= 2"),
     ("random_design_sharp", "c = 0.293", "c = 0.3", "obtain w"),
