@@ -34,8 +34,10 @@ def _multiplier(system: System, extra: int) -> Form | None:
 
 
 def _image(fact: Fact, permutation: Permutation, system: System) -> Fact:
-    form = permuted(fact.form, permutation)
-    return next(f for f in (*system.signs.values(), *system.inequalities, *system.equations) if f.form == form)
+    """An equation and an inequality may have one form, so the image is of the fact's own kind."""
+    form, is_equation = permuted(fact.form, permutation), any(fact is other for other in system.equations)
+    kind = system.equations if is_equation else (*system.signs.values(), *system.inequalities)
+    return next(other for other in kind if other.form == form)
 
 
 def _squares(s: Sequent, layout: Layout, solution: Solution) -> list[Product]:
