@@ -14,30 +14,39 @@ mp.dps = 28
 FAR = (10**20, 10**40, 10**60)
 DIGITS = 250  # enough for a third-order cancellation at the last of those
 ACCURACY = 1e-13
+HUGE = 10**200  # an exponent beyond this takes too long
 TERMS = 300  # of a series, before an integral stands for the rest
 
 
-def _in_domain(function, domain=lambda *_: True):
-    def checked(*numbers):
-        if not domain(*numbers):
+def _in_domain(function, domain=lambda _: True):
+    def checked(x):
+        if not domain(x):
             raise Undefined
-        if any(abs(x) > 10**200 for x in numbers) and function in (mp.exp, mp.sinh, mp.cosh, mp.sin, mp.cos):
+        if abs(x) > HUGE and function in (mp.exp, mp.sinh, mp.cosh, mp.sin, mp.cos):
             raise Unsure
-        return function(*map(mp.mpf, numbers))
+        return function(mp.mpf(x))
 
     return checked
 
 
+def _quotient(x, y):
+    if y == 0:
+        raise Undefined
+    return mp.mpf(x) / mp.mpf(y)
+
+
 def _power(x, y):
-    if abs(y) > 10**200:
+    if (x == 0 and y < 0) or (x < 0 and not mp.isint(y)):
+        raise Undefined
+    if abs(y) > HUGE:
         raise Unsure
-    return x**y
+    return mp.mpf(x) ** mp.mpf(y)
 
 
 FUNCTIONS = {
     **{name: _in_domain(getattr(mp, name)) for name in ("exp", "sin", "cos", "atan", "sinh", "cosh", "tanh")},
-    "div": _in_domain(mp.fdiv, lambda _, y: y != 0),
-    "pow": _in_domain(_power, lambda x, y: x > 0 or (y >= 0 if x == 0 else mp.isint(y))),
+    "div": _quotient,
+    "pow": _power,
     "log": _in_domain(mp.log, lambda x: x > 0),
     "sqrt": _in_domain(mp.sqrt, lambda x: x >= 0),
     "gamma": _in_domain(mp.gamma, lambda x: x > 0),
@@ -60,13 +69,13 @@ def _trend(f, place, side):
         first, second, third = (f(_near(place, side, y)) for y in FAR)
         neighbour = f(_near(place, side, FAR[-1] + 1))
     if abs(third - second) + abs(third - neighbour) < ACCURACY:
-        return third
+        return mp.chop(third, ACCURACY)
     if 10 < abs(first) < abs(second) / 1.3 < abs(third) / 1.7 and min(first * third, third * neighbour) > 0:
         return mp.sign(third) * mp.inf
     raise Unsure
 
 
-def limit(f, place, sides):
+def limit(sides, f, place):
     values = [_trend(f, place, side) for side in sides]
     if any(map(mp.isinf, values)) or max(values) - min(values) > 1e-6:
         raise Undefined
@@ -74,7 +83,7 @@ def limit(f, place, sides):
 
 
 def derivative(f, x):
-    return limit(lambda y: (f(y) - f(mp.mpf(x))) / (y - x), x, (-1, 1))
+    return limit((-1, 1), lambda y: (f(y) - f(mp.mpf(x))) / (y - x), x)
 
 
 def _require_small_tail(f, place, side):

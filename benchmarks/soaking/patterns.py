@@ -18,7 +18,7 @@ _VECTORS = ["u", "v", "w", "(u + v)", "(u - w)", "(2 v - u)", "(c u)", "(v + c w
 _MATRICES = ["A", "A", "B", "(A + B)", "(A B)", "(A - 2 B)", r"(A^\top)", "(c A)", r"(u v^\top)"]
 _ITEMS = ["a_i", "b_i", "(a_i + b_i)", "(a_i - c)", "(a_i b_i)", "(2 b_i)", "|a_i|", "a_{i+1}", "(i a_i)"]
 _RANDOM = ["X", "Y", "(X + Y)", "(X - c)", "(2 X - Y)", "(X Y)", "|X|", "(c Y)", r"(X \mathbf{1}_G)"]
-_POSITIVE = ["p", "q", "(2 p)", "(p + q)", "(p + 1)", "(p q)", "(p/2)", "2", "3", "1"]
+_POSITIVE = ["p", "q", "(2 p)", "(p + q)", "(p + 1)", "(p q)", "(p/2)", "(2)", "(3)", "(1)"]
 PARTS = {
     **dict.fromkeys("uv", _VECTORS),
     **dict.fromkeys("AB", _MATRICES),

@@ -58,6 +58,12 @@ def _exists(value):
     return True
 
 
+def _attained(exists, value):
+    if not exists:
+        raise Undefined
+    return value
+
+
 def _mean_vector(P, X):
     return linear.packed(sum(weight * linear.vec(X(w)) for w, weight in P.atoms.items()))
 
@@ -69,18 +75,14 @@ SYMBOLS = {
     **linear.SYMBOLS,
     **{op: partial(_compare, op) for op in RELATIONS},
     **{op: partial(_extremum, op) for op in EXTREMA},
-    **{op: partial(lambda sides, f, at: analysis.limit(f, at, sides), sides) for op, sides in SIDES.items()},
+    **{op: partial(analysis.limit, sides) for op, sides in SIDES.items()},
     **{op: getattr(analysis, op) for op in ("integral", "series", "derivative")},
+    **analysis.FUNCTIONS,
+    "attained": _attained,
     "mean_vector": _mean_vector,
     "index": _index,
     "exists": _exists,
 }
-for _op, _function in analysis.FUNCTIONS.items():  # the interpreter counts a symbol's parameters
-    SYMBOLS[_op] = _function
-    if _op in ("div", "pow"):
-        SYMBOLS[_op] = partial(lambda f, x, y: f(x, y), _function)
-    elif _op not in ("e", "pi", "infinity", "minus_infinity"):
-        SYMBOLS[_op] = partial(lambda f, x: f(x), _function)
 
 
 def _call(name, sort, *args):
@@ -134,12 +136,6 @@ def _lowered(t):
     return _call(op, t.sort, *args)
 
 
-def _attained(exists, value):
-    if not exists:
-        raise Undefined
-    return value
-
-
 def evaluate(term, values, outcomes=1):
     """The value of a term, given those of its variables."""
 
@@ -150,7 +146,7 @@ def evaluate(term, values, outcomes=1):
         return INTEGERS if sort == INTEGER else range(outcomes)
 
     variables = {f"${var.name}": partial(lambda value: value, value) for var, value in values.items()}
-    return models.interpret(_lowered(term), domain, SYMBOLS | variables | {"attained": _attained})(())
+    return models.interpret(_lowered(term), domain, SYMBOLS | variables)(())
 
 
 def status(claim, values, outcomes):
