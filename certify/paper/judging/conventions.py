@@ -76,7 +76,10 @@ def _used_as_positive(formulas: Iterable[Term]) -> set[Term]:
 
 
 def _may_be_negative(term: Term) -> bool:
-    return any(part.op in ("sub", "neg", "log", "apply") for part in subterms(term))
+    """Whether a definition is a difference or a value of some function, or a multiple of one."""
+    if term.op in ("add", "mul", "div"):
+        return any(map(_may_be_negative, term.args))
+    return term.op in ("sub", "neg", "apply")
 
 
 def _settled(reading: Reading) -> set[Term]:
@@ -105,6 +108,13 @@ def signs(reading: Reading) -> list[Term]:
         elif var in positive or letter in (_POSITIVE if var.sort == REAL else _POSITIVE_SEQUENCES):
             found.append(_everywhere_positive(var))
     return [formula for formula in found if formula]
+
+
+def parameters_positive(goal: Term, candidates: set[Term]) -> list[Term]:
+    """That the candidates are positive which a link multiplies, as it would constants, with something else."""
+    factors = {factor for term in subterms(goal) if term.op == "mul" for factor in _factors(term)}
+    chosen = (factors & candidates) - _shown_to_be_signed([goal])
+    return [make("gt", var, number(0)) for var in sorted(chosen, key=lambda var: var.data)]
 
 
 def goodwill(goal: Term) -> list[Term]:

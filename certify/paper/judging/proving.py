@@ -8,7 +8,7 @@ from typing import NamedTuple
 from certify.kernel.logic import rules
 from certify.kernel.logic.rules import Fact
 from certify.kernel.models.model import signature
-from certify.kernel.terms import FALSE, INTEGER, SCALARS, Claim, Term, make
+from certify.kernel.terms import FALSE, INTEGER, REAL, SCALARS, Claim, Term, make
 from certify.numeric.budget import Budget, Meter
 from certify.search import methods
 from certify.search.methods.deciding import closed_prover
@@ -17,7 +17,7 @@ from certify.search.variants import existence
 
 from ..model import Premise, Reading
 from . import conventions
-from .relevance import is_bound, is_range, is_setting, ranked
+from .relevance import is_bound, is_degenerate, is_range, is_setting, ranked
 
 RANGES_ONLY, FARTHEST = -1, 4
 STAGES = ((0, RANGES_ONLY), (0, 2), (2, 3), (5, FARTHEST), (14, FARTHEST))  # how many facts, and how far the short ones
@@ -64,7 +64,7 @@ class Scope:
     def __init__(self, reading: Reading, original: Scope | None = None) -> None:
         """`original` is the scope of the link of which this is a variant."""
         self.reading, self.goal = reading, reading.goal
-        facts = ranked(reading.goal, [fact for fact in reading.facts if not is_setting(fact)])
+        facts = ranked(reading.goal, [fact for fact in reading.facts if not (is_setting(fact) or is_degenerate(fact))])
         self.bounds = [fact for fact in facts if is_bound(fact.formula)]
         self.others = [fact for fact in facts if not is_bound(fact.formula)]
         self.signs: list[Term] = original.signs if original else conventions.signs(reading)
@@ -126,7 +126,13 @@ def _opposite(goal: Term) -> Term:
 
 
 def is_contradictory(goal: Term, grounds: Grounds, work: float) -> bool:
-    """Whether the grounds prove the opposite of the goal as well. It is enough to find one model of them."""
+    """Whether the grounds prove the opposite of the goal as well. It is enough to find one model of them.
+
+    Facts that can hold only if some free parameter is not positive are as likely to have been misread.
+    """
+    bounded = {var for fact in grounds.facts if is_range(fact.formula) for var in fact.formula.free}
+    free = {var for fact in grounds.facts for var in fact.formula.free if var.sort == REAL} - bounded
+    grounds = grounds._replace(understood=(*grounds.understood, *conventions.parameters_positive(goal, free)))
     if strict_finder(FALSE, grounds).seems_to_fail(SCREEN):
         return False
     return any(derived(absurd, grounds, 1.5 * work + GLANCE) for absurd in dict.fromkeys([_opposite(goal), FALSE]))

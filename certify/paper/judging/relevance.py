@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from certify.kernel.logic.functions import spine
-from certify.kernel.terms import RELATIONS, SCALARS, Term, subterms
+from certify.kernel.terms import BINDERS, RELATIONS, SCALARS, Term, number, subterms
 from certify.search.logic.shapes import is_scalar
 
 from ..model import Premise
@@ -72,11 +72,35 @@ def is_setting(fact: Premise) -> bool:
     return fact.rank >= 3 and formula.op == "eq" and formula.args[0].op == "var" and not formula.args[1].free
 
 
+def is_degenerate(fact: Premise) -> bool:
+    """A line about two things, taken where they are one. The paper most likely meant them to differ."""
+    for term in subterms(fact.formula):
+        function, args = spine(term)
+        if term.op == "sub" and term.args[0] is term.args[1]:
+            return True
+        if function.op == "symbol" and function.name == "+" and len(args) == 2:
+            factor = spine(args[1])[1]
+            if len(factor) == 2 and factor[0] is number(-1) and factor[1] is args[0]:
+                return True
+    return False
+
+
+@lru_cache(maxsize=1 << 12)
+def _quantities(term: Term) -> frozenset[object]:
+    """The outermost parts of a formula that are more than arithmetic: what a proof must cancel."""
+    if term.op == "apply" or (term.op in BINDERS and term.op != "forall"):
+        return frozenset([_outline(term)])
+    return frozenset().union(*map(_quantities, term.args))
+
+
 def ranked(goal: Term, facts: Sequence[Premise]) -> list[Premise]:
-    """First the facts that speak of what the step changes and of little else, and those that are near or cited."""
+    """First the facts that speak of what the step changes and of little else, and those that are near or cited.
+
+    A step that joins several lines cancels a quantity with each. So the next fact is about what is still uncancelled.
+    """
     wanted, present = changed(goal), features(goal)
 
-    def score(fact: Premise) -> float:
+    def relevance(fact: Premise) -> float:
         own = features(fact.formula)
         covered = len(own & wanted) / (1 + len(wanted))
         focused = len(own & present) / (1 + len(own))
@@ -88,4 +112,19 @@ def ranked(goal: Term, facts: Sequence[Premise]) -> list[Premise]:
         own = features(fact.formula)
         return fact.rank >= 3 and not is_bound(fact.formula) and len(own - present) > 6 + 2 * len(own & present)
 
-    return sorted((fact for fact in facts if not is_remote(fact)), key=lambda fact: -score(fact))
+    scores = {fact: relevance(fact) for fact in facts if not is_remote(fact)}
+    seen = _quantities(goal)
+    uncancelled = _quantities(sides(goal)[0]) ^ _quantities(sides(goal)[-1])
+
+    def worth(fact: Premise) -> float:
+        own = _quantities(fact.formula)
+        return scores[fact] + 0.6 * min(len(own & uncancelled), 2) - 0.25 * min(len(own - seen), 3)
+
+    order = []
+    while scores:
+        order.append(best := max(scores, key=worth))
+        del scores[best]
+        if not is_bound(best.formula):
+            own = _quantities(best.formula)
+            uncancelled, seen = (uncancelled - own) | (own - seen), seen | own
+    return order

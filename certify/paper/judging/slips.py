@@ -41,7 +41,7 @@ def _failing(scope: Scope) -> Slip | None:
     for grounds in dict.fromkeys(scope.grounds(ground[:count], reach) for count, reach in FEWER):
         grounds = grounds._replace(understood=(*grounds.understood, *goodwill(scope.goal)))
         models = finder(scope.goal, grounds)
-        if point := models.find(ONE_MODEL, thorough=is_scalar(scope.goal)):
+        if point := models.find(ONE_MODEL, thorough=False):
             met = frozenset(formula.plain for formula in models.claim.assumptions)
             return Slip(point, grounds.within(met), models, "")
     return None
