@@ -176,11 +176,13 @@ def staged(scope: Scope, seconds: float, stages: int = len(STAGES)) -> Attempt:
             continue
         passed_over |= models.left_out
         is_met = models.is_met and not fails
-        share = 0.6 if is_met else 0.25
-        if proof := established(scope.goal, grounds, share * meter.seconds_left):
+        if proof := established(scope.goal, grounds, (0.5 if is_met else 0.3) * meter.seconds_left):
             return Attempt(proof, True)
         if is_met and not models.seems_to_fail(3 * SCREEN):
             if seems_true:  # one more stage may bring a bound that small models meet anyway; others only distract
                 break
             seems_true = True
+            with meter.paused():  # few links get here, and they are the ones that more work may prove
+                if proof := established(scope.goal, grounds, 1.5 * seconds):
+                    return Attempt(proof, True)
     return Attempt(None, seems_true)
