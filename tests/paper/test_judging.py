@@ -120,3 +120,15 @@ def test_a_link_is_reduced_to_what_it_changes(last):
 def test_cores(link, smaller):
     found = core(parse_claim(link).goal)
     assert (found and show(found)) == smaller
+
+
+def test_a_line_about_two_things_is_not_used_where_they_are_one(last):
+    proof = r"For every $i$, \[ m_b - m_i > 2 s x. \] Hence \[ m_b - m_i > 3 s x. \]"
+    assert last("Let $b$ be the best arm.", proof).verdict != "proved"
+
+
+def test_a_step_finds_each_of_the_lines_that_it_joins(last):
+    noise = " ".join(rf"We have \[ F_t \le {k} + H_t + G_t. \]" for k in range(9, 16))
+    lines = r"By the appendix, \[ F_t \le K_t. \] Also \[ K_t \le G_t. \] "
+    step = last("Let $t$ be given.", lines + noise + r" Hence \[ F_t \le G_t. \]")
+    assert step.verdict == "proved" and len(step.uses) == 2
