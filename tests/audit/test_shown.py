@@ -160,7 +160,9 @@ def test_the_upper_bound_rests_on_no_step_of_the_lower_one():
     theorem = audit("fixed_design.proof")
     nodes = {node.label: node for node in dependencies(theorem)}
     assert nodes["testing"].line in nodes["lower"].rests_on
-    assert nodes["upper"].rests_on and min(nodes["upper"].rests_on) > nodes["lower"].line
+    (setting,) = (section for section in theorem.sections if section.title == "Restricted eigenvalues")
+    own = nodes["upper"].rests_on - {check.line for check in setting.checks}  # both bounds may use the setting
+    assert own and min(own) > nodes["lower"].line
     assert not nodes["estimator"].rests_on
 
 
