@@ -7,7 +7,7 @@ imported only when it is needed.
 from __future__ import annotations
 
 from dataclasses import replace
-from time import process_time
+from time import thread_time  # under the worker's CPU timer, the clock of the process moves only in ticks
 from typing import TYPE_CHECKING
 
 from ..kernel.certificate import claim_certificate, theorem_certificate
@@ -45,10 +45,10 @@ def _outline(claim: Claim) -> Outline:
 
 
 def _by_scalar_search(claim: Claim, seconds: float) -> Answer:
-    began = process_time()
+    began = thread_time()
     outcome = decide(claim, Budget(seconds))
     answer = Answer(claim, outcome.verdict, outcome.method, outcome.reason, outcome.open_goal)
-    answer = replace(answer, seconds=process_time() - began)
+    answer = replace(answer, seconds=thread_time() - began)
     if outcome.verdict != "unknown":
         answer = replace(answer, certificate=claim_certificate(claim, outcome.proof, outcome.used, outcome.witness))
     if outcome.verdict == "refuted" or not claim.assumptions:
@@ -58,7 +58,7 @@ def _by_scalar_search(claim: Claim, seconds: float) -> Answer:
 
 def _with_example(answer: Answer, seconds: float) -> Answer:
     """The answer with a point that meets its scalar assumptions, or `vacuous` if they are proved to have none."""
-    claim, aside, began = answer.claim, min(seconds, ASIDE), process_time()
+    claim, aside, began = answer.claim, min(seconds, ASIDE), thread_time()
     if (example := satisfy(claim.assumptions, claim.variables, Budget(aside))) is not None:
         return replace(answer, example=example)
     from .hypotheses import contradiction
@@ -68,7 +68,7 @@ def _with_example(answer: Answer, seconds: float) -> Answer:
     statement = _statement(claim)
     development = Development(statement, (None,) * len(statement.lines), None, absurdity)
     certificate = theorem_certificate(encode_development(development))
-    return Answer(claim, "vacuous", certificate=certificate, seconds=answer.seconds + process_time() - began)
+    return Answer(claim, "vacuous", certificate=certificate, seconds=answer.seconds + thread_time() - began)
 
 
 def _as_theorem(claim: Claim, seconds: float, announce: Announce) -> Answer:
@@ -81,9 +81,9 @@ def _as_theorem(claim: Claim, seconds: float, announce: Announce) -> Answer:
     shelf.open_library()
     methods.searcher(0)  # imports them, which is no part of this claim's time
     announce(Answer(claim, "unknown"), seconds + 5 * GRACE)
-    began = process_time()
+    began = thread_time()
     run = Run(shelf, "", outline, outline.statement, methods_first=True)
-    (check,), spent = run.block.checks, process_time() - began
+    (check,), spent = run.block.checks, thread_time() - began
     absurdity = None
     if claim.assumptions and check.verdict != "refuted":
         absurdity = examine(run, [min(seconds, WIDE_ASIDE)])
